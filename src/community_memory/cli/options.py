@@ -1,0 +1,46 @@
+"""The options that commands share, and the database and team that they name."""
+
+from __future__ import annotations
+
+import shlex
+from typing import TYPE_CHECKING
+
+import click
+
+import community_memory as cm
+
+if TYPE_CHECKING:
+    from community_memory import Database, Team
+
+DEFAULT_TEAM = "default"
+
+
+def _remember_json(ctx: click.Context, _option: click.Parameter, value: bool) -> bool:
+    ctx.meta["json"] = value  # So that an error is reported as JSON too.
+    return value
+
+
+team_option = click.option(
+    "--team",
+    "team_name",
+    metavar="NAME",
+    envvar="COMMUNITY_MEMORY_TEAM",
+    help="The team. Defaults to COMMUNITY_MEMORY_TEAM, else 'default'.",
+)
+json_option = click.option(
+    "--json", "as_json", is_flag=True, callback=_remember_json, help="Print one JSON document."
+)
+
+
+def open_database() -> Database:
+    """The configured database, closed when the command ends."""
+    return click.get_current_context().with_resource(cm.connect())
+
+
+def open_team(name: str | None, *, create: bool = False) -> Team:
+    return open_database().team(DEFAULT_TEAM if name is None else name, create=create)
+
+
+def command_line(team: Team, *words: str) -> str:
+    """A command for the user to try next, quoted so that it can be pasted."""
+    return shlex.join(["community-memory", *words, "--team", team.name])

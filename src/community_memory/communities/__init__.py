@@ -1,0 +1,1 @@
+"""Stored results of detection, their freshness and their summaries."""

@@ -1,0 +1,98 @@
+"""Runs and communities, as users see them."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Literal
+
+from community_memory.knowledge.records import Entity
+
+RunStatus = Literal["running", "completed", "too_large", "stale", "failed"]
+RunMode = Literal["full", "refresh", "renewal", "summaries"]
+
+
+@dataclass(frozen=True, slots=True)
+class Omitted:
+    """The unresolved conflicts that a run left out, and the relationships in them."""
+
+    conflicts: int
+    relationships: int
+
+
+@dataclass(frozen=True, slots=True)
+class Run:
+    run_id: str
+    team_id: str
+    window_key: str
+    #: Only a run whose purpose is ``publish`` can become the current one.
+    purpose: Literal["publish", "valid_at", "trial"]
+    status: RunStatus
+    reason: str | None
+    mode: RunMode
+    base_run_id: str | None
+    attempts: int
+    source_change_sequence: int
+    valid_at: datetime
+    algorithm: dict[str, Any]
+    configuration_hash: str
+    node_count: int | None
+    edge_count: int | None
+    community_count: int | None
+    modularity: float | None
+    omitted: Omitted
+    unplaced_entities: int
+    estimate: dict[str, Any] | None
+    peak_memory_mb: float | None
+    phase_seconds: dict[str, float]
+    summaries: dict[str, Any] | None
+    pruned: bool
+    duration_seconds: float | None
+    started_at: datetime
+    completed_at: datetime | None
+
+
+@dataclass(frozen=True, slots=True)
+class Freshness:
+    computed_at: datetime
+    age_seconds: float
+    changes_behind: int
+
+
+@dataclass(frozen=True, slots=True)
+class Community:
+    """A derived cluster of entities: a lead for discovery, never a fact."""
+
+    community_id: str
+    lineage_id: str
+    run_id: str
+    parent_id: str | None
+    level: int
+    size: int
+    source_count: int
+    leaf: bool
+    oversize: bool
+    title: str
+    summary: str
+    summary_generator: dict[str, Any]
+    status: Literal["current", "superseded"]
+    created_at: datetime
+    superseded_at: datetime | None
+    fresh: bool
+    stale_reason: str | None
+    freshness: Freshness
+
+
+@dataclass(frozen=True, slots=True)
+class Member(Entity):
+    rank: int
+    score: int
+
+
+@dataclass(frozen=True, slots=True)
+class CommunitySource:
+    """The exact version of a relationship that a community was computed from."""
+
+    relationship_id: str
+    owner_profile_id: str
+    relationship_version: int
+    host_id: str | None
+    host_version: str | None

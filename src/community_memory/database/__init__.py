@@ -1,0 +1,1 @@
+"""Connect, migrate, scope to a team, and run the embedded server."""

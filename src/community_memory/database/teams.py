@@ -1,0 +1,70 @@
+"""Find, create, list and delete teams."""
+
+from __future__ import annotations
+
+import secrets
+import unicodedata
+from typing import TYPE_CHECKING, Any
+
+from psycopg import sql
+
+from community_memory.database import audit
+from community_memory.database.ids import Ids, TeamId
+from community_memory.database.scope import Team
+from community_memory.database.statements import load_sql
+from community_memory.errors import BadInput, NotFound
+
+if TYPE_CHECKING:
+    from community_memory.database.connection import Database
+
+SQL = load_sql(__file__)
+
+MAX_NAME_CHARS = 200
+_TEAMS_IN_MESSAGE = 20
+_TOKEN_ALPHABET = "0123456789bcdfghjkmnpqrstvwxyz"
+
+
+def find_team(database: Database, name: str, *, create: bool) -> Team:
+    name = unicodedata.normalize("NFC", name).strip()
+    if not 0 < len(name) <= MAX_NAME_CHARS or not name.isprintable():
+        raise BadInput(f"A team's name must be 1 to {MAX_NAME_CHARS} printable characters.")
+    with database.system("find a team") as queries:
+        row = queries.row(SQL["by_name"], name=name)
+        while row is None and create:
+            token = "".join(secrets.choice(_TOKEN_ALPHABET) for _ in range(8))
+            queries.run(SQL["create"], name=name, token=token)
+            row = queries.row(SQL["by_name"], name=name)
+    if row is None:
+        raise NotFound(f"There is no team named {name!r}. {_known_teams(database)}")
+    return team_from_row(database, row)
+
+
+def team_from_row(database: Database, row: Any) -> Team:
+    """A handle from a row with the team's ``team_id``, ``name`` and ``token``."""
+    return Team(row.name, database, TeamId(row.team_id), Ids(row.token))
+
+
+def list_teams(database: Database) -> list[Team]:
+    """Every team, by name."""
+    with database.system("list teams") as queries:
+        return [team_from_row(database, row) for row in queries.rows(SQL["all"])]
+
+
+def delete_team(team: Team) -> None:
+    """Erase a team and everything in it but its audit record."""
+    with team.transaction() as tx:
+        tx.lock_team()
+        # First, as it waits for and then fences off any run that is staging rows.
+        tx.run(SQL["delete"])
+        for table in tx.column(SQL["tables"]):
+            statement = sql.SQL(SQL["empty_table"]).format(table=sql.Identifier(table))
+            tx.connection.execute(statement, {"team": team.id})
+        audit.record(tx, "team.delete", team.name)
+
+
+def _known_teams(database: Database) -> str:
+    names = [team.name for team in list_teams(database)]
+    if not names:
+        return "There are no teams yet; a first import or write creates one."
+    more = len(names) - _TEAMS_IN_MESSAGE
+    return f"Teams: {', '.join(names[:_TEAMS_IN_MESSAGE])}{f' and {more} more' * (more > 0)}."

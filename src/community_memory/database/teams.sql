@@ -1,0 +1,26 @@
+-- name: by_name
+SELECT team_id, name, token FROM team WHERE name = %(name)s;
+
+-- name: all
+SELECT team_id, name, token FROM team ORDER BY name;
+
+-- name: create
+WITH created AS (
+    INSERT INTO team (name, token) VALUES (%(name)s, %(token)s)
+    ON CONFLICT DO NOTHING
+    RETURNING team_id
+)
+INSERT INTO due (team_id) SELECT team_id FROM created;
+
+-- name: delete
+DELETE FROM team WHERE team_id = %(team)s;
+
+-- name: tables
+-- From the catalogue, so that a table added later can't be forgotten.
+SELECT c.relname
+FROM pg_class AS c
+JOIN pg_attribute AS a ON a.attrelid = c.oid AND a.attname = 'team_id'
+WHERE c.relnamespace = 'community_memory'::regnamespace AND c.relkind = 'r' AND c.relname <> 'audit';
+
+-- name: empty_table
+DELETE FROM {table} WHERE team_id = %(team)s;

@@ -1,0 +1,1 @@
+"""One run: claim, count, stream, cluster, summarise, publish."""

@@ -1,0 +1,31 @@
+"""The errors that callers are meant to handle. Each message says what to do about it."""
+
+
+class CommunityMemoryError(Exception):
+    """The base of every expected error. ``code`` is stable, and is what the doors report."""
+
+    code = "error"
+
+
+class BadInput(CommunityMemoryError, ValueError):
+    """The input can't be accepted. Nothing was stored."""
+
+    code = "bad_input"
+
+
+class NotFound(CommunityMemoryError, LookupError):
+    """No such record in this team. Another team's record looks the same."""
+
+    code = "not_found"
+
+
+class Forbidden(CommunityMemoryError):
+    """The record exists, but this caller may not change it."""
+
+    code = "forbidden"
+
+
+class Unavailable(CommunityMemoryError):
+    """The database, or a program or package that the job needs, can't be used."""
+
+    code = "unavailable"

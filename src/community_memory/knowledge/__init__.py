@@ -1,0 +1,1 @@
+"""What a team states: writes, tiers, conflicts and eligibility."""

@@ -1,0 +1,2 @@
+-- name: chosen
+SELECT settings FROM team WHERE team_id = %(team)s;
