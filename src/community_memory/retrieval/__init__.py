@@ -1,0 +1,1 @@
+"""The read path: rank relationships, fill spare slots with clues, and trace either."""

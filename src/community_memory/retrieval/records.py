@@ -1,0 +1,79 @@
+"""What a recall gives back."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from community_memory.communities.records import Freshness
+from community_memory.knowledge.records import Entity, Relationship
+
+DEFAULT_LIMIT = 10
+MAX_LIMIT = 50
+MAX_QUERY_CHARS = 2_000
+MAX_ENTITIES = 100
+
+DegradationCode = Literal[
+    "communities_stale",
+    "communities_unavailable",
+    "graph_too_large",
+    "detection_failed",
+    "time_scope_not_analysed",
+    "conflict_unresolved",
+]
+
+
+@dataclass(frozen=True, slots=True)
+class Match(Relationship):
+    """A relationship that a recall found. It stands for its equivalents, and has their sources."""
+
+    #: The part of its evidence that matched the query.
+    excerpt: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class FollowUp:
+    #: The body of a recall that gives the knowledge behind the clue: ``recall(team, **body)``.
+    recall: dict[str, Any]
+    #: The ID to trace for the community's members and exact sources.
+    trace: str
+
+
+@dataclass(frozen=True, slots=True)
+class Clue:
+    """A community near what was asked about: a lead to follow up, never a fact."""
+
+    kind: Literal["community_clue"]
+    community_id: str
+    title: str
+    summary: str
+    #: Some of the community's members, most promising first.
+    members: tuple[Entity, ...]
+    run_id: str
+    source_change_sequence: int
+    freshness: Freshness
+    follow_up: FollowUp
+
+
+@dataclass(frozen=True, slots=True)
+class Degradation:
+    """Something that the reply leaves out, and why."""
+
+    code: DegradationCode
+    message: str
+
+
+@dataclass(frozen=True, slots=True)
+class Recall:
+    results: tuple[Match, ...]
+    #: Only in the slots that the results left unused.
+    clues: tuple[Clue, ...]
+    #: Unconfirmed guesses. They take no slots.
+    related_hypotheses: tuple[Match, ...]
+    degradations: tuple[Degradation, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Fill:
+    """Clues for a host that ranks its own results."""
+
+    clues: tuple[Clue, ...]
+    degradations: tuple[Degradation, ...]
