@@ -91,8 +91,20 @@ def telling_words(text: str) -> list[Word]:
 
 
 def terms(text: str) -> set[str]:
-    """Every term that should find ``text``."""
-    return {term for word in telling_words(text) for term in (word.term, *word.parts) if term}
+    """Every term that should find ``text``: those of its telling words, and their parts."""
+    found: set[str] = set()
+    for piece in text.split():
+        found.update(_telling_terms(piece))
+    return found or {word.term for word in words(text) if word.term}
+
+
+def _telling_terms(piece: str) -> tuple[str, ...]:
+    # Imports come here for every name, so the usual piece, one plain word, takes a short cut.
+    if piece.isascii() and piece.isalnum():
+        term, parts, common = _analyse(piece)
+        return () if common else (term, *parts)
+    telling = (word for word in words(piece) if not word.common)
+    return tuple(term for word in telling for term in (word.term, *word.parts) if term)
 
 
 def _pairs(run: str, offset: int) -> Iterator[Word]:
@@ -107,11 +119,12 @@ def _pairs(run: str, offset: int) -> Iterator[Word]:
 @lru_cache(maxsize=20_000)
 def _analyse(word: str) -> tuple[str, tuple[str, ...], bool]:
     plain = _plain(word)
-    humps = [] if word[1:].islower() or word.isdigit() else _HUMP.split(word)
-    parts = [_plain(hump) for hump in humps] if len(humps) > 1 else []
     # In capitals, IT, US and WHO are names.
     common = plain in _COMMON and not (len(word) > 1 and word.isupper())
-    return _stem(plain), tuple(_stem(part) for part in parts if part not in _COMMON), common
+    if word[1:] == word[1:].lower() or len(humps := _HUMP.split(word)) == 1:
+        return _stem(plain), (), common
+    parts = (_stem(part) for part in map(_plain, humps) if part not in _COMMON)
+    return _stem(plain), tuple(parts), common
 
 
 def _plain(word: str) -> str:
