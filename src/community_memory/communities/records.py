@@ -8,6 +8,28 @@ from community_memory.knowledge.records import Entity
 
 RunStatus = Literal["running", "completed", "too_large", "stale", "failed"]
 RunMode = Literal["full", "refresh", "renewal", "summaries"]
+StaleReason = Literal[
+    "source_changed",
+    "source_lapsed",
+    "member_renamed",
+    "too_old",
+    "configuration_changed",
+    "mirror_behind",
+    "superseded",
+    "unpublished",
+]
+
+#: Each completes the sentence "This community is stale because …".
+STALE_BECAUSE: dict[StaleReason, str] = {
+    "source_changed": "a relationship behind it has changed",
+    "source_lapsed": "a relationship behind it has lapsed with time",
+    "member_renamed": "a member has been renamed, merged or purged",
+    "too_old": "the last published run is older than max_age_seconds",
+    "configuration_changed": "the algorithm or its settings have changed since the run",
+    "mirror_behind": "the last good sync with the host is older than max_sync_age_seconds",
+    "superseded": "a later run has replaced it",
+    "unpublished": "its run was for another time or configuration, and was never published",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,7 +99,7 @@ class Community:
     created_at: datetime
     superseded_at: datetime | None
     fresh: bool
-    stale_reason: str | None
+    stale_reason: StaleReason | None
     freshness: Freshness
 
 

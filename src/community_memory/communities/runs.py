@@ -1,0 +1,114 @@
+"""Read runs, and open the results that a run stored."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from community_memory.communities.records import Omitted, Run
+from community_memory.database.ids import RunId, not_found
+from community_memory.database.scope import Team, Transaction
+from community_memory.database.statements import load_sql
+from community_memory.errors import BadInput, NotFound
+
+SQL = load_sql(__file__)
+
+_LARGEST_BOUND = 10**12
+
+
+@dataclass(frozen=True, slots=True)
+class KeptRun:
+    """A completed run whose results can be read: the rows alive at its ``generation``."""
+
+    number: RunId
+    generation: int
+    sequence: int
+    configuration_hash: str
+    completed_at: datetime
+
+
+def list_runs(team: Team, *, limit: int | None = None, before: str | None = None) -> list[Run]:
+    """The team's runs, newest first. ``before`` is the ID of the previous page's last run."""
+    with team.transaction(snapshot=True) as tx:
+        return read_runs(tx, limit=limit, before=before)
+
+
+def get_run(team: Team, run_id: str) -> Run:
+    """One run, whatever its outcome."""
+    with team.transaction(snapshot=True) as tx:
+        return read_run(tx, tx.ids.parse("run", run_id))
+
+
+def read_runs(tx: Transaction, *, limit: int | None = None, before: str | None = None) -> list[Run]:
+    check_bounds(limit=limit)
+    below = None if before is None else tx.ids.parse("run", before)
+    return [_run(tx, row) for row in tx.rows(SQL["newest"], below=below, limit=limit)]
+
+
+def read_run(tx: Transaction, number: int) -> Run:
+    row = tx.row(SQL["one"], run=number)
+    if row is None:
+        raise not_found("run")
+    return _run(tx, row)
+
+
+def open_run(tx: Transaction, number: int) -> KeptRun:
+    """A run's results. ``NotFound`` says why there are none."""
+    row = tx.row(SQL["one"], run=number)
+    if row is None:
+        raise not_found("run")
+    if row.status != "completed":
+        raise NotFound(f"That run has no communities, as its status is {row.status}.")
+    if row.pruned:
+        raise NotFound("That run's communities have been pruned. Raise runs_kept to keep more.")
+    return kept_run(row)
+
+
+def kept_run(row: Any) -> KeptRun:
+    """From a row of the ``run`` table."""
+    return KeptRun(
+        number=RunId(row.run_id),
+        generation=row.generation,
+        sequence=row.source_change_sequence,
+        configuration_hash=row.configuration_hash,
+        completed_at=row.completed_at,
+    )
+
+
+def check_bounds(**bounds: int | None) -> None:
+    """Refuse a limit, offset or level that PostgreSQL would."""
+    for name, value in bounds.items():
+        if value is not None and not 0 <= value <= _LARGEST_BOUND:
+            raise BadInput(f"{name} must be from 0 to {_LARGEST_BOUND:,}.")
+
+
+def _run(tx: Transaction, row: Any) -> Run:
+    duration = None if row.completed_at is None else row.completed_at - row.started_at
+    return Run(
+        run_id=tx.ids.format("run", row.run_id),
+        team_id=tx.team.name,
+        window_key=row.window_key,
+        purpose=row.purpose,
+        status=row.status,
+        reason=row.reason,
+        mode=row.mode,
+        base_run_id=None if row.base_run_id is None else tx.ids.format("run", row.base_run_id),
+        attempts=row.attempts,
+        source_change_sequence=row.source_change_sequence,
+        valid_at=row.valid_at,
+        algorithm=row.algorithm,
+        configuration_hash=row.configuration_hash,
+        node_count=row.node_count,
+        edge_count=row.edge_count,
+        community_count=row.community_count,
+        modularity=row.modularity,
+        omitted=Omitted(row.omitted_conflicts, row.omitted_relationships),
+        unplaced_entities=row.unplaced_entities,
+        estimate=row.estimate,
+        peak_memory_mb=row.peak_memory_mb,
+        phase_seconds=row.phase_seconds,
+        summaries=row.summaries,
+        pruned=row.pruned,
+        duration_seconds=None if duration is None else round(duration.total_seconds(), 3),
+        started_at=row.started_at,
+        completed_at=row.completed_at,
+    )
