@@ -1,0 +1,98 @@
+"""API keys: random, stored hashed, shown once, and revocable."""
+
+import hashlib
+import re
+import secrets
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+from community_memory.access.callers import Caller
+from community_memory.database import audit
+from community_memory.database.connection import Database
+from community_memory.database.ids import TeamId, not_found
+from community_memory.database.scope import Queries, Team, Transaction
+from community_memory.database.statements import load_sql
+from community_memory.database.teams import team_from_row
+
+SQL = load_sql(__file__)
+
+_RANDOM_BYTES = 32
+_KEY = re.compile(rf"cmk_([1-9][0-9]{{0,8}})_[0-9a-f]{{{2 * _RANDOM_BYTES}}}")
+
+
+@dataclass(frozen=True, slots=True)
+class NewKey:
+    """The only time that ``key`` can be seen."""
+
+    key_id: str
+    key: str = field(repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Key:
+    key_id: str
+    profile: str
+    read_only: bool
+    operator: bool
+    created_at: datetime
+    revoked_at: datetime | None
+
+
+def create_key(
+    team: Team, *, profile: str = "default", read_only: bool = False, operator: bool = False
+) -> NewKey:
+    """Make a key that acts as ``profile``. Store it now: only its hash is kept."""
+    key = f"cmk_{team.id}_{secrets.token_hex(_RANDOM_BYTES)}"
+    with team.transaction() as tx:
+        tx.lock_team()
+        number = tx.value(
+            SQL["create"],
+            digest=_digest(key),
+            profile=profile,
+            read_only=read_only,
+            operator=operator,
+        )
+        key_id = tx.ids.format("key", number)
+        audit.record(tx, "key.create", key_id)
+    return NewKey(key_id, key)
+
+
+def list_keys(team: Team) -> list[Key]:
+    """The team's keys, oldest first, revoked ones included."""
+    with team.transaction(snapshot=True) as tx:
+        return [_key(tx, row) for row in tx.rows(SQL["all"])]
+
+
+def revoke_key(team: Team, key_id: str) -> Key:
+    """Refuse a key from its next request on, at every server."""
+    with team.transaction() as tx:
+        row = tx.row(SQL["revoke"], key=tx.ids.parse("key", key_id))
+        if row is None:
+            raise not_found("key")
+        audit.record(tx, "key.revoke", key_id)
+        return _key(tx, row)
+
+
+def authenticate(database: Database, key: str) -> Caller | None:
+    """Whom a key stands for. None if it is malformed, unknown or revoked."""
+    found = _KEY.fullmatch(key)
+    if found is None:
+        return None
+    claimed = TeamId(int(found[1]))
+    with database.begin(team=claimed, snapshot=True) as connection:
+        row = Queries(connection).row(SQL["authenticate"], team=claimed, digest=_digest(key))
+    if row is None:
+        return None
+    team = team_from_row(database, row)
+    key_id = team.ids.format("key", row.key_id)
+    return Caller(team, row.profile, row.read_only, row.operator, key_id)
+
+
+def _digest(key: str) -> bytes:
+    return hashlib.sha256(key.encode()).digest()
+
+
+def _key(tx: Transaction, row: Any) -> Key:
+    key_id = tx.ids.format("key", row.key_id)
+    return Key(key_id, row.profile, row.read_only, row.operator, row.created_at, row.revoked_at)
