@@ -12,5 +12,10 @@ def note_change(tx: Transaction) -> None:
 
 
 def make_due(tx: Transaction) -> None:
-    """A reader met a stale community, so the team is due whatever ``min_changes`` says."""
+    """A reader met a stale community, which makes a team due whatever ``min_changes`` says."""
     tx.run(SQL["make_due"])
+
+
+def request_run(tx: Transaction) -> None:
+    """Ask the next free worker for a run, outside the team's windows and any backoff."""
+    tx.run(SQL["request_run"])

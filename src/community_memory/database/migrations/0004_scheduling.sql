@@ -1,23 +1,42 @@
--- Which teams need a run, who is running them, and who did what.
+-- Which teams need a run, who is running them, and who did what. These tables hold no knowledge,
+-- so system mode may read them across teams.
 
 CREATE TABLE due (
     -- One row for each team, so that a burst of writes is one piece of work.
     team_id integer PRIMARY KEY REFERENCES team ON DELETE CASCADE,
-    -- When a worker should next look at the team. NULL is never.
+    -- When a worker should next look at the team. NULL while one is looking.
     check_at timestamptz DEFAULT now(),
-    stale boolean NOT NULL DEFAULT false
+    -- When the team became, or will become, due for a run. Only for reporting lag.
+    due_at timestamptz,
+    -- When an operator last asked for a run. It names that run's window.
+    requested_at timestamptz
 );
+-- A poll reads the front of this queue, however many teams are idle.
+CREATE INDEX due_by_check ON due (check_at);
 CALL isolate_by_team('due', open_to_system => true);
 
 CREATE TABLE lease (
     -- A team has one run at a time.
     team_id integer PRIMARY KEY REFERENCES team ON DELETE CASCADE,
-    run_id bigint NOT NULL,
     -- The fence: each of the holder's writes first checks that this is still its own.
     holder uuid NOT NULL,
-    expires_at timestamptz NOT NULL
+    expires_at timestamptz NOT NULL,
+    -- Where the holder runs, so that a command there needn't wait for a dead one's lease.
+    machine text NOT NULL,
+    pid integer NOT NULL
 );
 CALL isolate_by_team('lease', open_to_system => true);
+
+-- Kept here and not in processes, so that any server can report for all the workers.
+CREATE TABLE metric (
+    team_id integer NOT NULL REFERENCES team ON DELETE CASCADE,
+    name text COLLATE "C" NOT NULL,
+    label text COLLATE "C" NOT NULL,
+    value double precision NOT NULL,
+    -- One figure for each series, however many runs there have been.
+    PRIMARY KEY (team_id, name, label)
+);
+CALL isolate_by_team('metric', open_to_system => true);
 
 CREATE TABLE audit (
     -- NULL for system mode. No foreign key: the record of a deletion outlives the team.

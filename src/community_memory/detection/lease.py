@@ -1,0 +1,170 @@
+"""The lease that gives a team one run at a time, and the fence on its holder's writes."""
+
+import os
+import socket
+import threading
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import datetime
+from pathlib import Path
+from typing import Any, Self
+
+import psutil
+import psycopg
+
+from community_memory.database.ids import TeamId
+from community_memory.database.scope import Queries, Team, Transaction
+from community_memory.database.statements import load_sql
+from community_memory.errors import NotFound, Unavailable
+from community_memory.knowledge.settings import read_settings
+from community_memory.telemetry.counters import count_runs
+
+SQL = load_sql(__file__)
+
+_BEATS_PER_LEASE = 4
+
+
+class LeaseLost(Unavailable):
+    """The lease expired or passed to another holder, so nothing more can be written under it."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            "The run lost its lease: this process was silent for longer than lease_seconds, or "
+            "the team was deleted. Nothing of the run was published. Try again."
+        )
+
+
+class Stopped(Exception):
+    """The holder is shutting down, and leaves its run for the next one to resume."""
+
+
+class Lease:
+    """A claim on one team. As a context manager, it stays renewed and is then released."""
+
+    def __init__(self, team: Team, seconds: int, stop: threading.Event | None = None) -> None:
+        self.team = team
+        self.seconds = seconds
+        self.holder = uuid.uuid4()
+        self._stop = stop or threading.Event()
+        self._lost = threading.Event()
+        self._ended = threading.Event()
+        self._next_look: dict[str, datetime | None] = {"check_at": None, "due_at": None}
+
+    def take(self, queries: Queries) -> bool:
+        """Record the lease, unless the team has one already."""
+        place = {"machine": _machine(), "pid": os.getpid()}
+        return bool(queries.run(SQL["grant"], **self._terms(), **place))
+
+    @contextmanager
+    def transaction(self, *, lock_team: bool = False) -> Iterator[Transaction]:
+        """A transaction that can commit only while this is the team's lease."""
+        with self.team.transaction() as tx:
+            self.fence(tx, lock_team=lock_team)
+            yield tx
+
+    def fence(self, tx: Transaction, *, lock_team: bool = False) -> None:
+        """Call before a transaction's first write. Raises ``LeaseLost``."""
+        self._mark(tx)
+        if lock_team:
+            tx.lock_team()
+        if tx.row(SQL["fence"], holder=self.holder) is None:
+            self._lost.set()
+            raise LeaseLost
+
+    def cancelled(self) -> bool:
+        return self._lost.is_set() or self._stop.is_set()
+
+    def check(self) -> None:
+        """Raise if there is no point in going on."""
+        if self._lost.is_set():
+            raise LeaseLost
+        if self._stop.is_set():
+            raise Stopped
+
+    def book_look(self, check_at: datetime, due_at: datetime | None) -> None:
+        """Say when the scheduler should look again after the release. By default, at once."""
+        self._next_look = {"check_at": check_at, "due_at": due_at}
+
+    def abandon(self) -> None:
+        """Break off the holder's open transactions, from another thread, and let the lease go."""
+        self._lost.set()
+        with suppress(Unavailable), self.team.transaction() as tx:
+            tx.run(SQL["disconnect"], session_name=_session_name(self.holder))
+        self._release()
+
+    def __enter__(self) -> Self:
+        threading.Thread(target=self._beat, name="heartbeat", daemon=True).start()
+        return self
+
+    def __exit__(self, *exc_info: object) -> None:
+        self._release()
+
+    def _beat(self) -> None:
+        while not self._ended.wait(self.seconds / _BEATS_PER_LEASE):
+            # An outage may end before the lease does. If not, the next beat or fence will tell.
+            with suppress(Unavailable, psycopg.Error), self.team.transaction() as tx:
+                self._mark(tx)
+                if not tx.run(SQL["renew"], **self._terms()):
+                    self._lost.set()
+                    return
+
+    def _release(self) -> None:
+        self._ended.set()
+        # A lease that can't be released expires.
+        with suppress(Unavailable, NotFound, psycopg.Error), self.team.transaction() as tx:
+            self._mark(tx)
+            _keep_team(tx)
+            tx.run(SQL["book_look"], holder=self.holder, **self._next_look)
+            if tx.run(SQL["release"], holder=self.holder):
+                count_runs(tx)
+
+    def _mark(self, tx: Transaction) -> None:
+        """Make sure that a holder that freezes in this transaction can't keep its locks."""
+        tx.set_local(
+            idle_in_transaction_session_timeout=f"{self.seconds}s",
+            # Frozen in mid-message, it isn't idle. Whoever revokes the lease finds it by name.
+            application_name=_session_name(self.holder),
+        )
+
+    def _terms(self) -> dict[str, object]:
+        return {"team": self.team.id, "holder": self.holder, "seconds": self.seconds}
+
+
+def acquire(team: Team, *, stop: threading.Event | None = None) -> Lease | None:
+    """The team's lease, or None while another holder has it. Setting ``stop`` cancels its run."""
+    with team.transaction() as tx:
+        lease = Lease(team, read_settings(tx).lease_seconds, stop)
+        tx.set_local(idle_in_transaction_session_timeout=f"{lease.seconds}s")
+        _keep_team(tx)
+        if incumbent := tx.row(SQL["incumbent"]):
+            gone = incumbent.expired or _has_died(incumbent)
+            if not (gone and revoke(tx, team.id, incumbent.holder)):
+                return None
+        return lease if lease.take(tx) else None
+
+
+def revoke(queries: Queries, team: TeamId, holder: uuid.UUID) -> bool:
+    """End a lapsed lease, and any transaction still open under it. False if it is too soon."""
+    queries.run(SQL["disconnect"], session_name=_session_name(holder))
+    return bool(queries.run(SQL["revoke"], team=team, holder=holder))
+
+
+def _keep_team(tx: Transaction) -> None:
+    if tx.row(SQL["keep_team"]) is None:
+        raise NotFound(f"The team {tx.team.name!r} has been deleted.")
+
+
+def _has_died(lease: Any) -> bool:
+    """A wrong yes costs a run but harms nothing, as its holder is then fenced off."""
+    return lease.machine == _machine() and not psutil.pid_exists(lease.pid)
+
+
+def _machine() -> str:
+    """Names the set of processes that this one can see. Containers may share a host's name."""
+    namespace = Path("/proc/self/ns/pid")
+    return f"{socket.gethostname()} {namespace.stat().st_ino if namespace.exists() else 0}"
+
+
+def _session_name(holder: uuid.UUID) -> str:
+    return f"community-memory lease {holder}"

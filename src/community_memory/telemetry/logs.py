@@ -1,0 +1,55 @@
+"""One JSON object a line on standard error, for our own logs and our libraries'."""
+
+import logging
+import os
+import sys
+import traceback
+from pathlib import Path
+
+import structlog
+from structlog.typing import EventDict, Processor, WrappedLogger
+
+from community_memory.errors import BadInput
+
+_LEVEL = "COMMUNITY_MEMORY_LOG_LEVEL"
+_LEVELS = ("debug", "info", "warning", "error")
+
+
+def configure_logging() -> None:
+    """For the long-running commands. A program that imports us keeps its own set-up."""
+    level = os.environ.get(_LEVEL, "").strip().lower() or "info"
+    if level not in _LEVELS:
+        raise BadInput(f"{_LEVEL} must be one of: {', '.join(_LEVELS)}.")
+    common: list[Processor] = [
+        structlog.contextvars.merge_contextvars,
+        structlog.stdlib.add_log_level,
+        structlog.processors.TimeStamper(fmt="iso", key="time"),
+        _locate_exception,
+    ]
+    structlog.configure(
+        processors=[*common, structlog.stdlib.ProcessorFormatter.wrap_for_formatter],
+        logger_factory=structlog.stdlib.LoggerFactory(),
+        wrapper_class=structlog.stdlib.BoundLogger,
+    )
+    handler = logging.StreamHandler(sys.stderr)
+    handler.setFormatter(
+        structlog.stdlib.ProcessorFormatter(
+            foreign_pre_chain=common, processor=structlog.processors.JSONRenderer()
+        )
+    )
+    # Below a warning, libraries log whole requests.
+    logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
+    logging.getLogger("community_memory").setLevel(level.upper())
+
+
+def _locate_exception(_logger: WrappedLogger, _method: str, event: EventDict) -> EventDict:
+    """Give an exception's type and place. Its message can quote knowledge, so it is left out."""
+    given = event.pop("exc_info", None)
+    error = sys.exception() if given is True else given[1] if isinstance(given, tuple) else given
+    if isinstance(error, BaseException):
+        event["error"] = type(error).__name__
+        event["stack"] = [
+            f"{Path(frame.filename).name}:{frame.lineno} {frame.name}"
+            for frame in traceback.extract_tb(error.__traceback__)
+        ]
+    return event
