@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator
 from typing import Literal
 
-from community_memory.database.scope import Transaction
+from community_memory.database import audit
+from community_memory.database.scope import Team, Transaction
 from community_memory.database.statements import load_sql
 from community_memory.knowledge.words import terms
 
@@ -14,6 +15,19 @@ Kind = Literal["entity", "predicate", "relationship"]
 _NAMES_PER_PAGE = 20_000
 _TEXTS_PER_PAGE = 500
 _TERMS_PER_BATCH = 100_000
+
+
+def reindex(team: Team) -> None:
+    """Rebuild a team's search index, and with it every community's search document.
+
+    Recall keeps using the old index until the new one is whole. Writers wait.
+    """
+    with team.transaction() as tx:
+        tx.lock_team()
+        tx.run(SQL["clear"])
+        index_new(tx, entities_above=0, predicates_above=0)
+        _add(tx, "relationship", tx.pages(SQL["all_relationship_texts"], _TEXTS_PER_PAGE))
+        audit.record(tx, "search.reindex", team.name)
 
 
 def index_new(tx: Transaction, *, entities_above: int, predicates_above: int) -> None:

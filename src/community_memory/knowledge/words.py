@@ -84,16 +84,10 @@ def words(text: str) -> Iterator[Word]:
             yield Word(*found.span(), *_analyse(found[0]))
 
 
-def telling_words(text: str) -> list[Word]:
-    """The words that are worth searching by. In a name like "The Who", that is all of them."""
-    every = list(words(text))
-    return [word for word in every if not word.common] or every
-
-
 def terms(text: str) -> set[str]:
-    """Every term that should find ``text``: those of its telling words, and their parts."""
+    """Every term that should find ``text``: common words count only if it has no others."""
     found: set[str] = set()
-    for piece in text.split():
+    for piece in text.replace("_", " ").replace("-", " ").split():
         found.update(_telling_terms(piece))
     return found or {word.term for word in words(text) if word.term}
 

@@ -3,11 +3,10 @@
 -- A table of terms under a B-tree, because full-text operators aren't leakproof, so row-level
 -- security keeps them from ever reaching a GIN index.
 
-CREATE TYPE term_kind AS ENUM ('entity', 'predicate', 'relationship');
-
 CREATE TABLE term (
     team_id integer NOT NULL,
-    kind term_kind NOT NULL,
+    -- The initial of entity, predicate or relationship. An enum's equality isn't leakproof.
+    kind "char" NOT NULL,
     record_id bigint NOT NULL,
     -- The number of terms in the text that holds this one.
     length smallint NOT NULL,
@@ -27,4 +26,33 @@ LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
         SELECT string_to_table(numbers, ' ')::bigint AS record_id,
                string_to_array(string_to_table(lines, E'\n'), ' ') AS terms
     ) AS texts
+$$;
+
+-- For a question that names only a predicate. The condition always holds: it keeps the planner from
+-- choosing this index for statements that don't repeat it, and that have a better one.
+CREATE INDEX relationship_by_predicate ON relationship (team_id, predicate_id)
+WHERE predicate_id > 0;
+-- A hub's few hypotheses are found without reading its other relationships.
+CREATE INDEX hypothesis_by_subject ON relationship (team_id, subject_id) WHERE tier = 'hypothesis';
+CREATE INDEX hypothesis_by_object ON relationship (team_id, object_id) WHERE tier = 'hypothesis';
+
+-- What a recall ranks. A relationship that a conflict holds back is ranked only to be reported.
+CREATE TYPE candidate AS (
+    relationship_id bigint, subject_id bigint, predicate_id integer, object_id bigint,
+    variant bigint, fact boolean, held boolean
+);
+
+CREATE FUNCTION candidates(team integer, at timestamptz) RETURNS SETOF candidate
+LANGUAGE sql STABLE PARALLEL SAFE AS $$
+    SELECT relationship_id, subject_id, predicate_id, object_id, variant, tier = 'fact',
+           coalesce(held_during @> at, false)
+    FROM community_memory.accepted(team, at)
+$$;
+
+CREATE FUNCTION hypotheses(team integer, at timestamptz) RETURNS SETOF candidate
+LANGUAGE sql STABLE PARALLEL SAFE AS $$
+    SELECT relationship_id, subject_id, predicate_id, object_id, variant, false, false
+    FROM community_memory.relationship
+    WHERE team_id = team AND status = 'active' AND tier = 'hypothesis'
+      AND (valid_from IS NULL OR valid_from <= at) AND (valid_to IS NULL OR at < valid_to)
 $$;
