@@ -1,0 +1,213 @@
+"""Which column feeds which relationship field, and how a typed cell becomes text."""
+
+import re
+import unicodedata
+from collections.abc import Mapping, Sequence
+from datetime import date, datetime, time
+from decimal import Decimal
+from typing import Any
+from uuid import UUID
+
+from community_memory.errors import BadInput
+from community_memory.files.reading import Reading, listed, quoted
+from community_memory.knowledge.records import Statement
+
+#: What a file may state. The rest of a ``Statement`` is not a file's to say.
+FIELDS = tuple(f for f in Statement._fields if f not in ("supersedes", "file", "line"))
+MAX_COLUMNS = 16_384
+
+# Names for a relationship's two ends, in order of preference. They count only in pairs, so
+# "source" is the subject beside "target", and the origin otherwise.
+_ENDS = (
+    ("subject", "object"),
+    ("head", "tail"),
+    ("source", "target"),
+    ("source", "destination"),
+    ("from", "to"),
+    ("src", "dst"),
+    ("src", "dest"),
+    ("src", "tgt"),
+    ("subj", "obj"),
+    ("node1", "node2"),
+    ("entity1", "entity2"),
+    ("parent", "child"),
+    ("start", "end"),
+    ("s", "o"),
+    ("h", "t"),
+    ("u", "v"),
+)
+_NAME_SUFFIXES = ("", "name", "label", "node", "entity")
+_KEY_SUFFIXES = ("id", "key", "nodeid")
+_SYNONYMS = {
+    "predicate": (
+        *("relation", "relationship", "relationtype", "relationshiptype", "edgetype", "rel"),
+        *("pred", "verb", "interaction", "type", "label", "kind", "keywords", "p", "r"),
+    ),
+    "evidence": ("description",),
+    "source": ("document", "origin", "provenance"),
+    "valid_to": ("validuntil",),
+}
+# Gephi's "Type" column says this, where other tools' gives the predicate.
+_DIRECTIONS = ("directed", "undirected", "mixed")
+# Neo4j's "name:START_ID(Group)" and "since:int".
+_NEO4J_ROLE = re.compile(r"[^:]*:(START_ID|END_ID|TYPE)(?:\(([^()]*)\))?(?:\{.*\})?", re.IGNORECASE)
+_NEO4J_TYPE = re.compile(r":(?:string|int|long|float|double|boolean|(?:local)?date(?:time)?)$")
+
+
+def column_word(name: str) -> str:
+    """A column's name without its spelling: ``Valid From`` and ``valid_from`` are one word."""
+    name = name.strip()
+    role = _NEO4J_ROLE.fullmatch(name)
+    name = role[1] if role else _NEO4J_TYPE.sub("", name)
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", name).casefold()))
+
+
+def id_group(name: str) -> str | None:
+    """The group in ``:START_ID(Person)``, outside which Neo4j's IDs are not unique."""
+    role = _NEO4J_ROLE.fullmatch(name.strip())
+    return role[2] if role else None
+
+
+def is_end_word(name: str) -> bool:
+    """Whether a column of this name could hold one end of a relationship."""
+    word = column_word(name)
+    ends = (end for pair in _ENDS for end in pair if len(end) > 1)
+    return any(word == end + suffix for end in ends for suffix in _NAME_SUFFIXES + _KEY_SUFFIXES)
+
+
+def field_named(name: str) -> str | None:
+    return next((f for f in FIELDS if column_word(f) == column_word(name)), None)
+
+
+def has_both_ends(positions: Mapping[str, int]) -> bool:
+    return not (
+        positions.keys().isdisjoint(("subject", "subject_id"))
+        or positions.keys().isdisjoint(("object", "object_id", "value"))
+    )
+
+
+def match_columns(
+    names: Sequence[str], chosen: Mapping[str, str | int | None], sample: Sequence[object] = ()
+) -> dict[str, int]:
+    """The position of each field that has a column. ``sample`` is a row of data."""
+    words = [column_word(name) for name in names]
+    positions = {}
+    for field, column in chosen.items():
+        if (position := _find(column, names, words)) is not None:
+            positions[field] = position
+    taken = set(positions.values())
+    free = {word: at for at, word in reversed(list(enumerate(words))) if at not in taken}
+    at = free.get("type", len(sample))
+    if at < len(sample) and str(sample[at]).strip().lower() in _DIRECTIONS:
+        del free["type"]
+    for field, word in _end_words(free, chosen).items():
+        positions[field] = free.pop(word)
+    for field in FIELDS:
+        if field in chosen or field.startswith(("subject", "object", "value")):
+            continue
+        for word in (field.replace("_", ""), *_SYNONYMS.get(field, ())):
+            if word in free:
+                positions[field] = free.pop(word)
+                break
+    return {field: positions[field] for field in FIELDS if field in positions}
+
+
+def _find(column: str | int | None, names: Sequence[str], words: list[str]) -> int | None:
+    if not column:
+        return None
+    if isinstance(column, str):
+        if column in names:
+            return names.index(column)
+        if (word := column_word(column)) and word in words:
+            return words.index(word)
+    number = int(column) if re.fullmatch("[0-9]{1,6}", str(column)) else 0
+    return number - 1 if 1 <= number <= len(names) else None
+
+
+def _end_words(free: Mapping[str, int], chosen: Mapping[str, object]) -> dict[str, str]:
+    """The words for the first pair of ends that, with the user's own choices, is complete."""
+    for pair in _ENDS:
+        found: dict[str, str | None] = {}
+        for end, stem in zip(("subject", "object"), pair, strict=True):
+            name = next((stem + s for s in _NAME_SUFFIXES if stem + s in free), None)
+            key = next((stem + s for s in _KEY_SUFFIXES if stem + s in free), None)
+            if stem != end and (name is None or stem == "start") and key and end not in chosen:
+                name, key = key, None  # An ID is all the name that there is.
+            elif stem != end and name == stem and stem + "label" in free and key is None:
+                name, key = stem + "label", stem
+            found |= {end: name, f"{end}_id": key, f"{end}_type": stem + "type"}
+        if pair == _ENDS[0]:
+            found["value"] = "value"  # Beside any other pair it is a weight.
+        elif None in (found["subject_id"], found["object_id"]):
+            # Alone, "source_id" is more often a document's or a chunk's.
+            found["subject_id"] = found["object_id"] = None
+        words = {f: w for f, w in found.items() if w is not None and w in free and f not in chosen}
+        if has_both_ends(dict.fromkeys([*words, *(f for f in chosen if chosen[f])], 0)):
+            return words
+    return {}
+
+
+def settle_columns(
+    reading: Reading, names: Sequence[str], sample: Sequence[object], line: int | None
+) -> dict[str, int]:
+    """``match_columns``, reported. Anything missing or ambiguous is an error."""
+    chosen = reading.options.columns
+    if len(names) > MAX_COLUMNS:
+        raise reading.error(f"There are more columns than the limit of {MAX_COLUMNS:,}.", line)
+    positions = match_columns(names, chosen, sample)
+    if not has_both_ends(positions):
+        raise no_ends_error(reading, names, line)
+    words = [column_word(name) for name in names]
+    for field, at in positions.items():
+        if field not in chosen and words.count(words[at]) > 1:
+            raise reading.error(
+                f"More than one column is named {quoted(names[at])}. Choose one by its number, "
+                f"as in --column {field}={at + 1}.",
+                line,
+            )
+        reading.columns.setdefault(field, names[at].strip() or str(at + 1))
+    used = set(positions.values())
+    reading.leave_out(n.strip() for at, n in enumerate(names) if at not in used and n.strip())
+    return positions
+
+
+def no_ends_error(reading: Reading, names: Sequence[str], line: int | None) -> BadInput:
+    present = listed(name.strip() for name in names if name.strip()) or "none"
+    return reading.error(
+        f"Can't tell which columns hold the subject and the object; the columns are {present}. "
+        "Say which, by name or number, with --column subject=COLUMN --column object=COLUMN.",
+        line,
+    )
+
+
+def cell_text(cell: object) -> str | None:
+    """A typed cell as a person would have typed it. Raises ``ValueError`` if it has no text."""
+    match cell:
+        case None | str():
+            return cell
+        case bool():
+            return str(cell).lower()
+        case float():
+            # Spreadsheets and data frames turn whole numbers into floats, and gaps into NaN.
+            return None if cell != cell else str(cell).removesuffix(".0")
+        case int() | Decimal() | UUID():
+            return str(cell)
+        case datetime() if cell.tzinfo is None and cell.time() == time.min:
+            return cell.date().isoformat()
+        case date() | time():
+            return cell.isoformat()
+        case bytes():
+            return cell.decode()
+    raise ValueError(f"it holds a {type(cell).__name__}, not one piece of text")
+
+
+def statement_from(fields: Mapping[str, object], *, file: str, line: int | None) -> Statement:
+    """The statement in a row whose keys are relationship fields, and whose cells may be typed."""
+    texts: dict[str, Any] = {}
+    for field, cell in fields.items():
+        try:
+            texts[field] = cell if type(cell) is str else cell_text(cell)
+        except ValueError as error:
+            place = f"{file}, line {line}" if line else file
+            raise BadInput(f"{place}: Can't read the {field}: {error}.") from error
+    return Statement(file=file, line=line, **texts)

@@ -1,0 +1,45 @@
+"""What a user may say about how to read files. The command line loads this, so it stays light."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal, get_args
+
+from community_memory.errors import BadInput
+
+ImportFormat = Literal["csv", "tsv", "xlsx", "parquet", "json", "jsonl", "graphml", "turtle"]
+ExportFormat = Literal["communities", "edges", "relationships", "csv", "graphml", "graphrag"]
+DateOrder = Literal["day-first", "month-first"]
+
+STANDARD_INPUT = "-"
+
+
+@dataclass(frozen=True, slots=True)
+class ReadOptions:
+    """Each settles one thing that a file may leave open. None means "go by the file"."""
+
+    format: ImportFormat | None = None
+    #: A field, and its column: a name, a number from 1, or None for no column.
+    columns: Mapping[str, str | int | None] = field(default_factory=dict)
+    encoding: str | None = None
+    delimiter: str | None = None
+    sheet: str | None = None
+    date_order: DateOrder | None = None
+    header: bool | None = None
+
+    def __post_init__(self) -> None:
+        check_choice("format", self.format, (None, *get_args(ImportFormat)))
+        check_choice("date order", self.date_order, (None, *get_args(DateOrder)))
+        if self.delimiter is not None and (len(self.delimiter) != 1 or self.delimiter in '"\r\n'):
+            raise BadInput("The delimiter must be one character, and not a quote or a line end.")
+        try:
+            "".encode(self.encoding or "utf-8")
+        except (LookupError, ValueError):
+            raise BadInput(
+                f"There is no encoding named {self.encoding!r}. Try cp1252, utf-16 or shift_jis."
+            ) from None
+
+
+def check_choice(label: str, value: str | None, choices: tuple[str | None, ...]) -> None:
+    if value not in choices:
+        listed = ", ".join(filter(None, choices))
+        raise BadInput(f"The {label} must be one of {listed}; not {value!r}.")

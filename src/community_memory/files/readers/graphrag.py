@@ -1,0 +1,106 @@
+"""The output folder of Microsoft's GraphRAG, from version 0.3 on.
+
+Titles identify entities there: its IDs are drawn afresh by each indexing, so they are not keys.
+"""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from community_memory.files.columns import statement_from
+from community_memory.files.graphs import with_chunks
+from community_memory.files.readers.parquet import Table
+from community_memory.files.reading import Reading
+from community_memory.knowledge.records import Statement
+
+
+def read_graphrag(relationships: Path, reading: Reading) -> Iterator[Statement]:
+    """Read the folder that holds this table of relationships."""
+    reading.format = "GraphRAG output"
+    folder = _Folder(relationships, reading)
+    documents = _documents_by_chunk(folder)
+    types: dict[str, object] = {}
+    undescribed = set()
+    for file, line, row in folder.rows("entities", "title", "name", "type", "description"):
+        title = row.get("title", row.get("name"))
+        types.setdefault(str(title), row.get("type"))
+        if _blank(title) or _blank(row.get("description")):
+            undescribed.add(str(title))
+            continue
+        fields = {"subject": title, "subject_type": row.get("type"), "predicate": "description"}
+        for source in _chunks_by_source(row, documents):
+            described = fields | {"value": row["description"], "source": source}
+            yield statement_from(described, file=file, line=line)
+    for file, line, row in folder.rows("relationships", "source", "target", "description"):
+        if "source" not in row or "target" not in row:
+            raise reading.error(f"{relationships.name} has no 'source' and 'target' columns.")
+        subject, target = row["source"], row["target"]
+        if _blank(subject) or _blank(target):
+            # Extraction does produce these, and a user can hardly edit them out of Parquet.
+            reading.skip("relationships with an unnamed end")
+            continue
+        undescribed -= {str(subject), str(target)}
+        fields = {
+            "subject": subject,
+            "subject_type": types.get(str(subject)),
+            "object": target,
+            "object_type": types.get(str(target)),
+        }
+        for source, chunks in _chunks_by_source(row, documents).items():
+            evidence = with_chunks(str(row.get("description") or ""), chunks)
+            cited = fields | {"source": source, "evidence": evidence}
+            yield statement_from(cited, file=file, line=line)
+    reading.skip("entities with no name, or with no description or relationship", len(undescribed))
+    reading.leave_out(["weight"])
+    reading.note("GraphRAG's own communities, reports and claims were left out.")
+
+
+class _Folder:
+    def __init__(self, relationships: Path, reading: Reading) -> None:
+        self._relationships = relationships
+        self._reading = reading
+
+    def rows(self, table: str, *names: str) -> Iterator[tuple[str, int, dict[str, Any]]]:
+        """A table's rows, each with its file and number. A missing table has none."""
+        path = self._relationships.with_name(
+            self._relationships.name.replace("relationships", table)
+        )
+        if not path.exists():
+            return
+        with path.open("rb") as file:
+            parquet = Table(file, Reading(str(path), self._reading.options))
+            for line, row in parquet.rows([*names, "text_unit_ids"]):
+                yield str(path), line, row
+
+
+def _documents_by_chunk(folder: _Folder) -> dict[str, list[str]]:
+    """A document goes by its title, or by its ID where the folder gives none."""
+    titles = {
+        str(row.get("id")): str(row.get("title") or "")
+        for _, _, row in folder.rows("documents", "id", "title")
+    }
+    return {
+        str(row.get("id")): [
+            titles.get(document) or document
+            for document in _ids(row.get("document_id") or row.get("document_ids"))
+        ]
+        for _, _, row in folder.rows("text_units", "id", "document_id", "document_ids")
+    }
+
+
+def _chunks_by_source(
+    row: dict[str, Any], documents: dict[str, list[str]]
+) -> dict[str, list[str]]:
+    grouped: dict[str, list[str]] = {}
+    for chunk in _ids(row.get("text_unit_ids")):
+        for source in documents.get(chunk) or [""]:
+            grouped.setdefault(source, []).append(chunk)
+    return grouped or {"": []}
+
+
+def _ids(cell: object) -> list[str]:
+    return list(dict.fromkeys(str(x) for x in (cell if isinstance(cell, list) else [cell]) if x))
+
+
+def _blank(cell: object) -> bool:
+    return cell is None or not str(cell).strip()

@@ -1,0 +1,71 @@
+"""The reading of one file: what was recognised in it, what was left out, and where it is wrong."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from community_memory.errors import BadInput
+from community_memory.files.options import ReadOptions
+
+_NAMES_SHOWN = 12
+_CHARS_SHOWN = 60
+
+
+@dataclass(frozen=True, slots=True)
+class FileReport:
+    """How one file was understood. ``columns`` gives the column that each field came from."""
+
+    file: str
+    format: str
+    columns: dict[str, str]
+    notes: tuple[str, ...]
+
+
+@dataclass(slots=True)
+class Reading:
+    """Readers record here whatever they assume or leave out, so that nothing goes unsaid."""
+
+    name: str
+    options: ReadOptions
+    format: str = ""
+    columns: dict[str, str] = field(default_factory=dict)
+    _notes: dict[str, None] = field(default_factory=dict)
+    _skipped: Counter[str] = field(default_factory=Counter)
+    _unused: dict[str, None] = field(default_factory=dict)
+
+    def note(self, text: str) -> None:
+        self._notes[text] = None
+
+    def skip(self, what: str, number: int = 1) -> None:
+        """Count things that give no relationship. ``what`` is plural."""
+        self._skipped[what] += number
+
+    def leave_out(self, names: Iterable[str]) -> None:
+        """Record columns or attributes that feed no field."""
+        self._unused.update(dict.fromkeys(names))
+
+    def error(self, cause: str, line: int | None = None) -> BadInput:
+        return BadInput(f"{self.name}{f', line {line}' if line else ''}: {cause}")
+
+    def report(self) -> FileReport:
+        notes = list(self._notes)
+        notes += [f"Left out {what}: {n:,}." for what, n in self._skipped.items() if n]
+        if self._unused:
+            notes.append(f"Left out, as no field takes them: {listed(self._unused)}.")
+        if any("weight" in name.lower() for name in self._unused):
+            notes.append(
+                "The file's weights were left out, as a weight is not independent support: "
+                "an edge's weight here is the number of sources behind it."
+            )
+        return FileReport(self.name, self.format, self.columns, tuple(notes))
+
+
+def quoted(text: str) -> str:
+    """A file's text, cut to fit in a message."""
+    return repr(text if len(text) <= _CHARS_SHOWN else text[:_CHARS_SHOWN] + "…")
+
+
+def listed(names: Iterable[str]) -> str:
+    every = list(names)
+    more = len(every) - _NAMES_SHOWN
+    return ", ".join(map(quoted, every[:_NAMES_SHOWN])) + (f" and {more:,} more" * (more > 0))

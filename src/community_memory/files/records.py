@@ -1,0 +1,34 @@
+"""Rows whose cells are named and typed: JSON objects, Parquet files and data frames."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from community_memory.files.columns import settle_columns, statement_from
+from community_memory.files.dates import with_iso_dates
+from community_memory.files.reading import Reading
+from community_memory.knowledge.records import Statement
+
+_MAX_LAYOUTS_KEPT = 1_000
+
+
+def read_records(
+    records: Iterable[tuple[int, Mapping[str, Any]]], reading: Reading
+) -> Iterator[Statement]:
+    """Each record is matched to fields by its own keys, as records may omit some."""
+    return with_iso_dates(_statements(records, reading), reading)
+
+
+def _statements(
+    records: Iterable[tuple[int, Mapping[str, Any]]], reading: Reading
+) -> Iterator[Statement]:
+    layouts: dict[tuple[str, ...], list[tuple[str, str]]] = {}
+    for line, record in records:
+        keys = tuple(record)
+        layout = layouts.get(keys)
+        if layout is None:
+            if len(layouts) == _MAX_LAYOUTS_KEPT:
+                layouts.clear()
+            positions = settle_columns(reading, keys, list(record.values()), line)
+            layout = layouts[keys] = [(field, keys[at]) for field, at in positions.items()]
+        fields = {field: record[key] for field, key in layout}
+        yield statement_from(fields, file=reading.name, line=line)

@@ -1,0 +1,162 @@
+"""A file or standard input as bytes or text: unzipped, within limits, and read only once."""
+
+import codecs
+import gzip
+import io
+import json
+import shutil
+import sys
+import tempfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import IO, TYPE_CHECKING
+
+from community_memory.errors import BadInput
+from community_memory.files.options import STANDARD_INPUT
+from community_memory.files.reading import Reading
+
+if TYPE_CHECKING:
+    from _typeshed import WriteableBuffer
+
+MAX_LINE_CHARS = 16_000_000
+#: For formats that can only be understood whole.
+MAX_DOCUMENT_BYTES = 500_000_000
+#: Real files shrink tenfold or so. Past the allowance, more than this is a decompression bomb.
+MAX_EXPANSION = 200
+EXPANSION_ALLOWANCE_BYTES = 20_000_000
+
+_BLOCK_BYTES = 1 << 16
+_GZIP_MAGIC = b"\x1f\x8b"
+
+
+class _Tap(io.RawIOBase):
+    """Shows the head of a stream that can't seek, then gives all of it and counts what it gave."""
+
+    def __init__(self, source: IO[bytes] | gzip.GzipFile, watch: Callable[[int], None]) -> None:
+        self.head = source.read(_BLOCK_BYTES)
+        self.given_bytes = 0
+        self._source = source
+        self._replay = io.BytesIO(self.head)
+        self._watch = watch
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: "WriteableBuffer") -> int:
+        view = memoryview(buffer)
+        block = self._replay.read(len(view)) or self._source.read(len(view))
+        view[: len(block)] = block
+        self.given_bytes += len(block)
+        self._watch(len(block))
+        return len(block)
+
+
+class Stream:
+    """One input. Look at ``head`` freely, then consume it by exactly one of the methods."""
+
+    def __init__(self, raw: IO[bytes], reading: Reading, advance: Callable[[int], None]) -> None:
+        self._reading = reading
+        self._tap = self._outer = _Tap(raw, advance)
+        if self._tap.head.startswith(_GZIP_MAGIC):
+            unzipped = gzip.GzipFile(fileobj=io.BufferedReader(self._outer), mode="rb")
+            self._tap = _Tap(unzipped, self._check_expansion)
+        self.head = self._tap.head
+        self._bytes = io.BufferedReader(self._tap, _BLOCK_BYTES)
+        self._file = raw if self._tap is self._outer and raw.seekable() else None
+        # Unicode, as its byte-order mark declares it, unless the user names another encoding.
+        self._encoding = reading.options.encoding or json.detect_encoding(self.head)
+
+    def head_text(self) -> str:
+        with self._decoding(lambda: 0):
+            return codecs.getincrementaldecoder(self._encoding)().decode(self.head).lstrip("\ufeff")
+
+    def lines(self) -> Iterator[str]:
+        """Lines with their ends, all of which read as a line feed."""
+        readline = io.TextIOWrapper(self._bytes, self._encoding).readline
+        number = 0
+        with self._decoding(lambda: number):
+            line = readline(MAX_LINE_CHARS + 1).removeprefix("\ufeff")
+            while line:
+                number += 1
+                if len(line) > MAX_LINE_CHARS:
+                    cause = f"The line is longer than the limit of {MAX_LINE_CHARS:,} characters."
+                    raise self._reading.error(cause, number)
+                yield line
+                line = readline(MAX_LINE_CHARS + 1)
+
+    def text_blocks(self) -> Iterator[str]:
+        """The text in pieces, for formats whose lines can be of any length."""
+        read = io.TextIOWrapper(self._bytes, self._encoding).read
+        number = 0
+        with self._decoding(lambda: number):
+            block = read(_BLOCK_BYTES).removeprefix("\ufeff")
+            while block:
+                number += block.count("\n")
+                yield block
+                block = read(_BLOCK_BYTES)
+
+    def byte_blocks(self) -> Iterator[bytes]:
+        return iter(lambda: self._bytes.read(_BLOCK_BYTES), b"")
+
+    def check_document_size(self) -> None:
+        """Refuse to go on if more has been read than a format that is held whole may have."""
+        if self._tap.given_bytes > MAX_DOCUMENT_BYTES:
+            raise self._reading.error(
+                f"The file is larger than this format's limit of {MAX_DOCUMENT_BYTES // 10**6} MB. "
+                "Split it, or save it as CSV, Parquet or JSON Lines, which have none."
+            )
+
+    @contextmanager
+    def seekable(self) -> Iterator[IO[bytes]]:
+        """The bytes, for formats that keep their index at the end."""
+        if self._file is not None:
+            self._file.seek(0)
+            yield self._file
+            return
+        with tempfile.TemporaryFile() as copy:
+            shutil.copyfileobj(self._bytes, copy)
+            copy.seek(0)
+            yield copy
+
+    def _check_expansion(self, _size: int) -> None:
+        check_expansion(self._reading, self._outer.given_bytes, self._tap.given_bytes)
+
+    @contextmanager
+    def _decoding(self, lines_read: Callable[[], int]) -> Iterator[None]:
+        try:
+            yield
+        except UnicodeError as error:
+            good = error.object[: error.start] if isinstance(error, UnicodeDecodeError) else b""
+            raise self._reading.error(
+                f"This is not {self._encoding.removesuffix('-sig').upper()} text. Name the file's "
+                "encoding with --encoding; Excel on Western systems uses cp1252.",
+                lines_read() + good.count(b"\n") + 1,
+            ) from error
+
+
+def check_expansion(reading: Reading, packed_bytes: int, unpacked_bytes: int) -> None:
+    if unpacked_bytes > EXPANSION_ALLOWANCE_BYTES + MAX_EXPANSION * packed_bytes:
+        raise reading.error(
+            f"The file unpacks to more than {MAX_EXPANSION} times its size, which is the limit."
+        )
+
+
+@contextmanager
+def open_stream(path: str, reading: Reading, advance: Callable[[int], None]) -> Iterator[Stream]:
+    """``advance`` is told the size of each block that is read from ``path``."""
+    with ExitStack() as stack, reporting_read_errors(reading):
+        piped = path == STANDARD_INPUT
+        raw = sys.stdin.buffer if piped else stack.enter_context(Path(path).open("rb"))
+        yield Stream(raw, reading, advance)
+
+
+@contextmanager
+def reporting_read_errors(reading: Reading) -> Iterator[None]:
+    try:
+        yield
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise reading.error(f"The gzip data is damaged or cut short ({error}).") from error
+    except OSError as error:
+        raise BadInput(f"Can't read {reading.name}: {error.strerror or error}.") from error
