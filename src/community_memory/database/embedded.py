@@ -1,5 +1,6 @@
 """The embedded server: a private cluster, run from the machine's own PostgreSQL."""
 
+import fcntl
 import os
 import shlex
 import signal
@@ -132,20 +133,19 @@ def _bring_up(cluster: Cluster) -> None:
             # Something has emptied /tmp, or the home folder has moved.
             _shut_down(cluster)
             continue
+        was_up = _accepts_connections(cluster)
         try:
             return _provision(cluster)
         except psycopg.OperationalError as error:
-            # A server that is recovering or stopping will soon be one thing or the other.
-            if time.monotonic() > deadline or (_is_ready(cluster) and _refuses(cluster)):
+            # One that is recovering or stopping will soon be up or down. One that was up has
+            # turned us away.
+            if (was_up and _accepts_connections(cluster)) or time.monotonic() > deadline:
                 raise Unavailable(f"The embedded database doesn't answer: {error}") from error
             time.sleep(_POLL_SECONDS)
 
 
-def _refuses(cluster: Cluster) -> bool:
-    """Whether the server is well, and turning us away: it has no connection to spare, say."""
-    return psycopg.pq.PGconn.ping(cluster.url().encode()) == psycopg.pq.Ping.OK and not _answers(
-        cluster
-    )
+def _accepts_connections(cluster: Cluster) -> bool:
+    return psycopg.pq.PGconn.ping(cluster.url().encode()) == psycopg.pq.Ping.OK
 
 
 def _is_ready(cluster: Cluster) -> bool:
@@ -156,25 +156,45 @@ def _is_ready(cluster: Cluster) -> bool:
 
 def _launch(cluster: Cluster) -> None:
     programs = find_programs(cluster.major)
-    _make_socket_folder(cluster)
-    _end_orphans(cluster)
     settings = _SETTINGS | {"unix_socket_directories": cluster.socket_folder}
     options = shlex.join(f"--{name}={value}" for name, value in settings.items())
     arguments = ("--log", cluster.log.name, "--timeout", str(PATIENCE_SECONDS), "-o", options)
-    deadline = time.monotonic() + _ORPHAN_PATIENCE_SECONDS
-    while True:
-        # PostgreSQL believes these while any process, even a zombie, has the number in them. Its
-        # shared memory still stops it from starting beside what is left of a killed server.
+    _end_orphans(cluster)
+    with _sole_use(cluster) as lock:
+        _make_socket_folder(cluster)
+        # PostgreSQL believes these while any process, even a zombie, has the number in them.
         (cluster.data / "postmaster.pid").unlink(missing_ok=True)
         (cluster.socket_folder / f".s.PGSQL.{PORT}.lock").unlink(missing_ok=True)
         logged = cluster.log.stat().st_size if cluster.log.exists() else 0
-        result = run_program(programs, cluster.data, "pg_ctl", "start", *arguments)
-        if not result.returncode:
-            return
+        result = run_program(programs, cluster.data, "pg_ctl", "start", *arguments, keep=[lock])
+    if result.returncode:
         log = cluster.log.read_bytes()[logged:] if cluster.log.exists() else b""
-        if b"pre-existing shared memory" not in log or time.monotonic() > deadline:
-            cause = log.decode(errors="replace") or result.stderr
-            raise Unavailable(f"The embedded database in {cluster.data} didn't start:\n{cause}")
+        cause = log.decode(errors="replace") or result.stderr
+        raise Unavailable(f"The embedded database in {cluster.data} didn't start:\n{cause}")
+
+
+@contextmanager
+def _sole_use(cluster: Cluster) -> Iterator[int]:
+    """A lock on the data folder, which the server inherits and holds until its last process ends.
+
+    Two servers would corrupt the data, and one in another container can't be seen any other way.
+    """
+    lock = os.open(cluster.data, os.O_RDONLY)
+    deadline = time.monotonic() + _ORPHAN_PATIENCE_SECONDS
+    try:
+        while True:
+            with suppress(BlockingIOError):
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                break
+            if time.monotonic() > deadline:
+                raise Unavailable(
+                    f"Another PostgreSQL process, perhaps in another container, is using "
+                    f"{cluster.data}. Stop it, or use another COMMUNITY_MEMORY_HOME."
+                )
+            time.sleep(_POLL_SECONDS)
+        yield lock
+    finally:
+        os.close(lock)
 
 
 def _end_orphans(cluster: Cluster) -> None:

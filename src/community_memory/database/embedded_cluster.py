@@ -8,6 +8,7 @@ import secrets
 import shutil
 import subprocess
 import tempfile
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -93,9 +94,9 @@ def create_cluster(home: Path) -> Cluster:
 
 
 def run_program(
-    programs: Programs, data: Path, name: str, *arguments: str
+    programs: Programs, data: Path, name: str, *arguments: str, keep: Sequence[int] = ()
 ) -> subprocess.CompletedProcess[str]:
-    """Run one of PostgreSQL's programs on a data folder, as that folder's owner."""
+    """Run one of PostgreSQL's programs on a data folder, as its owner. It inherits ``keep``."""
     owner = data.stat()
     account = (owner.st_uid, owner.st_gid)
     if not _can_reach(account, programs.folder):
@@ -115,6 +116,7 @@ def run_program(
         errors="replace",
         # Ctrl-C at the terminal must not reach a server that other commands share.
         start_new_session=True,
+        pass_fds=keep,
         **_as(account),
     )
 

@@ -1,0 +1,42 @@
+# Each target sets up whatever it needs: the Python environment, then any missing programs.
+
+# Debian keeps PgBouncer in /usr/sbin, which an ordinary user's PATH lacks.
+export PATH := $(CURDIR)/.venv/bin:$(PATH):/usr/sbin
+
+ENVIRONMENT := .venv/.installed
+FAULTS ?= 200
+
+.PHONY: help demo test lint bench soak
+
+help:
+	@echo "make demo    Load a sample team, and show its communities"
+	@echo "make test    Run the linters and the tests"
+	@echo "make lint    Run only the linters"
+	@echo "make bench   Measure speed and quality against the targets (choose with ARGS=…)"
+	@echo "make soak    Strike a fleet of workers with $(FAULTS) faults (repeat one with SEED=…)"
+
+demo: $(ENVIRONMENT)
+	@scripts/install-programs postgresql
+	@.venv/bin/community-memory demo
+
+test: lint
+	@scripts/install-programs postgresql redis pgbouncer chromium
+	.venv/bin/pytest --numprocesses 2 --dist worksteal $(ARGS)
+
+lint: $(ENVIRONMENT)
+	.venv/bin/ruff check
+	.venv/bin/ruff format --check
+	.venv/bin/mypy
+	.venv/bin/lint-imports
+
+bench: $(ENVIRONMENT)
+	@scripts/install-programs postgresql
+	.venv/bin/python -m benchmarks $(ARGS)
+
+soak: $(ENVIRONMENT)
+	@scripts/install-programs postgresql redis pgbouncer
+	.venv/bin/python -m tests.faults.soak --faults $(FAULTS) $(if $(SEED),--seed $(SEED))
+
+$(ENVIRONMENT): requirements/dev.txt pyproject.toml
+	@scripts/make-environment
+	@touch $@

@@ -1,0 +1,70 @@
+"""``db``: the database itself."""
+
+import os
+
+import click
+
+from community_memory.cli.options import json_option
+from community_memory.cli.output import count, notice, print_json, say
+
+
+@click.group()
+def db() -> None:
+    """Find, migrate or stop the database."""
+
+
+@db.command()
+@json_option
+def url(as_json: bool) -> None:
+    """Print the database's URL, for psql or pg_dump. Starts the embedded server if need be."""
+    from community_memory.database.connection import database_url
+
+    if as_json:
+        print_json({"url": database_url()})
+    else:
+        say(database_url())
+
+
+@db.command()
+@click.option("--sql", "only_print", is_flag=True, help="Print the SQL instead of running it.")
+@json_option
+def migrate(only_print: bool, as_json: bool) -> None:
+    """Bring the schema up to date. Every other command does this too."""
+    from community_memory.database import migrate as migrations
+    from community_memory.database.connection import database_url, direct_connection
+
+    with direct_connection(database_url()) as connection:
+        pending = migrations.pending(connection)
+        if not only_print:
+            migrations.migrate(connection)
+    version = max(migrations.migrations())
+    if only_print:
+        script = f"BEGIN;\n\n{migrations.script(pending)}\n\nCOMMIT;\n" if pending else ""
+        if as_json:
+            print_json({"version": version, "pending": pending, "sql": script})
+        elif pending:
+            click.echo(script, nl=False)
+        else:
+            notice(f"The schema is at version {version}. There is nothing to run.")
+    elif as_json:
+        print_json({"version": version, "applied": pending})
+    else:
+        say(f"Applied {count(len(pending), 'migration')}. The schema is at version {version}.")
+
+
+@db.command()
+@json_option
+def stop(as_json: bool) -> None:
+    """Stop the embedded server. The next command that needs it starts it again."""
+    from community_memory.database import embedded
+
+    stopped = embedded.stop(embedded.default_home())
+    if as_json:
+        print_json({"stopped": stopped})
+    else:
+        say("Stopped the embedded server." if stopped else "The embedded server isn't running.")
+    if os.environ.get("COMMUNITY_MEMORY_DATABASE_URL"):
+        notice("The server at COMMUNITY_MEMORY_DATABASE_URL was left alone.")
+
+
+COMMANDS = [db]
