@@ -1,0 +1,1 @@
+"""Arrays in, arrays out: the algorithm, and the capped process that runs it."""

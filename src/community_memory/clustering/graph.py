@@ -1,0 +1,49 @@
+"""An undirected, weighted graph as three arrays."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints = NDArray[np.signedinteger[Any]]
+Mask = NDArray[np.bool_]
+
+#: In place of a community: no parent, no leaf, or no community that holds both ends.
+NONE = -1
+
+
+@dataclass(frozen=True, slots=True)
+class Graph:
+    """One row for each joined pair of different nodes, which are numbered from zero.
+
+    Results depend on the nodes' numbering, and never on the order of the rows or of their ends.
+    """
+
+    node_count: int
+    a: Ints
+    b: Ints
+    weight: Ints
+
+    def degrees(self) -> Ints:
+        """The total weight of each node's edges."""
+        return total_by(self.a, self.weight, self.node_count) + total_by(
+            self.b, self.weight, self.node_count
+        )
+
+    def where(self, keep: Mask) -> "Graph":
+        """The same nodes, with only the chosen edges."""
+        return Graph(self.node_count, self.a[keep], self.b[keep], self.weight[keep])
+
+    def collapsed(self) -> "Graph":
+        """With each pair's rows summed into one, ``a < b``, in order, and no pair of weight 0."""
+        pair = np.minimum(self.a, self.b) * np.int64(self.node_count) + np.maximum(self.a, self.b)
+        pairs, index = np.unique(pair, return_inverse=True)
+        weight = total_by(index, self.weight, len(pairs))
+        a, b = np.divmod(pairs, max(self.node_count, 1))
+        return Graph(self.node_count, a, b, weight).where(weight != 0)
+
+
+def total_by(group: Ints, values: Ints, group_count: int) -> Ints:
+    """The sum of the values in each group."""
+    return np.bincount(group, values, group_count).astype(np.int64)
