@@ -18,7 +18,7 @@ import psutil
 
 from community_memory.clustering.outcomes import Limits
 
-_PRELOADED = ("community_memory.clustering.hierarchy",)
+_PRELOADED = ("community_memory.clustering.hierarchy", "community_memory.clustering.refreshing")
 # Stacks count against the cap in full, and the default is 8 MB a thread.
 _THREAD_STACK_BYTES = 2**20
 _PEAK_UNITS_PER_MB = 2**20 if sys.platform == "darwin" else 2**10

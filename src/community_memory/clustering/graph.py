@@ -1,13 +1,14 @@
 """An undirected, weighted graph as three arrays."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 Ints = NDArray[np.signedinteger[Any]]
 Mask = NDArray[np.bool_]
+Scalar = TypeVar("Scalar", bound=np.generic)
 
 #: In place of a community: no parent, no leaf, or no community that holds both ends.
 NONE = -1
@@ -35,6 +36,20 @@ class Graph:
         """The same nodes, with only the chosen edges."""
         return Graph(self.node_count, self.a[keep], self.b[keep], self.weight[keep])
 
+    def within(self, group_of: Ints) -> "Graph":
+        """The same nodes, with only the edges inside a group. ``NONE`` is no group."""
+        group = group_of[self.a]
+        return self.where((group == group_of[self.b]) & (group != NONE))
+
+    def plus(self, other: "Graph", times: int = 1) -> "Graph":
+        """These rows followed by the other's, whose weights are multiplied."""
+        return Graph(
+            max(self.node_count, other.node_count),
+            np.concatenate([self.a, other.a]),
+            np.concatenate([self.b, other.b]),
+            np.concatenate([self.weight, other.weight * times]),
+        )
+
     def collapsed(self) -> "Graph":
         """With each pair's rows summed into one, ``a < b``, in order, and no pair of weight 0."""
         pair = np.minimum(self.a, self.b) * np.int64(self.node_count) + np.maximum(self.a, self.b)
@@ -42,6 +57,11 @@ class Graph:
         weight = total_by(index, self.weight, len(pairs))
         a, b = np.divmod(pairs, max(self.node_count, 1))
         return Graph(self.node_count, a, b, weight).where(weight != 0)
+
+
+def padded(values: NDArray[Scalar], length: int, filler: int = 0) -> NDArray[Scalar]:
+    """Lengthen an array of one entry for each community, for the communities added since."""
+    return np.concatenate([values, np.full(length - len(values), filler, values.dtype)])
 
 
 def total_by(group: Ints, values: Ints, group_count: int) -> Ints:

@@ -5,7 +5,8 @@ import numpy as np
 from community_memory.clustering import contract
 from community_memory.clustering.contract import Configuration
 from community_memory.clustering.graph import NONE, Graph, Ints, Mask
-from community_memory.clustering.partition import components, partition
+from community_memory.clustering.matrices import components
+from community_memory.clustering.partition import partition
 from community_memory.clustering.tree import (
     Hierarchy,
     Tree,
@@ -53,11 +54,8 @@ def split_large_leaves(
         if not len(large):
             return parent, leaf_of
         group_of = renumbering(large, len(parent))[leaf_of]
-        nodes = np.flatnonzero(group_of != NONE)
-        nodes = nodes[np.argsort(group_of[nodes], kind="stable")]
-        graph = graph.where((group_of[graph.a] == group_of[graph.b]) & (group_of[graph.a] != NONE))
-        starts = np.concatenate([[0], np.cumsum(size[large])])
-        part = partition(_numbered(graph, nodes), starts, configuration, 1.0, contract.SPLIT_EFFORT)
+        graph = graph.within(group_of)
+        nodes, part = divide_groups(graph, group_of, configuration)
 
         whole = np.empty(part.max() + 1, np.int32)
         whole[part] = leaf_of[nodes]
@@ -67,6 +65,15 @@ def split_large_leaves(
         untried = len(parent)
         leaf_of[nodes] = np.where(child_of == NONE, leaf_of[nodes], untried + child_of)
         parent = np.concatenate([parent, whole[children]])
+
+
+def divide_groups(graph: Graph, group_of: Ints, configuration: Configuration) -> tuple[Ints, Ints]:
+    """Divide each group on its own edges, the graph's only ones. Returns nodes, and their parts."""
+    nodes = np.flatnonzero(group_of != NONE)
+    nodes = nodes[np.argsort(group_of[nodes], kind="stable")]
+    starts = np.flatnonzero(np.diff(group_of[nodes], prepend=NONE, append=NONE))
+    inner = _numbered(graph, nodes)
+    return nodes, partition(inner, starts, configuration, 1.0, contract.SPLIT_EFFORT)
 
 
 def _divide_graph(graph: Graph, configuration: Configuration) -> Ints:
