@@ -4,6 +4,9 @@
 -- In rising order, which comparisons rely on.
 CREATE TYPE tier AS ENUM ('hypothesis', 'candidate', 'validated_claim', 'fact');
 CREATE TYPE relationship_status AS ENUM ('active', 'superseded', 'retracted');
+-- How a relationship arrived, which says whether a replacing import or a sync may retract it.
+-- When it arrives again by another way, the later value in this list wins.
+CREATE TYPE origin AS ENUM ('imported', 'remembered', 'mirrored');
 
 CREATE TABLE profile (
     team_id integer NOT NULL,
@@ -25,6 +28,8 @@ CREATE TABLE predicate (
     -- Spellings that fold alike are one predicate.
     UNIQUE (team_id, folded)
 );
+-- Every write asks which predicates can clash.
+CREATE INDEX predicate_single_valued ON predicate (team_id) WHERE single_valued;
 CALL isolate_by_team('predicate');
 
 -- The unattributed source has no row: it is what an empty list of sources means.
@@ -38,6 +43,8 @@ CREATE TABLE source (
     -- One origin is one source, however many profiles cite it.
     UNIQUE (team_id, folded)
 );
+-- Every write asks which sources make a fact alone.
+CREATE INDEX source_authoritative ON source (team_id) WHERE authoritative;
 CALL isolate_by_team('source');
 
 CREATE TABLE entity (
@@ -55,9 +62,8 @@ CREATE TABLE entity (
 -- A key identifies its entity.
 CREATE UNIQUE INDEX entity_by_key ON entity (team_id, key) WHERE key IS NOT NULL;
 -- Without a key the name does, and any number of keyed entities may share it.
-CREATE UNIQUE INDEX entity_by_keyless_name ON entity (team_id, folded) WHERE key IS NULL;
--- A bare name finds the keyed entities that have it.
-CREATE INDEX entity_by_keyed_name ON entity (team_id, folded) WHERE key IS NOT NULL;
+CREATE UNIQUE INDEX entity_by_name
+ON entity (team_id, folded, (CASE WHEN key IS NULL THEN 0 ELSE entity_id END));
 -- A merge repoints the aliases of the entities that it absorbs.
 CREATE INDEX entity_aliases ON entity (team_id, alias_of) WHERE alias_of IS NOT NULL;
 CALL isolate_by_team('entity');
@@ -81,9 +87,8 @@ CREATE TABLE relationship (
     tier tier NOT NULL,
     -- The writer's own word: a ceiling below validated_claim, and a floor from there up.
     stated_tier tier,
+    origin origin NOT NULL,
     positive boolean NOT NULL,
-    -- Came from an import, so that a later import with replace may retract it.
-    imported boolean NOT NULL,
     valid_from timestamptz,
     valid_to timestamptz,
     created_at timestamptz NOT NULL DEFAULT now(),
@@ -171,6 +176,35 @@ CREATE INDEX change_to_existing ON change (team_id, sequence) WHERE NOT added;
 CALL isolate_by_team('change');
 
 -- The functions below are inlined by the planner, so callers' conditions still use the indexes.
+
+-- The one definition of a tier. Support is strong with two sources, or an authoritative one.
+CREATE FUNCTION tier_of(stated tier, sources bigint[], require_source boolean, strong boolean)
+RETURNS tier LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN CASE WHEN stated <> 'validated_claim' THEN stated
+            WHEN stated IS NULL AND require_source AND sources = '{}' THEN 'candidate'
+            WHEN strong THEN 'fact'
+            ELSE 'validated_claim' END;
+
+-- The relationship with an identity. OFFSET 0 keeps it one index probe in any join.
+CREATE FUNCTION identified(
+    team integer, subject bigint, predicate integer, object bigint, qualifiers bigint, owner integer
+) RETURNS SETOF relationship LANGUAGE sql STABLE PARALLEL SAFE AS $$
+    SELECT * FROM community_memory.relationship
+    WHERE team_id = team AND subject_id = subject AND predicate_id = predicate
+      AND object_id = object AND variant = qualifiers AND profile_id = owner
+    OFFSET 0
+$$;
+
+-- What could clash over a subject, a predicate and an object (NULL is any), or did until now.
+CREATE FUNCTION answers(team integer, subject bigint, predicate integer, object bigint)
+RETURNS SETOF relationship LANGUAGE sql STABLE PARALLEL SAFE AS $$
+    SELECT * FROM community_memory.relationship
+    WHERE team_id = team AND subject_id = subject AND predicate_id = predicate
+      AND object_id BETWEEN coalesce(object, -9223372036854775807)
+                        AND coalesce(object, 9223372036854775807)
+      AND ((status = 'active' AND tier >= 'validated_claim') OR conflict_id IS NOT NULL)
+    OFFSET 0
+$$;
 
 -- Accepted knowledge that is valid at a time, before conflicts have their say.
 CREATE FUNCTION accepted(team integer, at timestamptz) RETURNS SETOF relationship

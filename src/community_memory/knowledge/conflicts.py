@@ -1,0 +1,84 @@
+"""Read a team's conflicts, and record an operator's decisions."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any
+
+from community_memory.database import audit
+from community_memory.database.ids import not_found
+from community_memory.database.scope import Team, Transaction
+from community_memory.database.statements import load_sql
+from community_memory.errors import BadInput
+from community_memory.knowledge.ledger import writing
+from community_memory.knowledge.reading import read_relationships
+from community_memory.knowledge.records import UNATTRIBUTED, Conflict, Position, Relationship
+from community_memory.knowledge.verdicts import qualifies
+from community_memory.knowledge.write import Write
+
+SQL = load_sql(__file__)
+
+
+def list_conflicts(
+    team: Team, *, limit: int | None = None, before: str | None = None
+) -> list[Conflict]:
+    """The team's conflicts, newest first. ``before`` is the last ID of the previous page."""
+    if limit is not None and limit < 0:
+        raise BadInput("The limit can't be negative.")
+    with team.transaction(snapshot=True) as tx:
+        bound = None if before is None else tx.ids.parse("con", before)
+        return read_conflicts(tx, tx.column(SQL["newest"], before=bound, limit=limit))
+
+
+def decide_conflict(team: Team, conflict_id: str, *, prefer: str) -> Conflict:
+    """Resolve a conflict for the position of the relationship ``prefer``, until positions change."""
+    with team.transaction() as tx:
+        number = tx.ids.parse("con", conflict_id)
+        with writing(tx) as write:
+            if not write.row(SQL["conflicts"], numbers=[number]):
+                raise not_found("con")
+            if decide(write, tx.ids.parse("rel", prefer)) != number:
+                raise BadInput(f"{prefer} is not a side of the conflict {conflict_id}.")
+        audit.record(tx, "conflict.decide", f"{conflict_id} {prefer}")
+        return read_conflicts(tx, [number])[0]
+
+
+def decide(write: Write, relationship: int) -> int | None:
+    """Resolve a relationship's conflict in its favour, and give the conflict, if it has one."""
+    number: int | None = write.value(SQL["decide"], relationship=relationship)
+    return number
+
+
+def read_conflicts(tx: Transaction, numbers: Iterable[int]) -> list[Conflict]:
+    """Those that exist, in the order given."""
+    wanted = list(numbers)
+    sides = tx.rows(SQL["sides"], numbers=wanted)
+    relationships = read_relationships(tx, (side.relationship_id for side in sides))
+    stances: dict[int, dict[tuple[int, ...], list[Any]]] = defaultdict(lambda: defaultdict(list))
+    for side in sides:
+        stances[side.conflict_id][tuple(side.stance)].append(side)
+    return [
+        Conflict(
+            conflict_id=tx.ids.format("con", row.conflict_id),
+            status=row.status,
+            decided_by=row.decided_by,
+            opened_at=row.opened_at,
+            positions=tuple(
+                _position(group, relationships, row.preferred_id)
+                for group in stances[row.conflict_id].values()
+            ),
+        )
+        for row in tx.rows(SQL["conflicts"], numbers=wanted)
+    ]
+
+
+def _position(sides: list[Any], stored: dict[int, Relationship], preferred: int | None) -> Position:
+    relationships = tuple(stored[side.relationship_id] for side in sides)
+    named = {source for each in relationships for source in each.sources} - {UNATTRIBUTED}
+    authoritative = any(side.authoritative for side in sides)
+    return Position(
+        relationships=relationships,
+        sources=tuple(sorted(named)) or (UNATTRIBUTED,),
+        authoritative=authoritative,
+        qualifies=qualifies(named, authoritative),
+        preferred=any(side.relationship_id == preferred for side in sides),
+    )

@@ -1,0 +1,2 @@
+-- name: analyse
+ANALYZE (SKIP_LOCKED) entity, relationship, change;

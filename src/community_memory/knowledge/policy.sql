@@ -1,0 +1,27 @@
+-- name: predicates
+SELECT name, single_valued FROM predicate WHERE team_id = %(team)s ORDER BY folded;
+
+-- name: sources
+SELECT name, authoritative FROM source WHERE team_id = %(team)s ORDER BY folded;
+
+-- name: save_predicate
+INSERT INTO predicate (team_id, predicate_id, name, folded, single_valued)
+VALUES (%(team)s, %(number)s, %(name)s, %(folded)s, %(one)s)
+ON CONFLICT (team_id, folded) DO UPDATE SET single_valued = excluded.single_valued
+RETURNING predicate_id, name;
+
+-- name: save_source
+INSERT INTO source (team_id, source_id, name, folded, authoritative)
+VALUES (%(team)s, %(number)s, %(name)s, %(folded)s, %(authoritative)s)
+ON CONFLICT (team_id, folded) DO UPDATE SET authoritative = excluded.authoritative
+RETURNING source_id, name;
+
+-- name: touch_predicate
+INSERT INTO touched (subject_id, predicate_id, object_id, material)
+SELECT subject_id, predicate_id, object_id, false
+FROM relationship WHERE team_id = %(team)s AND predicate_id = %(number)s AND status = 'active';
+
+-- name: touch_source
+INSERT INTO touched (subject_id, predicate_id, object_id, material)
+SELECT subject_id, predicate_id, object_id, false
+FROM relationship WHERE team_id = %(team)s AND %(number)s = ANY (source_ids) AND status = 'active';

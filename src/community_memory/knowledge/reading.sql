@@ -1,0 +1,26 @@
+-- name: entities
+SELECT e.entity_id, e.key, e.name, e.type
+FROM unnest(%(numbers)s::bigint[]) AS number,
+     LATERAL (SELECT * FROM entity WHERE team_id = %(team)s AND entity_id = number OFFSET 0) AS e;
+
+-- name: relationships
+SELECT r.relationship_id, r.version, r.subject_id, r.object_id, r.value, r.tier, r.status,
+       r.positive, r.scope, r.valid_from, r.valid_to, r.host_id, r.host_version,
+       (SELECT name FROM predicate WHERE team_id = %(team)s AND predicate_id = r.predicate_id)
+           AS predicate,
+       (SELECT name FROM profile WHERE team_id = %(team)s AND profile_id = r.profile_id) AS profile,
+       ARRAY(SELECT (SELECT name FROM source WHERE team_id = %(team)s AND source_id = cited)
+             FROM unnest(r.source_ids) AS cited) AS sources
+FROM unnest(%(numbers)s::bigint[]) AS number, LATERAL (
+    SELECT * FROM relationship WHERE team_id = %(team)s AND relationship_id = number OFFSET 0
+) AS r;
+
+-- name: matches
+SELECT 0 AS rank, coalesce(alias_of, entity_id) AS entity_id, key
+FROM entity WHERE team_id = %(team)s AND entity_id = %(number)s
+UNION ALL
+SELECT 1, coalesce(alias_of, entity_id), key FROM entity WHERE team_id = %(team)s AND key = %(key)s
+UNION ALL
+SELECT CASE WHEN key IS NULL THEN 2 ELSE 3 END, coalesce(alias_of, entity_id), key
+FROM entity WHERE team_id = %(team)s AND folded = %(folded)s
+ORDER BY rank, key;

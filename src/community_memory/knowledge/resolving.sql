@@ -1,0 +1,95 @@
+-- OFFSET 0 keeps a subquery an index probe for each row, whatever the planner guesses of the team.
+
+-- name: add_profiles
+INSERT INTO profile (team_id, profile_id, name)
+SELECT %(team)s,
+       (SELECT coalesce(max(profile_id), 0) FROM profile WHERE team_id = %(team)s)
+           + row_number() OVER (ORDER BY folded),
+       folded
+FROM (SELECT DISTINCT folded FROM mention WHERE kind = 'profile') AS m
+WHERE NOT EXISTS (SELECT FROM profile WHERE team_id = %(team)s AND name = m.folded OFFSET 0);
+
+-- name: add_predicates
+INSERT INTO predicate (team_id, predicate_id, name, folded)
+SELECT %(team)s, %(last)s + row_number() OVER (ORDER BY number), name, folded
+FROM (
+    SELECT DISTINCT ON (folded) number, name, folded
+    FROM mention AS m
+    WHERE kind = 'predicate'
+      AND NOT EXISTS (SELECT FROM predicate WHERE team_id = %(team)s AND folded = m.folded OFFSET 0)
+    ORDER BY folded, number
+) AS first;
+
+-- name: add_sources
+INSERT INTO source (team_id, source_id, name, folded)
+SELECT %(team)s, %(last)s + row_number() OVER (ORDER BY number), name, folded
+FROM (
+    SELECT DISTINCT ON (folded) number, name, folded
+    FROM mention AS m
+    WHERE kind = 'source' AND creates
+      AND NOT EXISTS (SELECT FROM source WHERE team_id = %(team)s AND folded = m.folded OFFSET 0)
+    ORDER BY folded, number
+) AS first;
+
+-- name: add_keyed_entities
+-- One that is never given a name goes by its key.
+INSERT INTO entity (team_id, entity_id, key, name, folded, type)
+SELECT %(team)s, %(last)s + row_number() OVER (ORDER BY number), key, coalesce(name, key), folded,
+       type
+FROM (
+    SELECT DISTINCT ON (key) number, key, name, folded, type
+    FROM mention AS m
+    WHERE key IS NOT NULL AND creates
+      AND NOT EXISTS (SELECT FROM entity WHERE team_id = %(team)s AND key = m.key OFFSET 0)
+      AND (entity_id IS NULL OR NOT EXISTS (
+          SELECT FROM entity WHERE team_id = %(team)s AND entity_id = m.entity_id OFFSET 0))
+    ORDER BY key, name IS NULL, number
+) AS first;
+
+-- name: add_keyless_entities
+INSERT INTO entity (team_id, entity_id, name, folded, type)
+SELECT %(team)s, %(last)s + row_number() OVER (ORDER BY number), name, folded, type
+FROM (
+    SELECT DISTINCT ON (folded) number, name, folded, type
+    FROM mention AS m
+    WHERE kind = 'entity' AND key IS NULL AND creates
+      AND NOT EXISTS (SELECT FROM entity WHERE team_id = %(team)s AND folded = m.folded OFFSET 0)
+    ORDER BY folded, number
+) AS first;
+
+-- name: resolve
+UPDATE mention AS m
+SET resolved = CASE
+    WHEN kind = 'profile' THEN
+        (SELECT profile_id FROM profile WHERE team_id = %(team)s AND name = m.folded)
+    WHEN kind = 'predicate' THEN
+        (SELECT predicate_id FROM predicate WHERE team_id = %(team)s AND folded = m.folded)
+    WHEN kind = 'source' THEN
+        coalesce((SELECT source_id FROM source WHERE team_id = %(team)s AND folded = m.folded), 0)
+    WHEN key IS NOT NULL THEN coalesce(
+        (SELECT coalesce(alias_of, entity_id) FROM entity WHERE team_id = %(team)s AND key = m.key),
+        (SELECT coalesce(alias_of, entity_id) FROM entity
+         WHERE team_id = %(team)s AND entity_id = m.entity_id))
+    ELSE
+        -- The keyless entity of that name, else the only keyed one.
+        (SELECT coalesce(min(target) FILTER (WHERE keyless),
+                         CASE WHEN min(target) = max(target) THEN min(target) END)
+         FROM (SELECT coalesce(alias_of, entity_id) AS target, key IS NULL AS keyless
+               FROM entity WHERE team_id = %(team)s AND folded = m.folded) AS named)
+END;
+
+-- name: first_unresolved
+SELECT place, name, folded, key FROM mention WHERE resolved IS NULL ORDER BY number LIMIT 1;
+
+-- name: keys
+SELECT key FROM entity WHERE team_id = %(team)s AND folded = %(folded)s ORDER BY key;
+
+-- name: fill_types
+-- The first type that an entity is given stays.
+INSERT INTO entity (team_id, entity_id, name, folded, type)
+SELECT DISTINCT ON (e.entity_id) %(team)s, e.entity_id, e.name, e.folded, m.type
+FROM mention AS m,
+     LATERAL (SELECT * FROM entity WHERE team_id = %(team)s AND entity_id = m.resolved OFFSET 0) AS e
+WHERE m.type IS NOT NULL AND m.creates AND e.type IS NULL
+ORDER BY e.entity_id, m.number
+ON CONFLICT (team_id, entity_id) DO UPDATE SET type = excluded.type;

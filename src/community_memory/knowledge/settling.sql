@@ -1,0 +1,127 @@
+-- name: any_touched
+SELECT EXISTS (SELECT FROM touched WHERE subject_id IS NOT NULL);
+
+-- name: analyse_touched
+ANALYZE touched (subject_id);
+
+-- name: retier
+WITH supported AS (
+    SELECT r.*,
+           -- Source lists are sorted, so there are two sources exactly when the extremes differ.
+           min(source_ids[1]) FILTER (WHERE counts) OVER equivalent
+               < max(source_ids[cardinality(source_ids)]) FILTER (WHERE counts) OVER equivalent
+           OR bool_or(counts AND source_ids && ARRAY(
+               SELECT source_id FROM source WHERE team_id = %(team)s AND authoritative
+           )) OVER equivalent AS strong
+    FROM (SELECT DISTINCT subject_id, predicate_id, object_id FROM touched) AS t,
+    LATERAL (
+        SELECT relationship_id, variant, tier, stated_tier, source_ids,
+               tier_of(stated_tier, source_ids, %(require_source)s, false) >= 'validated_claim'
+                   AS counts
+        FROM relationship
+        WHERE team_id = %(team)s AND subject_id = t.subject_id AND predicate_id = t.predicate_id
+          AND object_id = t.object_id AND status = 'active'
+        OFFSET 0
+    ) AS r
+    WINDOW equivalent AS (PARTITION BY t.subject_id, t.predicate_id, t.object_id, r.variant)
+), revision AS MATERIALIZED (
+    SELECT relationship_id, new.tier
+    FROM supported AS old,
+         LATERAL (SELECT tier_of(stated_tier, source_ids, %(require_source)s, strong) AS tier) AS new
+    WHERE new.tier <> old.tier
+), revised AS (
+    UPDATE relationship AS r
+    SET tier = n.tier, version = version + (revised_in <> %(write)s)::integer,
+        revised_in = %(write)s
+    FROM revision AS n
+    WHERE r.team_id = %(team)s AND r.relationship_id = n.relationship_id
+    RETURNING r.relationship_id
+)
+INSERT INTO touched (relationship_id, material) SELECT relationship_id, true FROM revised;
+
+-- name: contested
+-- The touched questions that have, or could have, a conflict.
+SELECT q.*
+FROM (
+    SELECT DISTINCT subject_id, predicate_id,
+           CASE WHEN predicate_id <> ALL (ARRAY(
+               SELECT predicate_id FROM predicate WHERE team_id = %(team)s AND single_valued
+           )) THEN object_id END AS object_id
+    FROM touched WHERE subject_id IS NOT NULL
+) AS q
+WHERE (
+    SELECT count(conflict_id) + count(host_conflict_key) > 0 OR min(object_id) < max(object_id)
+           OR (bool_or(positive) AND NOT bool_and(positive))
+    FROM answers(%(team)s, q.subject_id, q.predicate_id, q.object_id)
+)
+ORDER BY 1, 2, 3;
+
+-- name: sides
+SELECT r.relationship_id, r.subject_id, r.predicate_id, r.object_id, r.variant,
+       r.status = 'active' AND r.tier >= 'validated_claim' AS accepted,
+       q.object_id IS NULL AS single_valued, r.positive, r.scope, r.valid_from, r.valid_to,
+       r.source_ids,
+       r.source_ids && ARRAY(
+           SELECT source_id FROM source WHERE team_id = %(team)s AND authoritative
+       ) AS authoritative,
+       r.conflict_id, r.host_conflict_key, r.host_conflict_resolved, r.host_preferred
+FROM unnest(%(subjects)s::bigint[], %(predicates)s::integer[], %(objects)s::bigint[])
+         AS q (subject_id, predicate_id, object_id),
+     LATERAL answers(%(team)s, q.subject_id, q.predicate_id, q.object_id) AS r;
+
+-- name: tied
+SELECT DISTINCT subject_id, predicate_id,
+       CASE WHEN predicate_id <> ALL (ARRAY(
+           SELECT predicate_id FROM predicate WHERE team_id = %(team)s AND single_valued
+       )) THEN object_id END AS object_id
+FROM (
+    SELECT r.* FROM unnest(%(conflicts)s::bigint[]) AS number, LATERAL (
+        SELECT subject_id, predicate_id, object_id FROM relationship
+        WHERE team_id = %(team)s AND conflict_id = number OFFSET 0
+    ) AS r
+    UNION ALL
+    SELECT r.* FROM unnest(%(host_keys)s::text[]) AS key, LATERAL (
+        SELECT subject_id, predicate_id, object_id FROM relationship
+        WHERE team_id = %(team)s AND host_conflict_key = key OFFSET 0
+    ) AS r
+) AS tied;
+
+-- name: conflicts
+SELECT conflict_id, positions_digest, preferred_id, decided_by
+FROM conflict WHERE team_id = %(team)s AND conflict_id = ANY (%(numbers)s::bigint[]);
+
+-- name: delete_conflicts
+DELETE FROM conflict WHERE team_id = %(team)s AND conflict_id = ANY (%(numbers)s::bigint[]);
+
+-- name: save_conflicts
+INSERT INTO conflict AS old (team_id, conflict_id, positions_digest, preferred_id, decided_by)
+SELECT %(team)s, *
+FROM unnest(%(numbers)s::bigint[], %(digests)s::bigint[], %(preferred)s::bigint[],
+            %(judges)s::text[])
+ON CONFLICT (team_id, conflict_id) DO UPDATE
+SET positions_digest = excluded.positions_digest, preferred_id = excluded.preferred_id,
+    decided_by = excluded.decided_by,
+    -- One that reopens has a new seven days before it is overdue.
+    opened_at = CASE WHEN old.decided_by IS NOT NULL AND excluded.decided_by IS NULL THEN now()
+                     ELSE old.opened_at END;
+
+-- name: place_sides
+WITH revision AS MATERIALIZED (
+    SELECT new.*, new.held_during IS DISTINCT FROM old.held_during AS material
+    FROM unnest(%(numbers)s::bigint[], %(conflicts)s::bigint[], %(held)s::tstzmultirange[])
+             AS new (relationship_id, conflict_id, held_during),
+    LATERAL (
+        SELECT conflict_id, held_during FROM relationship
+        WHERE team_id = %(team)s AND relationship_id = new.relationship_id OFFSET 0
+    ) AS old
+    WHERE (new.conflict_id, new.held_during) IS DISTINCT FROM (old.conflict_id, old.held_during)
+), revised AS (
+    UPDATE relationship AS r
+    SET conflict_id = n.conflict_id, held_during = n.held_during,
+        version = version + (n.material AND revised_in <> %(write)s)::integer,
+        revised_in = CASE WHEN n.material THEN %(write)s ELSE revised_in END
+    FROM revision AS n
+    WHERE r.team_id = %(team)s AND r.relationship_id = n.relationship_id
+    RETURNING r.relationship_id, n.material
+)
+INSERT INTO touched (relationship_id, material) SELECT * FROM revised;

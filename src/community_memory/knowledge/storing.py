@@ -1,0 +1,55 @@
+"""Store the statements that were taken in: add the new relationships, and restate the rest."""
+
+from typing import Literal, NamedTuple
+
+from community_memory.database.statements import load_sql
+from community_memory.knowledge import terms
+from community_memory.knowledge.resolving import resolve_mentions
+from community_memory.knowledge.write import Write
+
+SQL = load_sql(__file__)
+
+Origin = Literal["imported", "remembered", "mirrored"]
+
+_INDEXED_PER_PAGE = 5_000
+
+
+class Stored(NamedTuple):
+    created: int
+    updated: int
+
+
+def store(write: Write, origin: Origin, *, revive: bool) -> Stored:
+    """Leaves the table ``stated``, which holds each statement with its names resolved.
+
+    With ``revive``, stating a retracted or superseded relationship makes it active again.
+    A mirror's statements are the whole truth about a relationship; others only add to it.
+    """
+    resolve_mentions(write)
+    before = write.before
+    write.run(SQL["create_stated"], known_entities=before.entity)
+    write.run(SQL["analyse_stated"])
+    write.run(SQL["restate"], origin=origin, revive=revive, exact=origin == "mirrored")
+    created = write.run(SQL["add"], origin=origin, last=write.last.relationship)
+    write.last.relationship += created
+    write.run(SQL["touch_added"], known_entities=before.entity)
+    write.run(SQL["add_evidence"])
+    for page in write.pages(SQL["with_new_text"], _INDEXED_PER_PAGE):
+        terms.index_relationships(write, [row.relationship_id for row in page])
+    return Stored(created, write.value(SQL["count_updated"], last=before.relationship))
+
+
+def stored_numbers(write: Write) -> list[int]:
+    """The relationship that each statement made or met, in the statements' order."""
+    return write.column(SQL["numbers"])
+
+
+def retract_unstated(write: Write, origin: Origin, *, also_profile: str | None = None) -> int:
+    """Retract what came the same way before, and wasn't stated this time.
+
+    An import answers for the profiles of its rows and ``also_profile``; a mirror for all.
+    """
+    write.set_local(enable_nestloop="off")
+    retracted = write.run(SQL["retract_unstated"], origin=origin, also_profile=also_profile)
+    write.set_local(enable_nestloop="on")
+    return retracted

@@ -1,0 +1,189 @@
+-- name: create_stated
+-- Of the rows that state one relationship, one leads: an active one, with the highest tier. It
+-- gathers the sources of all that share its status.
+CREATE TEMPORARY TABLE stated ON COMMIT DROP AS
+WITH numbers AS MATERIALIZED (
+    SELECT array_agg(resolved ORDER BY number) AS of FROM mention
+), resolved AS (
+    SELECT (SELECT of FROM numbers)[subject] AS subject_id,
+           ((SELECT of FROM numbers)[predicate])::integer AS predicate_id,
+           coalesce(value_id, (SELECT of FROM numbers)[object]) AS object_id,
+           ((SELECT of FROM numbers)[profile])::integer AS profile_id,
+           nullif((SELECT of FROM numbers)[source], 0) AS source_id,
+           coalesce(status, 'active') AS standing,
+           CASE stated_tier WHEN 'fact' THEN 0 WHEN 'validated_claim' THEN 1
+                            WHEN 'candidate' THEN 3 WHEN 'hypothesis' THEN 4 ELSE 2 END AS doubt,
+           *
+    FROM incoming
+), ranked AS (
+    SELECT *,
+           row_number() OVER (same ORDER BY standing, doubt, host_id, status, position) = 1 AS leads,
+           array_agg(source_id) FILTER (WHERE source_id IS NOT NULL)
+               OVER (same ORDER BY standing) AS cited
+    FROM resolved
+    WINDOW same AS (PARTITION BY subject_id, predicate_id, object_id, variant, profile_id)
+)
+SELECT position, subject_id, predicate_id, object_id, variant, profile_id, leads,
+       CASE WHEN leads AND subject_id <= %(known_entities)s THEN (
+           SELECT relationship_id FROM identified(
+               %(team)s, s.subject_id, s.predicate_id, s.object_id, s.variant, s.profile_id)
+       ) END AS existing_id,
+       CASE WHEN NOT leads OR cited IS NULL THEN '{}'
+            WHEN cardinality(cited) = 1 THEN cited
+            ELSE ARRAY(SELECT DISTINCT unnest(cited) ORDER BY 1) END AS source_ids,
+       source_id, value, evidence_digest, evidence, positive, scope, valid_from, valid_to,
+       stated_tier, status, host_id, host_version,
+       host_conflict_key, host_conflict_resolved, host_preferred
+FROM ranked AS s;
+
+-- name: analyse_stated
+ANALYZE stated (leads, existing_id, evidence_digest);
+
+-- name: restate
+WITH revision AS MATERIALIZED (
+    SELECT old.relationship_id, new.*, derived.*, revises.version AS revised,
+           revises.version AND (
+               (old.status = 'active' AND old.tier >= 'validated_claim')
+               OR (new.status = 'active' AND derived.tier >= 'validated_claim')) AS material,
+           revises.version OR revises.detail AS updated
+    FROM stated AS s,
+    LATERAL (
+        SELECT * FROM relationship WHERE team_id = %(team)s AND relationship_id = s.existing_id
+        OFFSET 0
+    ) AS old,
+    LATERAL (
+        SELECT coalesce(s.status, CASE WHEN %(revive)s THEN 'active' ELSE old.status END) AS status,
+               CASE WHEN %(exact)s THEN s.source_ids
+                    WHEN s.source_ids <@ old.source_ids THEN old.source_ids
+                    ELSE ARRAY(SELECT DISTINCT unnest(old.source_ids || s.source_ids) ORDER BY 1)
+               END AS source_ids,
+               -- Stating it plainly lifts a ceiling, and keeps a floor.
+               CASE WHEN s.stated_tier IS NULL AND old.stated_tier >= 'validated_claim'
+                         AND NOT %(exact)s THEN old.stated_tier
+                    ELSE s.stated_tier END AS stated_tier,
+               CASE WHEN %(exact)s THEN s.host_id
+                    ELSE coalesce(s.host_id, old.host_id) END AS host_id,
+               CASE WHEN %(exact)s THEN s.host_version
+                    ELSE coalesce(s.host_version, old.host_version) END AS host_version,
+               %(exact)s OR s.host_conflict_key IS NOT NULL AS rejudged
+        OFFSET 0
+    ) AS new,
+    LATERAL (
+        -- Settling corrects the tier for equivalents; until then a fact stays one.
+        SELECT CASE WHEN new.status <> 'active' AND new.stated_tier IS NOT DISTINCT FROM old.stated_tier
+                    THEN old.tier
+                    ELSE tier_of(new.stated_tier, new.source_ids, %(require_source)s,
+                                 old.tier = 'fact' OR cardinality(new.source_ids) > 1) END AS tier,
+               CASE WHEN old.status = 'active' THEN greatest(old.origin, %(origin)s::origin)
+                    ELSE %(origin)s::origin END AS origin,
+               CASE WHEN new.rejudged THEN s.host_conflict_key
+                    ELSE old.host_conflict_key END AS host_conflict_key,
+               CASE WHEN new.rejudged THEN s.host_conflict_resolved
+                    ELSE old.host_conflict_resolved END AS host_conflict_resolved,
+               CASE WHEN new.rejudged THEN s.host_preferred
+                    ELSE old.host_preferred END AS host_preferred
+    ) AS derived,
+    LATERAL (
+        SELECT (new.status, derived.tier, new.source_ids, new.host_id, new.host_version)
+               IS DISTINCT FROM
+               (old.status, old.tier, old.source_ids, old.host_id, old.host_version) AS version,
+               (new.stated_tier, derived.host_conflict_key, derived.host_conflict_resolved,
+                derived.host_preferred)
+               IS DISTINCT FROM
+               (old.stated_tier, old.host_conflict_key, old.host_conflict_resolved,
+                old.host_preferred) AS detail
+    ) AS revises
+    WHERE s.existing_id IS NOT NULL
+      AND (revises.version OR revises.detail OR derived.origin <> old.origin)
+), restated AS (
+    UPDATE relationship AS r
+    SET status = n.status, tier = n.tier, stated_tier = n.stated_tier, source_ids = n.source_ids,
+        origin = n.origin, host_id = n.host_id, host_version = n.host_version,
+        host_conflict_key = n.host_conflict_key, host_conflict_resolved = n.host_conflict_resolved,
+        host_preferred = n.host_preferred,
+        superseded_by = CASE WHEN n.status = 'superseded' THEN r.superseded_by END,
+        version = r.version + n.revised::integer,
+        revised_in = CASE WHEN n.revised THEN %(write)s ELSE r.revised_in END
+    FROM revision AS n
+    WHERE r.team_id = %(team)s AND r.relationship_id = n.relationship_id
+    RETURNING r.relationship_id, r.subject_id, r.predicate_id, r.object_id, n.material, n.updated
+)
+INSERT INTO touched
+SELECT relationship_id, subject_id, predicate_id, object_id, material FROM restated WHERE updated;
+
+-- name: add
+-- In the order of the identity index, which is also the order in which `stated` was written.
+INSERT INTO relationship (
+    team_id, relationship_id, profile_id, subject_id, predicate_id, object_id, variant, value,
+    positive, scope, valid_from, valid_to, status, stated_tier, tier, source_ids, origin,
+    revised_in, host_id, host_version, host_conflict_key, host_conflict_resolved, host_preferred
+)
+SELECT %(team)s, %(last)s + row_number() OVER (), profile_id, subject_id, predicate_id, object_id,
+       variant, value, positive, scope, valid_from, valid_to, coalesce(status, 'active'),
+       stated_tier,
+       tier_of(stated_tier, source_ids, %(require_source)s,
+               cardinality(source_ids) > 1 OR source_ids && ARRAY(
+                   SELECT source_id FROM source WHERE team_id = %(team)s AND authoritative)),
+       source_ids, %(origin)s::origin, %(write)s, host_id, host_version, host_conflict_key,
+       host_conflict_resolved, host_preferred
+FROM stated
+WHERE leads AND existing_id IS NULL;
+
+-- name: touch_added
+-- Only those that can have an equivalent or a rival, which spares a first import nearly all.
+INSERT INTO touched
+SELECT NULL, subject_id, predicate_id, object_id, false
+FROM stated
+WHERE leads AND existing_id IS NULL
+GROUP BY subject_id, predicate_id, object_id
+HAVING count(*) > 1 OR count(host_conflict_key) > 0
+    OR (subject_id <= %(known_entities)s AND object_id <= %(known_entities)s)
+    OR predicate_id = ANY (ARRAY(
+        SELECT predicate_id FROM predicate WHERE team_id = %(team)s AND single_valued));
+
+-- name: add_evidence
+WITH added AS (
+    INSERT INTO evidence (team_id, relationship_id, digest, source_id, text)
+    SELECT %(team)s, r.relationship_id, s.evidence_digest # coalesce(s.source_id, 0), s.source_id,
+           s.evidence
+    FROM stated AS s, LATERAL identified(
+        %(team)s, s.subject_id, s.predicate_id, s.object_id, s.variant, s.profile_id) AS r
+    WHERE s.evidence_digest IS NOT NULL
+    ON CONFLICT DO NOTHING
+    RETURNING relationship_id
+)
+-- No triple, as evidence has no say in tiers or conflicts.
+INSERT INTO touched (relationship_id, material) SELECT DISTINCT relationship_id, false FROM added;
+
+-- name: with_new_text
+SELECT relationship_id FROM touched WHERE subject_id IS NULL
+UNION
+SELECT r.relationship_id
+FROM stated AS s, LATERAL identified(
+    %(team)s, s.subject_id, s.predicate_id, s.object_id, s.variant, s.profile_id) AS r
+WHERE s.value IS NOT NULL AND s.leads AND s.existing_id IS NULL
+ORDER BY relationship_id;
+
+-- name: count_updated
+SELECT count(DISTINCT relationship_id) FROM touched WHERE relationship_id <= %(last)s;
+
+-- name: numbers
+SELECT r.relationship_id
+FROM stated AS s, LATERAL identified(
+    %(team)s, s.subject_id, s.predicate_id, s.object_id, s.variant, s.profile_id) AS r
+ORDER BY s.position;
+
+-- name: retract_unstated
+WITH retracted AS (
+    UPDATE relationship AS r
+    SET status = 'retracted', version = version + 1, revised_in = %(write)s
+    WHERE team_id = %(team)s AND status = 'active' AND origin = %(origin)s::origin
+      AND revised_in <> %(write)s
+      AND (origin = 'mirrored' OR profile_id = ANY (ARRAY(
+          SELECT resolved FROM mention WHERE kind = 'profile'
+          UNION
+          SELECT profile_id FROM profile WHERE team_id = %(team)s AND name = %(also_profile)s)))
+      AND NOT EXISTS (SELECT FROM stated WHERE existing_id = r.relationship_id)
+    RETURNING relationship_id, subject_id, predicate_id, object_id, tier >= 'validated_claim'
+)
+INSERT INTO touched SELECT * FROM retracted;
