@@ -38,7 +38,13 @@ def open_database() -> Database:
 
 
 def open_team(name: str | None, *, create: bool = False) -> Team:
-    return open_database().team(DEFAULT_TEAM if name is None else name, create=create)
+    """With ``create``, a new team is kept only if the command stores something in it."""
+    from community_memory.database.teams import team_for_writing
+
+    name = DEFAULT_TEAM if name is None else name
+    if create:
+        return click.get_current_context().with_resource(team_for_writing(open_database(), name))
+    return open_database().team(name)
 
 
 def command_line(team: Team, *words: str) -> str:

@@ -7,13 +7,14 @@ from pathlib import Path
 from typing import Any, Self
 
 import psycopg
+from psycopg.conninfo import conninfo_to_dict
 from psycopg_pool import ConnectionPool
 
 from community_memory.database import audit, embedded, migrate, teams
 from community_memory.database.ids import TeamId
 from community_memory.database.scope import Queries, Team
 from community_memory.database.statements import load_sql
-from community_memory.errors import Unavailable
+from community_memory.errors import BadInput, Unavailable
 
 SQL = load_sql(__file__)
 
@@ -25,8 +26,18 @@ _CONNECTION_OPTIONS: dict[str, Any] = {
     "prepare_threshold": None,
     "client_encoding": "utf8",
     "connect_timeout": CONNECT_TIMEOUT_SECONDS,
+    # So that a dead network is noticed in about a minute, not in two hours.
+    "keepalives_idle": 30,
+    "keepalives_interval": 10,
+    "keepalives_count": 3,
     "fallback_application_name": "community-memory",
 }
+
+_OUTAGES = (
+    psycopg.OperationalError,
+    psycopg.errors.IdleInTransactionSessionTimeout,
+    psycopg.errors.ReadOnlySqlTransaction,
+)
 
 
 class Database:
@@ -35,7 +46,7 @@ class Database:
     def __init__(self, url: str) -> None:
         self.url = url
         # Connect directly first: the pool would hide the cause of a failure behind a timeout.
-        with _reporting_outages(), psycopg.connect(url, **_CONNECTION_OPTIONS) as connection:
+        with direct_connection(url) as connection:
             migrate.migrate(connection)
         self._pool = ConnectionPool(
             url,
@@ -112,10 +123,25 @@ def database_url(home: str | os.PathLike[str] | None = None) -> str:
 
 
 @contextmanager
+def direct_connection(url: str) -> Iterator[psycopg.Connection[Any]]:
+    """One connection outside any pool, which migrates nothing."""
+    try:
+        conninfo_to_dict(url)
+    except psycopg.ProgrammingError:
+        # The library's message would repeat the URL, password and all.
+        raise BadInput(
+            "The database URL is malformed. Its form is postgresql://USER:PASSWORD@HOST:PORT/NAME."
+        ) from None
+    with _reporting_outages(), psycopg.connect(url, **_CONNECTION_OPTIONS) as connection:
+        connection.isolation_level = psycopg.IsolationLevel.READ_COMMITTED
+        yield connection
+
+
+@contextmanager
 def _reporting_outages() -> Iterator[None]:
     try:
         yield
     except (psycopg.errors.QueryCanceled, psycopg.errors.LockNotAvailable):
         raise  # Timeouts that the caller set, and will want to recognise.
-    except psycopg.OperationalError as error:
+    except _OUTAGES as error:
         raise Unavailable(f"The database is unavailable: {str(error).strip()}") from error

@@ -22,11 +22,17 @@ def migrate(connection: psycopg.Connection[Any]) -> None:
     """Bring the schema up to date in one transaction. Safe when several processes start at once."""
     if connection.info.server_version < OLDEST_SERVER * 10_000:
         raise Unavailable(f"The server is older than PostgreSQL {OLDEST_SERVER}. Upgrade it.")
-    if not pending(connection):
-        return
-    connection.execute(SQL["lock"])
-    if numbers := pending(connection):
-        connection.execute(script(numbers))
+    try:
+        if not pending(connection):
+            return
+        connection.execute(SQL["lock"])
+        if numbers := pending(connection):
+            connection.execute(script(numbers))
+    except psycopg.errors.InsufficientPrivilege as error:
+        raise Unavailable(
+            f"The database refused this role: {error.diag.message_primary}. The role must own the "
+            "schema community_memory, or be allowed to create it."
+        ) from error
 
 
 def pending(connection: psycopg.Connection[Any]) -> list[int]:

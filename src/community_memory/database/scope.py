@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
@@ -74,6 +74,8 @@ class Transaction(Queries):
         super().__init__(connection, team=team.id)
         self.team = team
         self.ids = team.ids
+        #: Called in order once the transaction has committed.
+        self.after_commit: list[Callable[[], None]] = []
 
     def lock_team(self) -> None:
         """Take the lock that orders a team's writes and publications."""
@@ -94,4 +96,7 @@ class Team:
     def transaction(self, *, snapshot: bool = False) -> Iterator[Transaction]:
         """Internal. With ``snapshot``, a read-only transaction that sees one moment throughout."""
         with self.database.begin(team=self.id, snapshot=snapshot) as connection:
-            yield Transaction(connection, self)
+            tx = Transaction(connection, self)
+            yield tx
+        for action in tx.after_commit:
+            action()

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import secrets
 import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from psycopg import sql
@@ -60,6 +62,26 @@ def delete_team(team: Team) -> None:
             statement = sql.SQL(SQL["empty_table"]).format(table=sql.Identifier(table))
             tx.connection.execute(statement, {"team": team.id})
         audit.record(tx, "team.delete", team.name)
+
+
+@contextmanager
+def team_for_writing(database: Database, name: str) -> Iterator[Team]:
+    """Find or create a team. A new one that the block stores nothing in is not left behind."""
+    try:
+        team, new = find_team(database, name, create=False), False
+    except NotFound:
+        team, new = find_team(database, name, create=True), True
+    try:
+        yield team
+    finally:
+        if new:
+            delete_team_if_empty(team)
+
+
+def delete_team_if_empty(team: Team) -> None:
+    """Remove a team that nobody has written to, and leave any other alone."""
+    with team.transaction() as tx:
+        tx.run(SQL["delete_if_empty"])
 
 
 def _known_teams(database: Database) -> str:

@@ -15,6 +15,11 @@ INSERT INTO due (team_id) SELECT team_id FROM created;
 -- name: delete
 DELETE FROM team WHERE team_id = %(team)s;
 
+-- name: delete_if_empty
+DELETE FROM team
+WHERE team_id = %(team)s AND last_write = 0
+  AND NOT EXISTS (SELECT FROM api_key WHERE team_id = %(team)s);
+
 -- name: tables
 -- From the catalogue, so that a table added later can't be forgotten.
 SELECT c.relname

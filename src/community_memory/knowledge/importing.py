@@ -54,6 +54,7 @@ def bulk_transaction(team: Team, *, dry_run: bool = False) -> Iterator[Transacti
         yield tx
         if dry_run:
             tx.connection.rollback()
+            tx.after_commit.clear()
 
 
 def import_result(read: int, stored: Stored, retracted: int) -> ImportResult:

@@ -1,4 +1,6 @@
 -- name: create_tables
+SET LOCAL client_min_messages = warning;
+DROP TABLE IF EXISTS pg_temp.mention, pg_temp.incoming, pg_temp.stated;
 -- COPY is refused under row-level security, so the rows land here first.
 CREATE TEMPORARY TABLE mention (
     number integer, kind text, name text, folded text COLLATE "C", key text COLLATE "C",

@@ -1,5 +1,6 @@
 """Store the statements that were taken in: add the new relationships, and restate the rest."""
 
+from dataclasses import replace
 from typing import Literal, NamedTuple
 
 from community_memory.database.statements import load_sql
@@ -19,29 +20,31 @@ class Stored(NamedTuple):
     updated: int
 
 
-def store(write: Write, origin: Origin, *, revive: bool) -> Stored:
+def store(write: Write, origin: Origin, *, revive: bool, exact: bool = False) -> Stored:
     """Leaves the table ``stated``, which holds each statement with its names resolved.
 
     With ``revive``, stating a retracted or superseded relationship makes it active again.
-    A mirror's statements are the whole truth about a relationship; others only add to it.
+    With ``exact``, the statements are the whole truth about a relationship, and don't add to it.
     """
+    before = replace(write.last)
     resolve_mentions(write)
-    before = write.before
     write.run(SQL["create_stated"], known_entities=before.entity)
     write.run(SQL["analyse_stated"])
-    write.run(SQL["restate"], origin=origin, revive=revive, exact=origin == "mirrored")
+    touched = write.value(SQL["count_touched"], last=write.before.relationship)
+    write.run(SQL["restate"], origin=origin, revive=revive, exact=exact)
     created = write.run(SQL["add"], origin=origin, last=write.last.relationship)
     write.last.relationship += created
     write.run(SQL["touch_added"], known_entities=before.entity)
     write.run(SQL["add_evidence"])
     for page in write.pages(SQL["with_new_text"], _INDEXED_PER_PAGE):
         terms.index_relationships(write, [row.relationship_id for row in page])
-    return Stored(created, write.value(SQL["count_updated"], last=before.relationship))
+    updated = write.value(SQL["count_touched"], last=write.before.relationship) - touched
+    return Stored(created, updated)
 
 
-def stored_numbers(write: Write) -> list[int]:
+def stored_numbers(write: Write, positions: list[int] | None = None) -> list[int]:
     """The relationship that each statement made or met, in the statements' order."""
-    return write.column(SQL["numbers"])
+    return write.column(SQL["numbers"], positions=positions)
 
 
 def retract_unstated(write: Write, origin: Origin, *, also_profile: str | None = None) -> int:
@@ -50,6 +53,11 @@ def retract_unstated(write: Write, origin: Origin, *, also_profile: str | None =
     An import answers for the profiles of its rows and ``also_profile``; a mirror for all.
     """
     write.set_local(enable_nestloop="off")
-    retracted = write.run(SQL["retract_unstated"], origin=origin, also_profile=also_profile)
+    retracted = write.run(
+        SQL["retract_unstated"],
+        origin=origin,
+        also_profile=also_profile,
+        last=write.before.relationship,
+    )
     write.set_local(enable_nestloop="on")
     return retracted

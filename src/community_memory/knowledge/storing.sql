@@ -102,7 +102,7 @@ WITH revision AS MATERIALIZED (
         host_conflict_key = n.host_conflict_key, host_conflict_resolved = n.host_conflict_resolved,
         host_preferred = n.host_preferred,
         superseded_by = CASE WHEN n.status = 'superseded' THEN r.superseded_by END,
-        version = r.version + n.revised::integer,
+        version = r.version + (n.revised AND r.revised_in <> %(write)s)::integer,
         revised_in = CASE WHEN n.revised THEN %(write)s ELSE r.revised_in END
     FROM revision AS n
     WHERE r.team_id = %(team)s AND r.relationship_id = n.relationship_id
@@ -164,13 +164,14 @@ FROM stated AS s, LATERAL identified(
 WHERE s.value IS NOT NULL AND s.leads AND s.existing_id IS NULL
 ORDER BY relationship_id;
 
--- name: count_updated
+-- name: count_touched
 SELECT count(DISTINCT relationship_id) FROM touched WHERE relationship_id <= %(last)s;
 
 -- name: numbers
 SELECT r.relationship_id
 FROM stated AS s, LATERAL identified(
     %(team)s, s.subject_id, s.predicate_id, s.object_id, s.variant, s.profile_id) AS r
+WHERE %(positions)s::integer[] IS NULL OR s.position = ANY (%(positions)s::integer[])
 ORDER BY s.position;
 
 -- name: retract_unstated
@@ -178,7 +179,7 @@ WITH retracted AS (
     UPDATE relationship AS r
     SET status = 'retracted', version = version + 1, revised_in = %(write)s
     WHERE team_id = %(team)s AND status = 'active' AND origin = %(origin)s::origin
-      AND revised_in <> %(write)s
+      AND relationship_id <= %(last)s
       AND (origin = 'mirrored' OR profile_id = ANY (ARRAY(
           SELECT resolved FROM mention WHERE kind = 'profile'
           UNION

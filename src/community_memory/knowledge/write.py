@@ -23,5 +23,6 @@ class Write(Transaction):
     def __init__(self, tx: Transaction, number: int, require_source: bool, at: Counters) -> None:
         super().__init__(tx.connection, tx.team)
         self._always |= {"write": number, "require_source": require_source}
+        self.after_commit = tx.after_commit
         self.before = at
         self.last = replace(at)

@@ -116,7 +116,8 @@ CREATE TABLE relationship (
 CREATE UNIQUE INDEX relationship_identity
 ON relationship (team_id, subject_id, predicate_id, object_id, variant, profile_id);
 -- Relationships are found from either end.
-CREATE INDEX relationship_by_object ON relationship (team_id, object_id) WHERE object_id > 0;
+CREATE INDEX relationship_by_object ON relationship (team_id, object_id, predicate_id)
+WHERE object_id > 0;
 -- A conflict finds its sides.
 CREATE INDEX relationship_by_conflict ON relationship (team_id, conflict_id)
 WHERE conflict_id IS NOT NULL;
@@ -173,6 +174,8 @@ CREATE TABLE change (
 );
 -- Only these can make a community stale, so freshness never wades through a large import.
 CREATE INDEX change_to_existing ON change (team_id, sequence) WHERE NOT added;
+-- Freshness finds renames without reading the other changes.
+CREATE INDEX change_to_entity ON change (team_id, sequence) WHERE entity_id IS NOT NULL;
 CALL isolate_by_team('change');
 
 -- The functions below are inlined by the planner, so callers' conditions still use the indexes.

@@ -1,0 +1,111 @@
+"""Random writes, against a plain model of tiers, conflicts and eligibility."""
+
+import itertools
+import random
+
+import pytest
+
+import community_memory as cm
+from tests.support.knowledge import changes, eligible, stored
+
+YEARS = range(2000, 2006)
+
+
+def years(r):
+    start, end = r.valid_from and r.valid_from.year, r.valid_to and r.valid_to.year
+    return {year for year in YEARS if (start or 0) <= year < (end or 9999)}
+
+
+def position(r):
+    target = r.value or r.object.name
+    return r.subject.name, r.predicate, target, r.polarity, r.scope, r.valid_from, r.valid_to
+
+
+def clash(a, b, single):
+    if (a.subject, a.predicate, a.scope) != (b.subject, b.predicate, b.scope):
+        return False
+    if (a.object, a.value) == (b.object, b.value):
+        return a.polarity != b.polarity and bool(years(a) & years(b))
+    both_positive = a.polarity == b.polarity == "positive"
+    return a.predicate in single and both_positive and bool(years(a) & years(b))
+
+
+def model(relationships, single, authoritative):
+    """The tier of each accepted relationship, the conflicts, and what is eligible in each year."""
+    live = [r for r in relationships if r.status == "active" and r.tier != "candidate"]
+
+    def strong(r):
+        sources = {s for e in live if position(e) == position(r) for s in e.sources}
+        return len(sources - {"unattributed"}) > 1 or bool(sources & authoritative)
+
+    group = {r: {r} for r in live}
+    for a, b in itertools.combinations(live, 2):
+        if clash(a, b, single):
+            joined = group[a] | group[b]
+            group |= dict.fromkeys(joined, joined)
+
+    def held(r, year):
+        wins = {position(e) for e in group[r] if strong(e)} == {position(r)}
+        return not wins and any(clash(r, e, single) and year in years(e) for e in live)
+
+    return (
+        {r.relationship_id: "fact" if strong(r) else "validated_claim" for r in live},
+        {frozenset(r.relationship_id for r in g) for g in group.values() if len(g) > 1},
+        [{r.relationship_id for r in live if y in years(r) and not held(r, y)} for y in YEARS],
+    )
+
+
+def random_statement(rng):
+    start, end = sorted(rng.sample(YEARS[1:], 2))
+    target = rng.choice("XYZ")
+    return cm.Statement(
+        rng.choice("AAB"),
+        rng.choice("ppq"),
+        **{"value" if target == "Z" else "object": target},
+        source=rng.choice([None, "s", "t", "u"]),
+        polarity=rng.choice([None, None, None, "negative"]),
+        scope=rng.choice([None] * 5 + ["test"]),
+        valid_from=rng.choice([None, None, f"{start}-01-01"]),
+        valid_to=rng.choice([None, None, f"{end}-01-01"]),
+        tier=rng.choice([None] * 6 + ["candidate"]),
+    )
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_tiers_conflicts_and_eligibility_match_a_plain_model(team, seed):
+    rng = random.Random(seed)
+    single, authoritative, known, was_eligible, logged = set(), set(), {}, [set()] * 6, 0
+    for _ in range(30):
+        batch, profile = [random_statement(rng) for _ in range(4)], rng.choice("abc")
+        match rng.randrange(8):
+            case 0:
+                single ^= {name := rng.choice("pq")}
+                cm.set_predicate(team, name, cardinality="one" if name in single else "many")
+            case 1:
+                authoritative ^= {"s"}
+                cm.set_source(team, "s", authoritative="s" in authoritative)
+            case 2 if known:
+                cm.retract(team, rng.choice(list(known)))
+            case 3 | 4:
+                cm.import_statements(team, batch, profile=profile, replace=rng.random() < 0.5)
+            case _:
+                cm.remember(team, batch, profile=profile)
+
+        now = {r.relationship_id: r for r in stored(team)}
+        tiers, conflicts, by_year = model(now.values(), single, authoritative)
+        assert {key: now[key].tier for key in tiers} == tiers
+        assert conflicts == {
+            frozenset(r.relationship_id for p in c.positions for r in p.relationships)
+            for c in cm.list_conflicts(team)
+        }
+        assert [eligible(team, f"{year}-01-01") for year in YEARS] == by_year
+
+        # Whatever entered or left a snapshot, or changed in it, is logged once with a new version.
+        log = changes(team)[logged:]
+        moved = set().union(*(a ^ b for a, b in zip(was_eligible, by_year, strict=True)))
+        moved |= {key for key in tiers if now[key] != known.get(key)}
+        assert moved <= set(log) and len(log) == len(set(log))
+        assert all(
+            now[key].version == (known[key].version if key in known else 0) + 1 for key in log
+        )
+        known, was_eligible, logged = now, by_year, logged + len(log)

@@ -1,0 +1,45 @@
+"""Short ways to state knowledge, and to see what the store made of it."""
+
+import community_memory as cm
+from community_memory.knowledge.reading import read_relationships
+
+
+def one(team, subject, predicate, object=None, *, profile="default", **fields):
+    statement = cm.Statement(subject, predicate, object, **fields)
+    return cm.remember(team, [statement], profile=profile)[0]
+
+
+def eligible(team, at="now"):
+    return set(_ids(team, "SELECT relationship_id FROM eligible(%(team)s, %(at)s)", at=at))
+
+
+def changes(team):
+    sql = "SELECT relationship_id FROM change WHERE relationship_id IS NOT NULL ORDER BY sequence"
+    return _ids(team, sql)
+
+
+def sequence(team):
+    with team.transaction() as tx:
+        number = tx.value("SELECT change_sequence FROM team")
+        assert tx.column("SELECT sequence FROM change ORDER BY 1") == list(range(1, number + 1))
+        return number
+
+
+def stored(team):
+    """Every relationship, whatever its status."""
+    with team.transaction() as tx:
+        numbers = tx.column("SELECT relationship_id FROM relationship ORDER BY 1")
+        return list(read_relationships(tx, numbers).values())
+
+
+def triples(team, status="active"):
+    return {
+        (r.subject.name, r.predicate, r.object.name if r.object else r.value)
+        for r in stored(team)
+        if r.status == status
+    }
+
+
+def _ids(team, sql, **params):
+    with team.transaction() as tx:
+        return [team.ids.format("rel", number) for number in tx.column(sql, **params)]
