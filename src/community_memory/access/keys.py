@@ -14,6 +14,7 @@ from community_memory.database.ids import TeamId, not_found
 from community_memory.database.scope import Queries, Team, Transaction
 from community_memory.database.statements import load_sql
 from community_memory.database.teams import team_from_row
+from community_memory.knowledge.text import profile_name
 
 SQL = load_sql(__file__)
 
@@ -49,7 +50,7 @@ def create_key(
         number = tx.value(
             SQL["create"],
             digest=_digest(key),
-            profile=profile,
+            profile=profile_name(profile),
             read_only=read_only,
             operator=operator,
         )

@@ -1,0 +1,47 @@
+"""Listen on a port, and serve the application there."""
+
+import socket
+
+import uvicorn
+from fastapi import FastAPI
+
+from community_memory.errors import Unavailable
+
+_SHUTDOWN_SECONDS = 10
+
+
+def listen(host: str, port: int) -> socket.socket:
+    """Bound before anything else starts, so that a port in use is a plain error. 0 picks a port."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, port), family=family, backlog=2_048)
+    except (OSError, TypeError) as error:  # TypeError is a host name that can't be encoded.
+        raise Unavailable(
+            f"Can't listen on {host} port {port}: {error}. Choose another --host or --port."
+        ) from error
+    # Connections inherit this. asyncio sets it only on sockets of its own making, and without it
+    # each reply's body waits 40 ms behind its headers.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+    return listener
+
+
+def address_of(listener: socket.socket) -> str:
+    """A URL that reaches the listener from this machine."""
+    host, port = listener.getsockname()[:2]
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def http_server(app: FastAPI) -> uvicorn.Server:
+    # No access log: the portal's addresses hold questions and sign-in secrets.
+    config = uvicorn.Config(
+        app,
+        log_config=None,
+        log_level="warning",
+        access_log=False,
+        server_header=False,
+        ws="none",
+        lifespan="on",
+        timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
+    )
+    return uvicorn.Server(config)
