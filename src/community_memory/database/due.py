@@ -2,20 +2,31 @@
 
 from community_memory.database.scope import Transaction
 from community_memory.database.statements import load_sql
+from community_memory.database.wakeups import wake_workers
 
 SQL = load_sql(__file__)
 
 
 def note_change(tx: Transaction) -> None:
-    """The team's sequence or settings changed. The scheduler decides if that is worth a run."""
-    tx.run(SQL["note_change"])
+    """The team's sequence advanced. The scheduler decides if that is worth a run."""
+    _tell(tx, "note_change")
 
 
 def make_due(tx: Transaction) -> None:
     """A reader met a stale community, which makes a team due whatever ``min_changes`` says."""
-    tx.run(SQL["make_due"])
+    _tell(tx, "make_due")
+
+
+def reconsider(tx: Transaction) -> None:
+    """The team's settings changed, and with them perhaps its windows and budgets."""
+    _tell(tx, "reconsider")
 
 
 def request_run(tx: Transaction) -> None:
     """Ask the next free worker for a run, outside the team's windows and any backoff."""
-    tx.run(SQL["request_run"])
+    _tell(tx, "request_run")
+
+
+def _tell(tx: Transaction, statement: str) -> None:
+    if tx.run(SQL[statement]) and wake_workers not in tx.after_commit:
+        tx.after_commit.append(wake_workers)

@@ -105,6 +105,7 @@ class Lease:
             # An outage may end before the lease does. If not, the next beat or fence will tell.
             with suppress(Unavailable, psycopg.Error), self.team.transaction() as tx:
                 self._mark(tx)
+                tx.set_local(synchronous_commit="off")  # Or it would queue behind a bulk write.
                 if not tx.run(SQL["renew"], **self._terms()):
                     self._lost.set()
                     return

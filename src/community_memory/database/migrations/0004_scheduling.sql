@@ -6,7 +6,9 @@ CREATE TABLE due (
     team_id integer PRIMARY KEY REFERENCES team ON DELETE CASCADE,
     -- When a worker should next look at the team. NULL while one is looking.
     check_at timestamptz DEFAULT now(),
-    -- When the team became, or will become, due for a run. Only for reporting lag.
+    -- Writes can't bring the next look before this, or a busy team would keep a worker spinning.
+    quiet_until timestamptz NOT NULL DEFAULT '-infinity',
+    -- When the team became, or will become, due for a run.
     due_at timestamptz,
     -- When an operator last asked for a run. It names that run's window.
     requested_at timestamptz

@@ -1,0 +1,72 @@
+"""The queue of teams that need a look, which every worker shares."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from threading import Event
+from typing import Any
+
+from community_memory.database import migrate
+from community_memory.database.connection import Database
+from community_memory.database.scope import Queries
+from community_memory.database.statements import load_sql
+from community_memory.database.teams import team_from_row
+from community_memory.detection.lease import Lease, revoke
+from community_memory.errors import BadInput
+from community_memory.knowledge.settings import Settings, resolve_settings
+
+SQL = load_sql(__file__)
+
+_KNOWN_SCHEMA = max(migrate.migrations())
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    """A team, leased to this worker."""
+
+    lease: Lease
+    now: datetime
+    #: When it joined the queue.
+    queued_at: datetime
+    due_at: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class Idle:
+    #: Until a booked look or the end of a lease. None if there is neither.
+    seconds: float | None
+
+
+def poll(database: Database, max_concurrent_runs: int, stop: Event | None = None) -> Turn | Idle:
+    """Revoke lapsed leases, then lease the team that has waited longest, if the cap allows."""
+    with database.system("schedule runs") as queries:
+        # This holds rows that writers need, for as long as the shortest lease at most. If a crash
+        # undoes it, the holder's first fence will find that out.
+        queries.set_local(idle_in_transaction_session_timeout="1s", synchronous_commit="off")
+        survey = queries.row(SQL["survey"])
+        if survey.schema_version > _KNOWN_SCHEMA:
+            migrate.pending(queries.connection)  # Refuses it, and says why.
+        if survey.next_lapse_in is not None and survey.next_lapse_in.total_seconds() <= 0:
+            for lapsed in queries.rows(SQL["lapsed"]):
+                revoke(queries, lapsed.team_id, lapsed.holder)
+        front = queries.row(SQL["front"])
+        if front and _has_room(queries, max_concurrent_runs):
+            lease = Lease(team_from_row(database, front), _lease_seconds(front), stop)
+            if lease.take(queries):
+                queries.run(SQL["start_looking"], team=front.team_id)
+                return Turn(lease, front.now, front.check_at, front.due_at)
+    waits = [wait for wait in (survey.next_look_in, survey.next_lapse_in) if wait is not None]
+    return Idle(min(waits).total_seconds() if waits else None)
+
+
+def _has_room(queries: Queries, max_concurrent_runs: int) -> bool:
+    queries.run(SQL["take_turn"])
+    leases: int = queries.value(SQL["leases"])
+    return leases < max_concurrent_runs
+
+
+def _lease_seconds(team: Any) -> int:
+    try:
+        return resolve_settings(team.settings).lease_seconds
+    except BadInput:
+        # Its choices clash with a new default. That must fail its own turn, not block the queue.
+        return Settings().lease_seconds

@@ -1,0 +1,32 @@
+-- name: survey
+SELECT (SELECT max(version) FROM migration) AS schema_version,
+       (SELECT min(check_at) FROM due WHERE check_at > now()) - clock_timestamp() AS next_look_in,
+       (SELECT min(expires_at) FROM lease) - clock_timestamp() AS next_lapse_in;
+
+-- name: lapsed
+SELECT team_id, holder FROM lease WHERE expires_at <= clock_timestamp();
+
+-- name: front
+-- Oldest first, and a team goes to the back after its turn, so none can starve another.
+SELECT due.check_at, least(due.due_at, due.check_at) AS due_at, now() AS now, team.*
+FROM due,
+LATERAL (
+    SELECT team_id, name, token, settings FROM team WHERE team_id = due.team_id
+    FOR KEY SHARE SKIP LOCKED
+) AS team
+WHERE due.check_at <= now() AND due.team_id NOT IN (SELECT team_id FROM lease)
+ORDER BY due.check_at
+LIMIT 1
+FOR NO KEY UPDATE OF due SKIP LOCKED;
+
+-- name: take_turn
+-- Workers count the leases one at a time, or two could both take the last place.
+SELECT pg_advisory_xact_lock(hashtext('community_memory.concurrent_runs'));
+
+-- name: leases
+SELECT count(*) FROM lease;
+
+-- name: start_looking
+UPDATE due
+SET check_at = NULL, due_at = least(due_at, check_at), quiet_until = now() + interval '0.5 seconds'
+WHERE team_id = %(team)s;

@@ -1,0 +1,148 @@
+"""A worker: polls the shared queue, and gives each team that it leases a turn in a thread."""
+
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import timedelta
+
+import structlog
+
+from community_memory.database import wakeups
+from community_memory.database.connection import Database
+from community_memory.detection.lease import Lease
+from community_memory.errors import CommunityMemoryError, Unavailable
+from community_memory.scheduling.deployment import read_deployment
+from community_memory.scheduling.queue import Idle, Turn, poll
+from community_memory.scheduling.turn import take_turn
+from community_memory.telemetry.clues import save_clue_counts
+
+log = structlog.get_logger(__name__)
+
+# Short runs go one at a time, as they would only contend for the interpreter. One that lasts
+# longer than this gets company, so that a huge team holds up no other.
+_LONG_RUN_SECONDS = 1.0
+_SHORTEST_PAUSE_SECONDS = 0.01
+_RETRY_SECONDS = 1.0
+# Well inside the ten seconds that process managers allow before they kill.
+_STOP_GRACE_SECONDS = 3.0
+_STALLED_SECONDS = 120.0
+
+_workers: set["Worker"] = set()
+
+
+@dataclass(frozen=True, slots=True)
+class _Slot:
+    thread: threading.Thread
+    started: float
+
+
+class Worker:
+    def __init__(self, database: Database, on_phase: Callable[[str], None] | None = None) -> None:
+        self._database = database
+        self._on_phase = on_phase
+        self._deployment = read_deployment()
+        self._stop = threading.Event()
+        self._wake = threading.Event()
+        self._slots: dict[Lease, _Slot] = {}
+        self._started = self._last_step = time.monotonic()
+        self._outage: str | None = None
+        self._thread = threading.Thread(target=self._work, name="worker", daemon=True)
+
+    def __enter__(self) -> None:
+        log.info("worker.started")
+        self._thread.start()
+        if url := wakeups.redis_url():
+            threading.Thread(target=self._listen, args=[url], name="redis", daemon=True).start()
+        _workers.add(self)
+
+    def __exit__(self, *exc_info: object) -> None:
+        """Runs finish or stop at their next check. One that is deep in a statement is cut off."""
+        _workers.discard(self)
+        self._stop.set()
+        self._wake.set()
+        deadline = time.monotonic() + _STOP_GRACE_SECONDS
+        self._thread.join(_STOP_GRACE_SECONDS)
+        for lease, slot in self._slots.copy().items():
+            slot.thread.join(max(deadline - time.monotonic(), 0))
+            if slot.thread.is_alive():
+                # In a thread, as the database may be what isn't answering.
+                release = threading.Thread(target=lease.abandon, daemon=True)
+                release.start()
+                release.join(1)
+        log.info("worker.stopped")
+
+    @property
+    def is_stalled(self) -> bool:
+        silence = time.monotonic() - self._last_step - self._deployment.poll_seconds
+        return not self._thread.is_alive() or silence > _STALLED_SECONDS
+
+    def _work(self) -> None:
+        while not self._stop.is_set():
+            self._last_step = time.monotonic()
+            try:
+                pause = self._step()
+            except Unavailable as error:
+                if self._outage != str(error):
+                    log.error("database.unavailable", reason=str(error))
+                self._outage, pause = str(error), _RETRY_SECONDS
+            except Exception:
+                log.exception("poll.failed")
+                pause = _RETRY_SECONDS
+            self._wake.wait(min(pause, self._deployment.poll_seconds))
+            self._wake.clear()
+
+    def _step(self) -> float:
+        """Start a turn if there is room and work. Gives the seconds until the next step."""
+        save_clue_counts(self._database)
+        ages = [time.monotonic() - slot.started for slot in self._slots.copy().values()]
+        if len(ages) >= self._deployment.worker_concurrency:
+            return self._deployment.poll_seconds
+        if ages and min(ages) < _LONG_RUN_SECONDS:
+            return _LONG_RUN_SECONDS - min(ages)
+        found = poll(self._database, self._deployment.max_concurrent_runs, self._stop)
+        if self._outage:
+            log.info("database.available")
+            self._outage = None
+        match found:
+            case Turn():
+                thread = threading.Thread(target=self._take, args=[found], name="run", daemon=True)
+                self._slots[found.lease] = _Slot(thread, time.monotonic())
+                thread.start()
+                return _LONG_RUN_SECONDS
+            case Idle(None):
+                return self._deployment.poll_seconds
+            case Idle(seconds):
+                return max(seconds, _SHORTEST_PAUSE_SECONDS)
+
+    def _take(self, turn: Turn) -> None:
+        try:
+            take_turn(turn, timedelta(seconds=time.monotonic() - self._started), self._on_phase)
+        finally:
+            del self._slots[turn.lease]
+            self._wake.set()
+
+    def _listen(self, url: str) -> None:
+        def report(connected: bool) -> None:
+            if connected:
+                log.info("redis.available")
+            else:
+                log.warning("redis.unavailable")
+
+        try:
+            wakeups.listen(url, self._wake, self._stop, report)
+        except CommunityMemoryError as error:
+            log.warning("redis.unavailable", reason=str(error))
+
+
+@contextmanager
+def background_worker(database: Database) -> Iterator[None]:
+    """Keep every team in the database current, from other threads, until the block ends."""
+    with Worker(database):
+        yield
+
+
+def a_worker_has_stalled() -> bool:
+    """Whether a worker in this process has stopped polling. An outage doesn't stop it."""
+    return any(worker.is_stalled for worker in _workers.copy())
