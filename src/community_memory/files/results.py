@@ -1,0 +1,145 @@
+"""What the exports read: a run's communities and its graph, streamed from one snapshot."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from community_memory.communities.freshness import read_current
+from community_memory.communities.reading import Place, read_communities, read_members
+from community_memory.communities.records import Community
+from community_memory.communities.runs import KeptRun, open_run
+from community_memory.database.scope import Transaction
+from community_memory.database.statements import Sql, load_sql
+from community_memory.errors import NotFound
+from community_memory.knowledge.reading import read_relationships
+from community_memory.knowledge.records import Entity, Relationship
+from community_memory.knowledge.settings import read_settings
+
+SQL = load_sql(__file__)
+
+MEMBERSHIP_COLUMNS = (
+    *("run_id", "community_id", "lineage_id", "parent_id", "level", "title"),
+    *("entity_id", "key", "name", "type", "rank"),
+)
+
+_PAGE_ROWS = 5_000
+
+
+@dataclass(frozen=True, slots=True)
+class Node:
+    entity: Entity
+    degree: int
+    #: Its literal values, a line each.
+    description: str
+    #: From level 0 down.
+    communities: tuple[Community, ...]
+
+    def attributes(self) -> dict[str, str]:
+        """As graph tools show them. Those that it lacks are absent."""
+        named = {"label": self.entity.name, "key": self.entity.key, "type": self.entity.type}
+        for level, community in enumerate(self.communities):
+            named[f"community_{level}"] = community.community_id
+            named[f"community_{level}_title"] = community.title
+        return {name: value for name, value in named.items() if value is not None}
+
+
+class Edge(NamedTuple):
+    a: Entity
+    b: Entity
+    weight: int
+    relationship_ids: list[str]
+    #: Each predicate, and whether it runs from ``a`` to ``b``. The first always does.
+    predicates: list[tuple[str, bool]]
+
+    def description(self) -> str:
+        return "\n".join(
+            f"{self.a.name} {name} {self.b.name}" if onward else f"{self.b.name} {name} {self.a.name}"
+            for name, onward in self.predicates
+        )
+
+    def attributes(self) -> dict[str, Any]:
+        return {
+            "weight": self.weight,
+            "label": self.predicates[0][0],
+            "description": self.description(),
+            "relationship_ids": " ".join(self.relationship_ids),
+        }
+
+
+class RunResults:
+    """A kept run, by default the current one. Only its list of communities is held in memory."""
+
+    def __init__(self, tx: Transaction, run_id: str | None) -> None:
+        self.tx = tx
+        self.run = _chosen_run(tx, run_id)
+        self.communities = read_communities(tx, run_id=tx.ids.format("run", self.run.number))
+
+    def place(self, community: Community) -> Place:
+        return Place(self.run, self.tx.ids.parse("lin", community.lineage_id))
+
+    def memberships(self) -> Iterator[tuple[str | int | None, ...]]:
+        """A row of ``MEMBERSHIP_COLUMNS`` for each member of each community, at every level."""
+        for c in self.communities:
+            group = c.run_id, c.community_id, c.lineage_id, c.parent_id, c.level, c.title
+            for member in read_members(self.tx, self.place(c)):
+                yield *group, member.entity_id, member.key, member.name, member.type, member.rank
+
+    def nodes(self) -> Iterator[Node]:
+        paths: dict[str | None, tuple[Community, ...]] = {None: ()}
+        for community in self.communities:  # Parents come first.
+            paths[community.community_id] = (*paths[community.parent_id], community)
+        by_lineage = {self.place(path[-1]).lineage: path for path in paths.values() if path}
+        for row in _bulk_rows(self.tx, SQL["nodes"], generation=self.run.generation):
+            entity = Entity(self.tx.ids.format("ent", row.entity_id), row.key, row.name, row.type)
+            yield Node(entity, row.degree, row.description or "", by_lineage.get(row.lineage_id, ()))
+
+    def edges(self) -> Iterator[Edge]:
+        return read_edges(self.tx, self.run)
+
+    def namesakes(self) -> set[str]:
+        """The IDs of the keyed entities that a name alone would not single out."""
+        return {self.tx.ids.format("ent", number) for number in self.tx.column(SQL["namesakes"])}
+
+
+def read_edges(tx: Transaction, run: KeptRun | None = None) -> Iterator[Edge]:
+    """The collapsed graph of a run or, with none, of today's snapshot."""
+    names = dict(tx.rows(SQL["predicates"]))
+    identify = tx.ids.format
+    rows = _bulk_rows(
+        tx,
+        SQL["edges"],
+        generation=None if run is None else run.generation,
+        max_weight=read_settings(tx).max_edge_weight,
+    )
+    for row in rows:
+        a = Entity(identify("ent", row.a), row.a_key, row.a_name, row.a_type)
+        b = Entity(identify("ent", row.b), row.b_key, row.b_name, row.b_type)
+        triples = sorted(row.triples, key=abs)
+        onward = triples[0] > 0
+        yield Edge(
+            *((a, b) if onward else (b, a)),
+            row.weight,
+            [identify("rel", number) for number in row.relationships],
+            [(names[abs(triple)], (triple > 0) == onward) for triple in triples],
+        )
+
+
+def read_active_relationships(tx: Transaction) -> Iterator[Relationship]:
+    for page in tx.pages(SQL["active_relationships"], _PAGE_ROWS):
+        yield from read_relationships(tx, (row.relationship_id for row in page)).values()
+
+
+def _chosen_run(tx: Transaction, run_id: str | None) -> KeptRun:
+    if run_id is not None:
+        return open_run(tx, tx.ids.parse("run", run_id))
+    current = read_current(tx, read_settings(tx))
+    if current is None:
+        raise NotFound(f"The team {tx.team.name!r} has no communities yet. Run detect first.")
+    return current.run
+
+
+def _bulk_rows(tx: Transaction, statement: Sql, **params: object) -> Iterator[Any]:
+    tx.set_local(enable_nestloop="off", jit="off", cursor_tuple_fraction=1, work_mem="64MB")
+    for page in tx.pages(statement, _PAGE_ROWS, **params):
+        yield from page
+    tx.set_local(enable_nestloop="on")

@@ -1,0 +1,75 @@
+-- These read a whole graph, and run with nested loops discouraged, so that every join is a hash
+-- or a merge whatever the planner's estimates.
+
+-- name: edges
+-- A kept run's edges or, with no generation, today's. A run doesn't store weights, so its edges
+-- weigh what their relationships' sources do now.
+WITH input AS (
+    SELECT relationship_id, subject_id, predicate_id, object_id, source_ids
+    FROM graph_input(%(team)s, now())
+    WHERE %(generation)s::bigint IS NULL
+    UNION ALL
+    SELECT relationship_id, subject_id, predicate_id, object_id, source_ids
+    FROM community_source AS s JOIN relationship AS r USING (team_id, relationship_id)
+    WHERE %(generation)s::bigint IS NOT NULL
+      AND team_id = %(team)s AND alive(s.born, s.ended, %(generation)s)
+), cited AS (
+    SELECT least(subject_id, object_id) AS a, greatest(subject_id, object_id) AS b, relationship_id,
+           -- One number holds a predicate and its direction: negative from b to a.
+           CASE WHEN subject_id < object_id THEN predicate_id ELSE -predicate_id END AS triple,
+           unnest(coalesce(nullif(source_ids, '{}'), '{NULL}')) AS source_id
+    FROM input
+), edge AS (
+    SELECT a, b, array_agg(DISTINCT relationship_id) AS relationships,
+           array_agg(DISTINCT triple) AS triples,
+           least(greatest(count(DISTINCT source_id), 1), %(max_weight)s) AS weight
+    FROM cited GROUP BY a, b
+)
+SELECT edge.a, a.key AS a_key, a.name AS a_name, a.type AS a_type,
+       edge.b, b.key AS b_key, b.name AS b_name, b.type AS b_type,
+       edge.weight, edge.relationships, edge.triples
+FROM edge
+JOIN entity AS a ON a.team_id = %(team)s AND a.entity_id = edge.a
+JOIN entity AS b ON b.team_id = %(team)s AND b.entity_id = edge.b
+ORDER BY edge.a, edge.b;
+
+-- name: nodes
+-- Every end of a run's edges, whether or not it is in a community.
+WITH pair AS (
+    SELECT DISTINCT least(subject_id, object_id) AS a, greatest(subject_id, object_id) AS b
+    FROM community_source AS s JOIN relationship AS r USING (team_id, relationship_id)
+    WHERE team_id = %(team)s AND alive(s.born, s.ended, %(generation)s)
+), node AS (
+    SELECT entity_id, count(*) AS degree
+    FROM (SELECT unnest(ARRAY[a, b]) AS entity_id FROM pair) AS ends GROUP BY entity_id
+), said AS (
+    SELECT r.subject_id AS entity_id,
+           string_agg(DISTINCT CASE WHEN p.folded = 'description' THEN r.value
+                                    ELSE p.name || ': ' || r.value END, E'\n') AS description
+    FROM eligible(%(team)s, now()) AS r JOIN predicate AS p USING (team_id, predicate_id)
+    WHERE r.value IS NOT NULL AND r.positive
+    GROUP BY r.subject_id
+)
+SELECT e.entity_id, e.key, e.name, e.type, node.degree, m.lineage_id, said.description
+FROM node
+JOIN entity AS e ON e.team_id = %(team)s AND e.entity_id = node.entity_id
+LEFT JOIN community_member AS m
+    ON m.team_id = %(team)s AND m.entity_id = node.entity_id
+   AND alive(m.born, m.ended, %(generation)s)
+LEFT JOIN said ON said.entity_id = node.entity_id
+ORDER BY e.entity_id;
+
+-- name: predicates
+SELECT predicate_id, name FROM predicate WHERE team_id = %(team)s;
+
+-- name: namesakes
+-- Keyed entities that share their name with another entity.
+SELECT entity_id FROM (
+    SELECT entity_id, key, count(*) OVER (PARTITION BY folded) AS bearers
+    FROM entity WHERE team_id = %(team)s AND alias_of IS NULL
+) AS named
+WHERE bearers > 1 AND key IS NOT NULL;
+
+-- name: active_relationships
+SELECT relationship_id FROM relationship
+WHERE team_id = %(team)s AND status = 'active' ORDER BY relationship_id;
