@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, get_args
 import click
 
 import community_memory as cm
-from community_memory.cli.options import DEFAULT_TEAM, open_database
+from community_memory.cli.options import DEFAULT_TEAM, open_team
 from community_memory.cli.output import count, notice
 from community_memory.files.options import STANDARD_INPUT, DateOrder, ImportFormat
 
@@ -104,7 +104,8 @@ def run_import(
     team_name: str | None, files: Sequence[str], importing: ImportOptions, *, dry_run: bool = False
 ) -> tuple[Team, ImportReport]:
     """Import with a progress bar, and say what was left out."""
-    with _team_kept_if_used(team_name) as team, _progress(files) as advance:
+    team = open_team(team_name, create=True)
+    with _progress(files) as advance:
         result = cm.import_files(
             team, files, dry_run=dry_run, on_progress=advance, **dataclasses.asdict(importing)
         )
@@ -132,11 +133,6 @@ def team_named_by(file: str) -> str:
     path = Path(file)
     name = path.resolve().name if path.name in ("", "..") else path.name
     return name.lstrip(".").partition(".")[0] or DEFAULT_TEAM
-
-
-@contextmanager
-def _team_kept_if_used(name: str | None) -> Iterator[Team]:
-    yield open_database().team(DEFAULT_TEAM if name is None else name, create=True)
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""Write beside the target, then rename: a reader finds the old file or the new, never part of one."""
+"""Write beside the target, then rename: a reader finds the old file or the new, each whole."""
 
 import os
 import secrets

@@ -50,9 +50,10 @@ class Reading:
     def report(self) -> FileReport:
         notes = list(self._notes)
         notes += [f"Left out {what}: {n:,}." for what, n in self._skipped.items() if n]
-        if self._unused:
-            notes.append(f"Left out, as no field takes them: {listed(self._unused)}.")
-        if any("weight" in name.lower() for name in self._unused):
+        others = [name for name in self._unused if not name.lower().startswith("weight")]
+        if others:
+            notes.append(f"Left out, as no field takes them: {listed(others)}.")
+        if len(others) < len(self._unused):
             notes.append(
                 "The file's weights were left out, as a weight is not independent support: "
                 "an edge's weight here is the number of sources behind it."

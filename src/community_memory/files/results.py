@@ -53,7 +53,9 @@ class Edge(NamedTuple):
 
     def description(self) -> str:
         return "\n".join(
-            f"{self.a.name} {name} {self.b.name}" if onward else f"{self.b.name} {name} {self.a.name}"
+            f"{self.a.name} {name} {self.b.name}"
+            if onward
+            else f"{self.b.name} {name} {self.a.name}"
             for name, onward in self.predicates
         )
 
@@ -91,7 +93,9 @@ class RunResults:
         by_lineage = {self.place(path[-1]).lineage: path for path in paths.values() if path}
         for row in _bulk_rows(self.tx, SQL["nodes"], generation=self.run.generation):
             entity = Entity(self.tx.ids.format("ent", row.entity_id), row.key, row.name, row.type)
-            yield Node(entity, row.degree, row.description or "", by_lineage.get(row.lineage_id, ()))
+            yield Node(
+                entity, row.degree, row.description or "", by_lineage.get(row.lineage_id, ())
+            )
 
     def edges(self) -> Iterator[Edge]:
         return read_edges(self.tx, self.run)

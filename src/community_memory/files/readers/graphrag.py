@@ -88,9 +88,7 @@ def _documents_by_chunk(folder: _Folder) -> dict[str, list[str]]:
     }
 
 
-def _chunks_by_source(
-    row: dict[str, Any], documents: dict[str, list[str]]
-) -> dict[str, list[str]]:
+def _chunks_by_source(row: dict[str, Any], documents: dict[str, list[str]]) -> dict[str, list[str]]:
     grouped: dict[str, list[str]] = {}
     for chunk in _ids(row.get("text_unit_ids")):
         for source in documents.get(chunk) or [""]:
