@@ -7,7 +7,7 @@ from contextlib import contextmanager, nullcontext, suppress
 
 import click
 
-from community_memory.cli.options import open_database, open_team, team_option
+from community_memory.cli.options import DEFAULT_TEAM, open_database, team_option
 from community_memory.cli.output import notice
 
 
@@ -70,7 +70,8 @@ def mcp(profile: str, read_only: bool, operator: bool, team_name: str | None) ->
 
     configure_logging()
     profile = profile_name(profile)
-    team = open_team(team_name, create=not read_only)
+    # Kept even if it stays empty: another client may have opened the same team meanwhile.
+    team = open_database().team(team_name or DEFAULT_TEAM, create=not read_only)
     if sys.stdin.isatty():
         notice("Waiting for an MCP client on standard input. Press Ctrl-C to stop.")
     with _until_stopped(), background_worker(team.database):
