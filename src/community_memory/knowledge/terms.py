@@ -49,10 +49,15 @@ def index_relationships(tx: Transaction, numbers: Iterable[int]) -> None:
 
 
 def unindex(
-    tx: Transaction, *, entities: Iterable[int] = (), relationships: Iterable[int] = ()
+    tx: Transaction,
+    *,
+    entities: Iterable[int] = (),
+    predicates: Iterable[int] = (),
+    relationships: Iterable[int] = (),
 ) -> None:
     """Forget these records' terms. Call it while their text, which finds the terms, is stored."""
     _remove(tx, "entity", list(entities))
+    _remove(tx, "predicate", list(predicates))
     _remove(tx, "relationship", list(relationships))
 
 

@@ -10,6 +10,10 @@ FROM unnest(%(numbers)s::bigint[]) AS number, LATERAL (
     SELECT name FROM entity WHERE team_id = %(team)s AND entity_id = number OFFSET 0
 ) AS e;
 
+-- name: predicate_texts
+SELECT predicate_id, name FROM predicate
+WHERE team_id = %(team)s AND predicate_id = ANY (%(numbers)s::integer[]);
+
 -- name: relationship_texts
 SELECT number, t.text
 FROM unnest(%(numbers)s::bigint[]) AS number, LATERAL (

@@ -56,3 +56,7 @@ LANGUAGE sql STABLE PARALLEL SAFE AS $$
     WHERE team_id = team AND status = 'active' AND tier = 'hypothesis'
       AND (valid_from IS NULL OR valid_from <= at) AND (valid_to IS NULL OR at < valid_to)
 $$;
+
+-- Only a provider's summary has words that its community's members and relationships don't.
+CREATE INDEX community_summary_by_provider ON community_summary (team_id, lineage_id)
+WHERE generator ->> 'kind' = 'provider';

@@ -1,0 +1,115 @@
+"""Fetch the relationships that are worth ranking, in work that doesn't grow with the team.
+
+A hub's links can't all be read, so each way to match has an index probe of its own: an entity with
+a predicate, two entities together, a text. A sample of each entity's other links makes up the rest.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import NamedTuple
+
+from community_memory.database.scope import Transaction
+from community_memory.database.statements import Sql, load_sql
+from community_memory.retrieval.matching import Hit, Matches
+
+SQL = load_sql(__file__)
+
+MENTIONS = 24
+REACH = 64
+#: Only the first few entities get the whole reach. The others share as much again.
+_ENTITIES_IN_FULL = 3
+_SMALLEST_REACH = 4
+_JOINED_ENTITIES = 12
+_HYPOTHESES_SCANNED = 1_000
+
+
+class Candidate(NamedTuple):
+    """The ``candidate`` type in SQL."""
+
+    number: int
+    subject: int
+    predicate: int
+    object: int
+    variant: int
+    fact: bool
+    held: bool
+
+    @property
+    def claim(self) -> tuple[int, int, int, int]:
+        """What equivalent relationships share."""
+        return self.subject, self.predicate, self.object, self.variant
+
+
+@dataclass(frozen=True, slots=True)
+class Candidates:
+    accepted: list[Candidate]
+    hypotheses: list[Candidate]
+    mentions: dict[int, Hit]
+    #: Some probe stopped at its reach, so that more effort may find more.
+    cut_short: bool
+
+
+def probe_indexes_only(tx: Transaction) -> None:
+    """A bitmap reads all of a hub's index entries before a LIMIT can stop it."""
+    tx.set_local(enable_bitmapscan="off", enable_seqscan="off")
+
+
+def fetch_candidates(
+    tx: Transaction, matches: Matches, named: Sequence[int], at: datetime, effort: int
+) -> Candidates:
+    """With ``named`` entities, only what touches them. ``effort`` multiplies every bound."""
+    reach = REACH * effort
+    mentions, more_mentions = matches.mentions(MENTIONS * effort)
+    entities = list(named or mentions)
+    reaches = _reaches(len(entities), reach)
+    predicates = list(matches.predicate_names)
+    texts = list(matches.texts.best(reach * (8 if named else 1)))
+    alone = [] if named else [p for p in predicates if _asked_alone(matches, p, mentions.values())]
+
+    def fetch(sql: Sql, needed: object, **params: object) -> list[Candidate]:
+        return [Candidate(*row) for row in tx.rows(sql, at=at, **params)] if needed else []
+
+    ends = {"entities": entities, "reaches": reaches}
+    joined = list(dict.fromkeys([*named[:_JOINED_ENTITIES], *list(mentions)[:_JOINED_ENTITIES]]))
+    touching = fetch(SQL["touching"], entities, **ends)
+    cut_short = _filled_a_reach(touching, dict(zip(entities, reaches, strict=True)))
+    by_predicate = fetch(SQL["with_predicate"], alone, predicates=alone, reach=reach)
+    accepted = touching + by_predicate + fetch(SQL["numbered"], texts, numbers=texts)
+    if cut_short:  # Otherwise these are all in hand already.
+        accepted += fetch(SQL["touching_by_predicate"], predicates, predicates=predicates, **ends)
+        accepted += fetch(SQL["joining"], joined[1:], entities=joined, reach=reach)
+    hypotheses = fetch(
+        SQL["hypotheses"],
+        entities or texts or alone,
+        entities=entities,
+        numbers=texts,
+        predicates=alone,
+        reach=REACH,
+        scanned=_HYPOTHESES_SCANNED if alone else 0,
+    )
+    cut_short |= len(by_predicate) >= reach or len(texts) >= reach or (more_mentions and not named)
+    return Candidates(_within(accepted, named), _within(hypotheses, named), mentions, cut_short)
+
+
+def _reaches(entities: int, reach: int) -> list[int]:
+    share = min(max(_ENTITIES_IN_FULL * reach // max(entities, 1), _SMALLEST_REACH), reach)
+    return [reach if place < _ENTITIES_IN_FULL else share for place in range(entities)]
+
+
+def _filled_a_reach(rows: list[Candidate], reaches: dict[int, int]) -> bool:
+    subjects, objects = Counter(row.subject for row in rows), Counter(row.object for row in rows)
+    return any(max(subjects[entity], objects[entity]) >= n for entity, n in reaches.items())
+
+
+def _asked_alone(matches: Matches, predicate: int, mentions: Iterable[Hit]) -> bool:
+    """Whether anyone's will do, as in "Who reports to whom?", because no entity is named."""
+    hit = matches.predicates.get(predicate)
+    assert hit is not None
+    return all(each.points.keys() <= hit.points.keys() for each in mentions if each.names)
+
+
+def _within(rows: list[Candidate], named: Sequence[int]) -> list[Candidate]:
+    ends = set(named)
+    return [row for row in set(rows) if not ends or row.subject in ends or row.object in ends]

@@ -1,0 +1,121 @@
+"""The direct part of a recall. It reads nothing of communities, so they can't change it."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from datetime import datetime
+
+from community_memory.database.scope import Transaction
+from community_memory.database.statements import load_sql
+from community_memory.knowledge.reading import read_relationships
+from community_memory.knowledge.records import UNATTRIBUTED, Relationship
+from community_memory.retrieval.candidates import fetch_candidates, probe_indexes_only
+from community_memory.retrieval.excerpts import best_excerpt
+from community_memory.retrieval.matching import Hit, Matches
+from community_memory.retrieval.question import Question
+from community_memory.retrieval.ranking import Ranked, rank
+from community_memory.retrieval.records import Degradation, Match
+
+SQL = load_sql(__file__)
+
+MAX_HYPOTHESES = 10
+
+# Repeats and retractions can use up a probe's reach. A slot must never go to a clue for that.
+_EFFORTS = (1, 8, 64)
+_TEXTS_PER_EXCERPT = 100
+_CONFLICTS_NAMED = 5
+_FIELDS = [field.name for field in fields(Relationship)]
+
+
+@dataclass(frozen=True, slots=True)
+class Direct:
+    results: tuple[Match, ...]
+    hypotheses: tuple[Match, ...]
+    degradations: tuple[Degradation, ...]
+    #: The entities that matched, best first.
+    entities: list[int]
+
+
+def recall_directly(
+    tx: Transaction, question: Question, named: Sequence[int], limit: int, at: datetime | None
+) -> Direct:
+    probe_indexes_only(tx)
+    when: datetime = at or tx.value(SQL["now"])
+    matches = Matches(tx, question)
+    for effort in _EFFORTS:
+        found = fetch_candidates(tx, matches, named, when, effort)
+        ranked = rank(found.accepted, matches, found.mentions, named)
+        results = [each for each in ranked if not each.candidate.held][:limit]
+        if len(results) == limit or not found.cut_short:
+            break
+    lowest = results[-1].score if len(results) == limit else 0
+    held = [each for each in ranked if each.candidate.held and each.score >= lowest]
+    guesses = rank(found.hypotheses, matches, found.mentions, named)[: min(limit, MAX_HYPOTHESES)]
+    return Direct(
+        results=_read(tx, _with_equivalents(tx, results, when), matches),
+        hypotheses=_read(tx, [[each.candidate.number] for each in guesses], matches),
+        degradations=_disputes(tx, held),
+        entities=list(named) or _matched_entities(ranked, found.mentions),
+    )
+
+
+def _matched_entities(ranked: list[Ranked], mentions: dict[int, Hit]) -> list[int]:
+    """Those that the question names, or failing that, the ends of what it matched."""
+    matched = [entity for each in ranked for entity in each.topics]
+    matched += [entity for entity, hit in mentions.items() if hit.whole]
+    for each in ranked:
+        if not each.topics and not each.candidate.held:
+            matched += [each.candidate.subject, each.candidate.object]
+    return [entity for entity in dict.fromkeys(matched) if entity > 0]
+
+
+def _with_equivalents(tx: Transaction, results: list[Ranked], at: datetime) -> list[list[int]]:
+    """For each result, the relationships that it stands for, the earliest first."""
+    groups: list[list[int]] = [[] for _ in results]
+    if results:
+        columns = map(list, zip(*(each.candidate.claim for each in results), strict=True))
+        claims = dict(zip(("subjects", "predicates", "objects", "variants"), columns, strict=True))
+        for place, number in tx.rows(SQL["equivalents"], at=at, **claims):
+            groups[place - 1].append(number)
+    return groups
+
+
+def _read(tx: Transaction, groups: list[list[int]], matches: Matches) -> tuple[Match, ...]:
+    numbers = [number for group in groups for number in group]
+    if not numbers:
+        return ()
+    relationships = read_relationships(tx, numbers)
+    evidence = defaultdict(list)
+    if in_text := [number for number in numbers if matches.texts.get(number)]:
+        for number, text in tx.rows(SQL["evidence"], numbers=in_text, each=_TEXTS_PER_EXCERPT):
+            evidence[number].append(text)
+    terms = matches.question.terms | matches.question.parts
+    return tuple(
+        _match(
+            [relationships[number] for number in group],
+            best_excerpt((text for number in group for text in evidence[number]), terms),
+        )
+        for group in groups
+    )
+
+
+def _match(equivalents: list[Relationship], excerpt: str | None) -> Match:
+    # An import may have stated a higher tier for one of them.
+    shown = max(equivalents, key=lambda relationship: relationship.tier == "fact")
+    values = {name: getattr(shown, name) for name in _FIELDS}
+    sources = dict.fromkeys(source for each in equivalents for source in each.sources)
+    if len(sources) > 1:
+        sources.pop(UNATTRIBUTED, None)
+    return Match(**values | {"sources": tuple(sources)}, excerpt=excerpt)
+
+
+def _disputes(tx: Transaction, held: list[Ranked]) -> tuple[Degradation, ...]:
+    numbers = [each.candidate.number for each in held]
+    conflicts = tx.column(SQL["disputes"], numbers=numbers) if numbers else []
+    if not conflicts:
+        return ()
+    ids = ", ".join(tx.ids.format("con", number) for number in conflicts[:_CONFLICTS_NAMED])
+    if (more := len(conflicts) - _CONFLICTS_NAMED) > 0:
+        ids += f" and {more} more"
+    message = f"A match is in dispute, so it was left out. To see the positions, trace {ids}."
+    return (Degradation("conflict_unresolved", message),)

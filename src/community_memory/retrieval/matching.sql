@@ -1,0 +1,39 @@
+-- name: postings
+-- The first rows of each term, which are those of the shortest texts.
+SELECT asked.kind, asked.term, found.records, found.lengths
+FROM unnest(%(kinds)s::text[], %(terms)s::text[]) AS asked (kind, term), LATERAL (
+    SELECT array_agg(record_id) AS records, array_agg(length) AS lengths
+    FROM (
+        SELECT record_id, length FROM term
+        WHERE team_id = %(team)s AND kind = asked.kind::"char" AND term = asked.term COLLATE "C"
+        ORDER BY length, record_id
+        LIMIT %(each)s
+    ) AS first
+) AS found
+WHERE found.records IS NOT NULL;
+
+-- name: named
+-- The entities that have exactly a phrase as their name or key. Phrases are numbered from 1.
+SELECT phrase.number, coalesce(e.alias_of, e.entity_id) AS entity_id
+FROM unnest(%(names)s::text[], %(keys)s::text[]) WITH ORDINALITY AS phrase (name, key, number),
+LATERAL (
+    SELECT entity_id, alias_of FROM entity
+    WHERE team_id = %(team)s AND folded = phrase.name COLLATE "C"
+    UNION ALL
+    SELECT entity_id, alias_of FROM entity
+    WHERE team_id = %(team)s AND key = phrase.key COLLATE "C"
+    LIMIT %(each)s
+) AS e;
+
+-- name: aliases
+SELECT number, e.alias_of
+FROM unnest(%(numbers)s::bigint[]) AS number, LATERAL (
+    SELECT alias_of FROM entity WHERE team_id = %(team)s AND entity_id = number OFFSET 0
+) AS e
+WHERE e.alias_of IS NOT NULL;
+
+-- name: predicates
+SELECT number, p.name
+FROM unnest(%(numbers)s::integer[]) AS number, LATERAL (
+    SELECT name FROM predicate WHERE team_id = %(team)s AND predicate_id = number OFFSET 0
+) AS p;
