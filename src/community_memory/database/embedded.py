@@ -66,7 +66,7 @@ def default_home() -> Path:
     return Path(named) if named else platformdirs.user_data_path("community-memory")
 
 
-def start(home: Path) -> str:
+def start(home: Path, *, superuser: bool = False) -> str:
     """Make and start the home folder's server as need be, and give its URL."""
     with _using(home) as home:
         cluster = find_cluster(home)
@@ -76,7 +76,7 @@ def start(home: Path) -> str:
                 cluster = find_cluster(home) or create_cluster(home)
                 if not _answers(cluster):
                     _bring_up(cluster)
-        return cluster.url()
+        return cluster.url(role=SUPERUSER) if superuser else cluster.url()
 
 
 def stop(home: Path) -> bool:

@@ -121,5 +121,5 @@ def _due(standing: Standing) -> tuple[datetime, str]:
 
 
 def _retry_at(failing: Failing, settings: Settings) -> datetime:
-    pause = timedelta(seconds=settings.window_seconds) * (1 << (failing.in_a_row - 1))
-    return failing.last_at + min(pause, LONGEST_BACKOFF)
+    seconds = settings.window_seconds << (failing.in_a_row - 1)
+    return failing.last_at + timedelta(seconds=min(seconds, LONGEST_BACKOFF.total_seconds()))

@@ -1,6 +1,5 @@
 """One turn with one team: look at it, run it if it is due, and book the next look."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime, timedelta
 
@@ -19,12 +18,12 @@ log = structlog.get_logger(__name__)
 _REST_AFTER_ERROR = timedelta(minutes=1)
 
 
-def take_turn(turn: Turn, uptime: timedelta, on_phase: Callable[[str], None] | None = None) -> None:
+def take_turn(turn: Turn, uptime: timedelta) -> None:
     """Never raises: one team's trouble is no reason for a worker to leave the others."""
     lease = turn.lease
     with structlog.contextvars.bound_contextvars(team=lease.team.name), lease:
         try:
-            wait = _look_and_run(turn, max(turn.queued_at, turn.now - uptime), on_phase)
+            wait = _look_and_run(turn, max(turn.queued_at, turn.now - uptime))
             lease.book_look(wait.check_at, wait.due_at)
         except Stopped:
             log.info("run.released")
@@ -40,30 +39,26 @@ def take_turn(turn: Turn, uptime: timedelta, on_phase: Callable[[str], None] | N
             lease.book_look(turn.now + _REST_AFTER_ERROR, turn.due_at)
 
 
-def _look_and_run(turn: Turn, ready_at: datetime, on_phase: Callable[[str], None] | None) -> Wait:
+def _look_and_run(turn: Turn, ready_at: datetime) -> Wait:
     standing = read_standing(turn.lease.team)
     decision = decide(standing, ready_at)
     if isinstance(decision, Wait):
         if decision.due_at and decision.due_at <= standing.now:
             return replace(decision, due_at=min(decision.due_at, turn.due_at))
         return decision
-    _run(turn, decision, on_phase)
+    _run(turn, decision)
     standing = read_standing(turn.lease.team)
     decision = decide(standing, standing.now)
     # Even if it is due again at once, it goes to the back of the queue.
     return decision if isinstance(decision, Wait) else Wait(standing.now, standing.now)
 
 
-def _run(turn: Turn, start: Start, on_phase: Callable[[str], None] | None) -> None:
+def _run(turn: Turn, start: Start) -> None:
     run_log = log.bind(window=start.window_key)
-
-    def phase_begins(phase: str) -> None:
-        run_log.debug("run.phase", phase=phase)
-        if on_phase:
-            on_phase(phase)
-
     run_log.info("run.started", why=start.why)
-    run = run_window(turn.lease, start.window_key, on_phase=phase_begins)
+    run = run_window(
+        turn.lease, start.window_key, on_phase=lambda phase: run_log.debug("run.phase", phase=phase)
+    )
     report = run_log.info if run.status == "completed" else run_log.warning
     report("run.ended", **_describe(run))
 

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import timedelta
@@ -39,9 +39,8 @@ class _Slot:
 
 
 class Worker:
-    def __init__(self, database: Database, on_phase: Callable[[str], None] | None = None) -> None:
+    def __init__(self, database: Database) -> None:
         self._database = database
-        self._on_phase = on_phase
         self._deployment = read_deployment()
         self._stop = threading.Event()
         self._wake = threading.Event()
@@ -118,7 +117,7 @@ class Worker:
 
     def _take(self, turn: Turn) -> None:
         try:
-            take_turn(turn, timedelta(seconds=time.monotonic() - self._started), self._on_phase)
+            take_turn(turn, timedelta(seconds=time.monotonic() - self._started))
         finally:
             del self._slots[turn.lease]
             self._wake.set()

@@ -14,15 +14,24 @@ def db() -> None:
 
 
 @db.command()
+@click.option(
+    "--superuser", is_flag=True, help="As the embedded server's superuser, which pg_dump needs."
+)
 @json_option
-def url(as_json: bool) -> None:
-    """Print the database's URL, for psql or pg_dump. Starts the embedded server if need be."""
+def url(superuser: bool, as_json: bool) -> None:
+    """Print the database's URL. Starts the embedded server if need be."""
+    from community_memory.database import embedded
     from community_memory.database.connection import database_url
 
+    if superuser and os.environ.get("COMMUNITY_MEMORY_DATABASE_URL"):
+        raise click.UsageError(
+            "--superuser is for the embedded server, and COMMUNITY_MEMORY_DATABASE_URL is set."
+        )
+    found = embedded.start(embedded.default_home(), superuser=True) if superuser else database_url()
     if as_json:
-        print_json({"url": database_url()})
+        print_json({"url": found})
     else:
-        say(database_url())
+        say(found)
 
 
 @db.command()

@@ -1,0 +1,217 @@
+"""What ``doctor`` checks. Each check tries the real thing, and each complaint says what to do."""
+
+import os
+import platform
+import shutil
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from importlib import metadata, util
+from typing import Literal
+
+import numpy as np
+import psycopg
+
+from community_memory.clustering.contract import Configuration
+from community_memory.clustering.graph import Graph
+from community_memory.clustering.isolation import cluster
+from community_memory.clustering.outcomes import Crashed, Finished, Limits
+from community_memory.communities.summaries.endpoint import configured_endpoint
+from community_memory.database import embedded, migrate, wakeups
+from community_memory.database.connection import Database, database_url, direct_connection
+from community_memory.database.embedded_cluster import find_cluster
+from community_memory.database.scope import Queries
+from community_memory.database.statements import load_sql
+from community_memory.errors import CommunityMemoryError, Unavailable
+from community_memory.knowledge.settings import Settings
+from community_memory.scheduling.deployment import read_deployment
+
+SQL = load_sql(__file__)
+
+_EXTRAS = {
+    "excel": "openpyxl",
+    "networkx": "networkx",
+    "pandas": "pandas",
+    "parquet": "pyarrow",
+    "provider": "openai",
+    "rdf": "rdflib",
+    "redis": "redis",
+}
+_LOW_DISK_GB = 1
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    check: str
+    status: Literal["ok", "warning", "failed"]
+    message: str
+
+
+class _Concern(Exception):
+    """Something that works, but not as it should."""
+
+
+def examine() -> Iterator[Finding]:
+    yield _try("package", _package)
+    yield _try("settings", _settings)
+    yield _try("clustering", _clustering)
+    yield from _database_checks()
+    yield _try("redis", _redis)
+    yield _try("provider", _provider)
+
+
+def _database_checks() -> Iterator[Finding]:
+    """Each needs those before it."""
+    checks: dict[str, Callable[[], str]] = {
+        "embedded": _embedded,
+        "server": partial(_asking, _server),
+        "role": partial(_asking, _role),
+        "schema": partial(_asking, _schema),
+        "workers": _workers,
+    }
+    for name, check in checks.items():
+        yield (finding := _try(name, check))
+        if finding.status == "failed":
+            return
+
+
+def _try(name: str, check: Callable[[], str]) -> Finding:
+    try:
+        return Finding(name, "ok", check())
+    except _Concern as concern:
+        return Finding(name, "warning", str(concern))
+    except (CommunityMemoryError, psycopg.Error) as error:
+        return Finding(name, "failed", str(error))
+
+
+def _asking(check: Callable[[Queries], str]) -> str:
+    with direct_connection(database_url()) as connection:
+        return check(Queries(connection))
+
+
+def _package() -> str:
+    found = (
+        f"Version {metadata.version('community-memory')}, on Python {platform.python_version()}."
+    )
+    if absent := [extra for extra, module in _EXTRAS.items() if not util.find_spec(module)]:
+        return f"{found}\nOptional extras that aren't installed: {', '.join(absent)}."
+    return found
+
+
+def _settings() -> str:
+    read_deployment()
+    return "The deployment's defaults and worker settings are valid."
+
+
+def _clustering() -> str:
+    settings = Settings()
+    a, b, weight = np.array([[0, 0, 1], [1, 2, 2], [1, 1, 1]], np.int32)
+    limits = Limits(settings.max_memory_mb, 60)
+    match cluster(Graph(3, a, b, weight), Configuration.of(settings), limits):
+        case Finished():
+            return "A child process clustered a small graph under its memory cap."
+        case outcome:
+            cause = outcome.reason if isinstance(outcome, Crashed) else type(outcome).__name__
+            raise Unavailable(
+                f"A child process couldn't cluster three entities: {cause}\n"
+                "Check this shell's limits with `ulimit -a`, or install the package again."
+            )
+
+
+def _embedded() -> str:
+    if os.environ.get("COMMUNITY_MEMORY_DATABASE_URL"):
+        return "Not used, as COMMUNITY_MEMORY_DATABASE_URL is set."
+    embedded.start(embedded.default_home())
+    home = embedded.default_home().expanduser().resolve()
+    found = find_cluster(home)
+    assert found is not None
+    free_gb = shutil.disk_usage(found.data).free / 2**30
+    place = f"Running from {found.data}, with {free_gb:,.1f} GB free."
+    if free_gb < _LOW_DISK_GB:
+        raise _Concern(f"{place}\nFree some space: a million relationships need about this much.")
+    if not found.data.is_relative_to(home):
+        raise _Concern(
+            f"{place}\nThat is outside {home}, which PostgreSQL's user can't reach. Back up that "
+            "folder too or, in a container, keep it on a volume."
+        )
+    return place
+
+
+def _server(queries: Queries) -> str:
+    server = queries.row(SQL["server"])
+    found = f"PostgreSQL {server.version}, database {server.database}."
+    if queries.connection.info.server_version < migrate.OLDEST_SERVER * 10_000:
+        raise Unavailable(f"{found}\nUpgrade it to version {migrate.OLDEST_SERVER} or later.")
+    if server.standby:
+        raise Unavailable(f"{found}\nIt is a read-only standby. Connect to the primary.")
+    if server.encoding != "UTF8":
+        raise Unavailable(f"{found}\nIt is in {server.encoding}. Create one with ENCODING 'UTF8'.")
+    if not server.autovacuum:
+        raise _Concern(f"{found}\nTurn autovacuum on, or its tables will only ever grow.")
+    if not server.durable:
+        raise _Concern(
+            f"{found}\nTurn fsync and synchronous_commit on, or a crash can lose writes."
+        )
+    return found
+
+
+def _role(queries: Queries) -> str:
+    server = queries.row(SQL["server"])
+    if not server.privileged_enough:
+        raise Unavailable(
+            f"{server.role} lacks a privilege. As an administrator, run:\n"
+            f"GRANT CREATE, TEMPORARY ON DATABASE {server.quoted_database} TO {server.role};"
+        )
+    if server.above_security:
+        raise _Concern(
+            f"{server.role} bypasses row-level security, the second guard between teams.\n"
+            "Connect as a role that has neither SUPERUSER nor BYPASSRLS."
+        )
+    return f"{server.role} is an ordinary role, so row-level security binds it."
+
+
+def _schema(queries: Queries) -> str:
+    if migrate.pending(queries.connection):
+        return "Not up to date. The next command migrates it, or run: community-memory db migrate"
+    if tables := queries.column(SQL["unprotected_tables"]):
+        raise Unavailable(
+            f"Row-level security is off on {', '.join(tables)}. For each, run:\n"
+            "ALTER TABLE community_memory.NAME ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;"
+        )
+    return f"Version {max(migrate.migrations())}, with row-level security forced on every table."
+
+
+def _workers() -> str:
+    url = database_url()
+    with direct_connection(url) as connection:
+        if migrate.pending(connection):
+            return "There is nothing to do yet."
+    with Database(url) as database, database.system("check the installation") as queries:
+        overdue = queries.value(SQL["overdue"])
+    if overdue:
+        raise _Concern(
+            f"Teams that no worker has looked at for five minutes: {overdue:,}.\n"
+            "Unless you call detect yourself, run: community-memory worker"
+        )
+    return "No team has waited five minutes for one."
+
+
+def _redis() -> str:
+    if not (url := wakeups.redis_url()):
+        return "Not set up, and optional."
+    try:
+        wakeups.check_redis(url)
+    except Unavailable as error:
+        raise _Concern(f"{error}\nNothing is lost: workers poll instead.") from error
+    return "It took a wake-up."
+
+
+def _provider() -> str:
+    endpoint = configured_endpoint()
+    if endpoint is None:
+        return "Not set up, and optional."
+    if not util.find_spec(_EXTRAS["provider"]):
+        raise Unavailable(
+            "A provider is set up, but its client is missing. Run: pip install openai"
+        )
+    return f"Set up for {endpoint.model}. It wasn't called, as a call costs money."

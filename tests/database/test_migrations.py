@@ -1,0 +1,108 @@
+import json
+import subprocess
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import psycopg
+import pytest
+
+import community_memory as cm
+from community_memory.database import migrate
+from community_memory.database.embedded_programs import find_programs
+
+KNOWN = list(migrate.migrations())
+
+
+@pytest.fixture
+def empty_url(postgres):
+    with postgres.temporary_database() as url:
+        yield url
+
+
+def program(postgres, name, *arguments, **options):
+    path = find_programs(postgres.cluster.major).folder / name
+    return subprocess.run([path, *arguments], check=True, capture_output=True, text=True, **options)
+
+
+def schema(postgres, url):
+    dump = program(postgres, "pg_dump", "--schema-only", url).stdout
+    # Recent releases wrap a dump in a random key.
+    return [line for line in dump.splitlines() if "restrict " not in line]
+
+
+def applied(url):
+    with psycopg.connect(url) as connection:
+        rows = connection.execute("SELECT version FROM community_memory.migration ORDER BY 1")
+        return [version for (version,) in rows]
+
+
+def test_no_two_migrations_share_a_number():
+    assert len(list(migrate.migrations()[1].parent.glob("*.sql"))) == len(KNOWN)
+
+
+def test_replicas_may_migrate_at_once(empty_url):
+    together = threading.Barrier(4)
+
+    def start(_):
+        together.wait()
+        cm.connect(empty_url).close()
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(start, range(4)))
+    assert applied(empty_url) == KNOWN
+
+
+def test_upgrading_step_by_step_gives_the_schema_of_a_new_database(
+    postgres, empty_url, database_url
+):
+    for number in KNOWN:
+        with psycopg.connect(empty_url) as connection:
+            connection.execute(migrate.script([number]))
+    assert schema(postgres, empty_url) == schema(postgres, database_url)
+
+
+def test_the_printed_sql_does_what_migrating_does(postgres, cli, empty_url, database_url):
+    there = {"COMMUNITY_MEMORY_DATABASE_URL": empty_url}
+    script = cli("db", "migrate", "--sql", env=there).stdout
+    assert not any("CREATE SCHEMA" in line for line in schema(postgres, empty_url))
+    program(postgres, "psql", "-X", "-v", "ON_ERROR_STOP=1", empty_url, input=script)
+    assert schema(postgres, empty_url) == schema(postgres, database_url)
+    assert cli("db", "migrate", "--sql", env=there).stdout == ""
+
+
+def test_db_migrate_says_what_it_applied(cli, empty_url):
+    there = {"COMMUNITY_MEMORY_DATABASE_URL": empty_url}
+    assert json.loads(cli("db", "migrate", "--json", env=there).stdout)["applied"] == KNOWN
+    assert json.loads(cli("db", "migrate", "--json", env=there).stdout)["applied"] == []
+
+
+def test_a_failed_migration_leaves_nothing_behind(empty_url):
+    with psycopg.connect(empty_url) as connection:
+        connection.execute("CREATE SCHEMA community_memory CREATE TABLE lease ()")
+    with pytest.raises((psycopg.errors.DuplicateTable, cm.Unavailable)):
+        cm.connect(empty_url)
+    with psycopg.connect(empty_url) as connection:
+        assert migrate.pending(connection) == KNOWN
+        assert connection.execute("SELECT to_regclass('community_memory.team')").fetchone() == (
+            None,
+        )
+
+
+def test_old_code_refuses_a_newer_schema(cli, database_url):
+    with psycopg.connect(database_url) as connection:
+        connection.execute("INSERT INTO community_memory.migration VALUES (9999)")
+    with pytest.raises(cm.Unavailable, match=r"schema version 9999.*Upgrade Community Memory"):
+        cm.connect(database_url)
+    assert cli("db", "migrate").exit_code == 1
+
+
+def test_every_primary_key_leads_with_the_team(database):
+    """So that the data can be sharded by team."""
+    with database.begin() as connection:
+        leaders = connection.execute("""
+            SELECT relname, attname FROM pg_constraint
+            JOIN pg_class ON pg_class.oid = conrelid
+            JOIN pg_attribute ON attrelid = conrelid AND attnum = conkey[1]
+            WHERE connamespace = 'community_memory'::regnamespace AND contype = 'p'
+        """).fetchall()
+    assert [table for table, column in leaders if column != "team_id"] == ["migration"]
