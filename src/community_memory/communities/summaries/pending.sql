@@ -1,0 +1,36 @@
+-- name: outdated
+SELECT lineage_id FROM community_summary
+WHERE team_id = %(team)s AND alive(born, ended, %(generation)s)
+  AND NOT generator @> %(deterministic)s::jsonb AND NOT generator @> %(keep)s::jsonb;
+
+-- name: pending
+-- A rejected answer leaves its provenance under "fallback", which settles the community too.
+SELECT s.lineage_id, c.anchor_entity_id, (
+    SELECT true FROM provider_reply AS r
+    WHERE r.team_id = %(team)s AND r.anchor_entity_id = c.anchor_entity_id LIMIT 1
+) IS NOT NULL AS maybe_cached
+FROM community_summary AS s, LATERAL (
+    SELECT size, level, anchor_entity_id FROM community
+    WHERE team_id = %(team)s AND lineage_id = s.lineage_id AND alive(born, ended, %(generation)s)
+    OFFSET 0
+) AS c, LATERAL (
+    SELECT folded, key FROM entity
+    WHERE team_id = %(team)s AND entity_id = c.anchor_entity_id OFFSET 0
+) AS anchor
+WHERE s.team_id = %(team)s AND alive(s.born, s.ended, %(generation)s)
+  AND NOT coalesce(s.generator -> 'fallback', s.generator) @> %(provenance)s::jsonb
+ORDER BY c.size DESC, c.level, anchor.folded, anchor.key NULLS FIRST;
+
+-- name: count_pending
+SELECT count(*) FROM community_summary
+WHERE team_id = %(team)s AND alive(born, ended, %(generation)s)
+  AND NOT coalesce(generator -> 'fallback', generator) @> %(provenance)s::jsonb;
+
+-- name: count
+SELECT count(*) FROM community_summary
+WHERE team_id = %(team)s AND alive(born, ended, %(generation)s);
+
+-- name: texts
+SELECT lineage_id, title, summary FROM community_summary
+WHERE team_id = %(team)s AND lineage_id = ANY(%(lineages)s::bigint[])
+  AND alive(born, ended, %(generation)s);

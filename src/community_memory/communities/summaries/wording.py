@@ -1,0 +1,93 @@
+"""Put names and triples into short English sentences.
+
+A predicate is never conjugated or reversed. One that doesn't read as an English verb is quoted,
+which is right for a noun and for any other language.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+MAX_NAME_CHARS = 48
+MAX_PREDICATE_CHARS = 48
+
+_IDENTIFIER = re.compile(r"[A-Za-z]+(?:_[A-Za-z]+)+|[a-z]+(?:[A-Z][a-z]+)+|[A-Z]{3,}")
+_WORD_BREAK = re.compile(r"_|(?<=[a-z])(?=[A-Z])")
+_PRESENT = re.compile(r"[a-z]+[^isu]s")
+_PAST = re.compile(
+    r"[a-z]+[^e]ed|became|began|bought|broke|built|chose|found|gave|got|had|held|knew|led|left"
+    r"|lost|made|met|paid|ran|saw|sent|sold|spoke|taught|took|went|won|wrote"
+)
+_PREPOSITION = re.compile(r"about|after|against|as|at|by|for|from|in|into|of|on|to|under|with")
+# "part of" and "located in" leave out the "is" that a sentence needs.
+_LACKS_IS = re.compile(
+    r"[a-z]+ (?:of|by)|(?:affiliated|assigned|associated|based|connected|dependent|linked|located"
+    r"|married|named|related|responsible|similar) [a-z]+"
+)
+_ECHOES = {"is": ("is", "are"), "was": ("was", "were"), "can": ("can", "can")}
+
+
+@dataclass(frozen=True, slots=True)
+class Phrase:
+    """How a predicate reads in a sentence."""
+
+    text: str
+    #: For a verb, the auxiliary that repeats it, as in "as does Ann" and "as do Ann and Bo".
+    echo: tuple[str, str] | None
+
+    @classmethod
+    def of(cls, predicate: str) -> "Phrase":
+        if _IDENTIFIER.fullmatch(predicate):
+            predicate = _WORD_BREAK.sub(" ", predicate).lower()
+        text = clip(predicate, MAX_PREDICATE_CHARS)
+        words = text.lower().split() or [""]
+        if words[0] in _ECHOES:
+            return cls(text, _ECHOES[words[0]])
+        # "uses" and "depends on" are verbs, but "languages spoken" is not.
+        whole_verb = len(words) == 1 or _PREPOSITION.fullmatch(words[-1])
+        if words[0] == "has" or (whole_verb and _PRESENT.fullmatch(words[0])):
+            return cls(text, ("does", "do"))
+        if _LACKS_IS.fullmatch(text.lower()):
+            return cls(f"is {text}", _ECHOES["is"])
+        if whole_verb and _PAST.fullmatch(words[0]):
+            return cls(text, ("did", "did"))
+        return cls(text, None)
+
+    def outward(self, subject: str, objects: Sequence[str], rest: str | None) -> str:
+        """A clause for triples that share their subject."""
+        if self.echo is None:
+            return f"“{self.text}” links {subject} to {join(objects, rest)}"
+        return f"{subject} {self.text} {join(objects, rest)}"
+
+    def inward(self, object_: str, subjects: Sequence[str], rest: str | None) -> str:
+        """A clause for triples that share their object."""
+        if self.echo is None:
+            return f"“{self.text}” links {join(subjects, rest)} to {object_}"
+        clause = f"{subjects[0]} {self.text} {object_}"
+        if len(subjects) == 1 and rest is None:
+            return clause
+        auxiliary = self.echo[len(subjects) > 2 or rest is not None]
+        return f"{clause}, as {auxiliary} {join(subjects[1:], rest)}"
+
+
+def join(names: Sequence[str], rest: str | None = None) -> str:
+    """``A``, ``A and B``, ``A, B and C``, or ``A, B and 4 others``."""
+    *first, last = [*names, rest] if rest else names
+    if not first:
+        return last
+    # Names such as "Washington, D.C." would blur a list that commas divide.
+    divider = "; " if ", " in "".join(names) else ", "
+    return f"{divider.join(first)} and {last}"
+
+
+def clip(text: str, limit: int) -> str:
+    """One line of at most ``limit`` characters. The end stays, as paths differ there."""
+    text = " ".join(text.split())
+    if len(text) <= limit:
+        return text
+    tail = limit // 3
+    return f"{text[: limit - tail - 1].rstrip()}…{text[-tail:].lstrip()}"
+
+
+def sentence(clause: str) -> str:
+    return clause if clause.endswith(".") else f"{clause}."

@@ -1,0 +1,153 @@
+"""The run's summarise step: give each new community its title and summary.
+
+Every community first gets a deterministic one, so whatever a provider does, it has one to keep.
+"""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from community_memory.communities.summaries.contract import provider_generator
+from community_memory.communities.summaries.describing import describe, read_titles
+from community_memory.communities.summaries.deterministic import (
+    GENERATOR,
+    LEAVES_OF_PARENT,
+    Outline,
+)
+from community_memory.communities.summaries.highlights import Integers, Leaves
+from community_memory.communities.summaries.pending import count_pending, outdated_lineages
+from community_memory.communities.summaries.providing import Provision
+from community_memory.communities.summaries.report import Report, team_endpoint
+from community_memory.communities.summaries.stored import describe_stored
+from community_memory.communities.summaries.storing import Target, store_summaries
+from community_memory.database.scope import Team, Transaction
+from community_memory.knowledge.settings import Settings
+
+__all__ = [
+    "Target",
+    "recount_summaries",
+    "summarise_graph",
+    "summarise_staged",
+    "upgrade_summaries",
+]
+
+# However slow the provider is, the run keeps the rest of its time to publish in.
+_PROVIDER_SHARE_OF_TIME_LEFT = 0.5
+
+
+def summarise_graph(
+    tx: Transaction,
+    target: Target,
+    *,
+    parent: Integers,
+    lineage_ids: Integers,
+    wanted: NDArray[np.bool_],
+    entity_ids: Integers,
+    leaf_of: Integers,
+    degree: Integers,
+    subject: Integers,
+    predicate_id: Integers,
+    object: Integers,
+) -> None:
+    """Summarise the wanted communities of a graph that is held whole in memory.
+
+    Communities and nodes come in canonical order. ``subject`` and ``object`` are nodes.
+    """
+    if not wanted.any():
+        return
+    leaves = Leaves(len(parent), entity_ids, leaf_of, subject, predicate_id, object)
+    outlines = zip(lineage_ids.tolist(), _outlines(parent, leaf_of, degree), wanted, strict=True)
+    texts = describe(
+        tx,
+        leaves,
+        {lineage: outline for lineage, outline, is_wanted in outlines if is_wanted},
+        taken_titles=read_titles(tx, target.generation, lineage_ids[~wanted]),
+    )
+    store_summaries(tx, target, texts, GENERATOR)
+
+
+def summarise_staged(tx: Transaction, target: Target, lineages: Iterable[int]) -> None:
+    """Summarise some communities from their rows, with the texts that ``summarise_graph`` gives."""
+    store_summaries(tx, target, describe_stored(tx, target.generation, lineages), GENERATOR)
+
+
+def upgrade_summaries(
+    team: Team,
+    generation: int,
+    settings: Settings,
+    *,
+    previous: Report | None,
+    fence: Callable[[Transaction], object],
+    seconds_left: float,
+    cancelled: Callable[[], bool],
+    call_provider: bool = True,
+) -> Report:
+    """Bring a staged generation's summaries up to the team's generator, as far as the caps allow.
+
+    Call it with no transaction open. ``previous`` is the report of the run's last attempt. Only
+    the first attempt calls the provider: a retry reuses its answers, and leaves the rest pending.
+    """
+    endpoint = team_endpoint(settings)
+    generator = provider_generator(endpoint) if endpoint else GENERATOR
+    report = previous or Report(generator)
+    keep: dict[str, object] | None = None
+    if settings.summary_generator == "provider":
+        # A process with no provider of its own leaves other processes' summaries as they are.
+        keep = provider_generator(endpoint) if endpoint else {"kind": "provider"}
+        report.stopped = report.stopped if endpoint else "not_configured"
+    with team.transaction() as tx:
+        if outdated := outdated_lineages(tx, generation, keep=keep):
+            fence(tx)
+            summarise_staged(tx, Target(generation), outdated)
+    if endpoint:
+        # The first attempt has counted what a retry finds in the cache.
+        provision = Provision(
+            team, generation, endpoint, fence, Report(generator) if previous else report
+        )
+        pending = provision.reuse_answers()
+        if pending and call_provider and previous is None:
+            seconds = min(
+                settings.provider_max_seconds, seconds_left * _PROVIDER_SHARE_OF_TIME_LEFT
+            )
+            provision.ask(pending, settings, seconds=seconds, cancelled=cancelled)
+    if settings.summary_generator == "deterministic":
+        return report
+    with team.transaction(snapshot=True) as tx:
+        return recount_summaries(tx, generation, settings, report)
+
+
+def recount_summaries(
+    tx: Transaction, generation: int, settings: Settings, report: Report
+) -> Report:
+    """The report, with the provider summaries that are now pending."""
+    if settings.summary_generator == "deterministic":
+        return report
+    return replace(report, pending=count_pending(tx, generation, team_endpoint(settings)))
+
+
+def _outlines(parent: Integers, leaf_of: Integers, degree: Integers) -> list[Outline]:
+    placed = np.flatnonzero(leaf_of >= 0)
+    leaf_by_rank = leaf_of[placed[np.argsort(-degree[placed], kind="stable")]]
+    leaves, first_seen = np.unique(leaf_by_rank, return_index=True)
+    sizes = np.bincount(leaf_by_rank, minlength=len(parent)).tolist()
+    parents = parent.tolist()
+    for child in reversed(range(len(parents))):
+        if parents[child] >= 0:
+            sizes[parents[child]] += sizes[child]
+
+    # Leaves come by their anchors' rank, so the first to reach a community holds its anchor.
+    told_by: list[list[int]] = [[] for _ in parents]
+    for leaf in leaves[np.argsort(first_seen)].tolist():
+        community = leaf
+        while community >= 0:
+            told_by[community].append(leaf)
+            if len(told_by[community]) > 1:
+                break
+            community = parents[community]
+    has_children = set(parents)
+    return [
+        Outline(size, community not in has_children, told_by[community][:LEAVES_OF_PARENT])
+        for community, size in enumerate(sizes)
+    ]
