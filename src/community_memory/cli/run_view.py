@@ -1,0 +1,153 @@
+"""A run and its communities, for a terminal. However large the team, it fits on a few screens."""
+
+from __future__ import annotations
+
+import shutil
+import sys
+import textwrap
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+import click
+
+import community_memory as cm
+from community_memory.cli.options import command_line
+from community_memory.cli.output import printable, say
+from community_memory.wording import count, duration
+
+if TYPE_CHECKING:
+    from community_memory import Community, Run, Team
+
+_COMMUNITIES_SHOWN = 12
+_WIDEST_TEXT = 100
+
+
+def print_run(team: Team, run: Run) -> None:
+    """The outcome, the largest communities, and what was left out."""
+    from community_memory.communities.run_wording import left_out
+
+    if run.status != "completed":
+        say(f"The run ended {run.status}, so nothing was published.", bold=True)
+        print_setback(run)
+        return
+    _print_headline(run)
+    if run.pruned:
+        say("Its communities have since been pruned. Raise runs_kept to keep more.")
+    else:
+        _print_largest(team, run)
+    if notes := left_out(run):
+        say()
+        say("Left out", bold=True)
+        for note in notes:
+            print_wrapped(note, indent=2)
+
+
+def print_setback(run: Run) -> None:
+    """Why a run didn't complete, and what to do about it."""
+    from community_memory.communities.run_wording import next_step
+
+    for text in filter(None, (run.reason, next_step(run))):
+        print_wrapped(text, indent=2)
+
+
+def next_commands(team: Team, run: Run) -> list[tuple[str, str]]:
+    """What someone who has just seen this run would want to try, each with what it does."""
+    from community_memory.communities.run_wording import exceeded_setting
+
+    steps: list[tuple[tuple[str, ...], str]] = []
+    if run.status != "completed":
+        if setting := exceeded_setting(run):
+            steps.append((("config", "set", f"{setting}=N"), "raise the budget"))
+        steps.append((("runs",), "earlier runs"))
+    elif not run.community_count:
+        steps.append((("detect", "FILE"), "import a table or a graph, and run again"))
+    elif not run.pruned:
+        largest = cm.list_communities(team, run_id=run.run_id, level=0, limit=1)[0]
+        steps.append((("show", largest.community_id), "its parts, members and evidence"))
+        if run.purpose == "publish":
+            member = cm.list_members(team, largest.community_id, limit=1)[0]
+            steps.append((("communities",), "every level"))
+            steps.append((_recall_of(member), "direct results, then clues"))
+            steps.append((("serve",), "the map, in a browser"))
+        else:
+            steps.append((("communities", "--run", run.run_id), "every level"))
+            if current := cm.list_communities(team, level=0, limit=1):
+                steps.append((("compare", current[0].run_id, run.run_id), "beside the current run"))
+    if run.omitted.conflicts:
+        steps.append((("conflicts",), "what is in dispute"))
+    return [(command_line(team, *words), purpose) for words, purpose in steps]
+
+
+def print_next(commands: Iterable[tuple[str, str]]) -> None:
+    """Command lines, each with what it does. Each stays on one line, so that it can be pasted."""
+    rows = [(printable(command), purpose) for command, purpose in commands]
+    if not rows:
+        return
+    say()
+    say("Next", bold=True)
+    width = max(len(command) for command, _ in rows)
+    beside = width + max(len(purpose) for _, purpose in rows) + 6 <= _columns()
+    for command, purpose in rows:
+        comment = click.style(f"# {purpose}", dim=True)
+        click.echo(f"  {command:{width}}  {comment}" if beside else f"  {comment}\n  {command}")
+
+
+def print_wrapped(text: str, *, indent: int = 0, dim: bool = False) -> None:
+    """Prose. In a pipe it stays on one line, for ``grep``."""
+    margin = " " * indent
+    if not sys.stdout.isatty():
+        say(margin + text)
+        return
+    width = max(20, min(_columns(), _WIDEST_TEXT) - indent - 1)
+    for line in textwrap.wrap(printable(text), width, break_on_hyphens=False):
+        say(margin + line, dim=dim)
+
+
+def _print_headline(run: Run) -> None:
+    from community_memory.communities.run_wording import kind_of
+
+    found = count(run.community_count or 0, "community", "communities")
+    entities = count(run.node_count or 0, "entity", "entities")
+    say(f"{found} among {entities} and {count(run.edge_count or 0, 'edge')}", bold=True)
+    details = [f"team {run.team_id}", f"{kind_of(run)} in {duration(run.duration_seconds or 0)}"]
+    if run.modularity is not None:
+        details.append(f"modularity {run.modularity:.3f}")
+    if run.purpose != "publish":
+        details.append("stored but not published")
+    print_wrapped(" · ".join([*details, run.run_id]), dim=True)
+
+
+def _print_largest(team: Team, run: Run) -> None:
+    largest = cm.list_communities(team, run_id=run.run_id, level=0, limit=_COMMUNITIES_SHOWN + 1)
+    for rank, community in enumerate(largest[:_COMMUNITIES_SHOWN], 1):
+        say()
+        click.echo(f"{rank:2}. {_title_line(community)}")
+        print_wrapped(community.summary, indent=4)
+    say()
+    if not largest:
+        print_wrapped(
+            "A community needs accepted relationships that join entities. Values, denials, "
+            "candidates and hypotheses give no edge."
+        )
+        return
+    if rest := (run.community_count or 0) - len(largest[:_COMMUNITIES_SHOWN]):
+        where = "are smaller, or are their parts" if largest[_COMMUNITIES_SHOWN:] else "are parts of these"
+        print_wrapped(f"The other {rest:,} {where}.", dim=True)
+    print_wrapped("Communities are derived: leads for discovery, never facts.", dim=True)
+
+
+def _title_line(community: Community) -> str:
+    title = click.style(printable(community.title), bold=True, fg="magenta")
+    details = click.style(f"{count(community.size, 'member')} · {community.community_id}", dim=True)
+    stale = click.style("  stale", fg="yellow") if community.status == "current" and not community.fresh else ""
+    return f"{title}  {details}{stale}"
+
+
+def _recall_of(entity: cm.Entity) -> tuple[str, ...]:
+    name = entity.name
+    typeable = name.isprintable() and len(name) <= 40 and not name.startswith("-")
+    return "recall", "--entity", name if typeable else entity.entity_id
+
+
+def _columns() -> int:
+    return shutil.get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize

@@ -1,0 +1,48 @@
+-- name: sources
+-- With no sort over the whole, the walk stops as soon as it has enough.
+WITH RECURSIVE below (lineage_id) AS (
+    SELECT %(lineage)s::bigint
+    UNION ALL
+    SELECT child.lineage_id
+    FROM below,
+    LATERAL (
+        SELECT lineage_id FROM community
+        WHERE team_id = %(team)s AND parent_lineage_id = below.lineage_id
+          AND alive(born, ended, %(generation)s)
+        ORDER BY lineage_id
+    ) AS child
+)
+SELECT s.relationship_id, s.version
+FROM below,
+LATERAL (
+    SELECT relationship_id, version FROM community_source
+    WHERE team_id = %(team)s AND lineage_id = below.lineage_id
+      AND alive(born, ended, %(generation)s)
+    ORDER BY relationship_id
+    LIMIT %(limit)s::bigint + %(offset)s
+) AS s
+LIMIT %(limit)s OFFSET %(offset)s;
+
+-- name: evidence
+-- One passage for each relationship, those between the best connected members first.
+SELECT r.relationship_id, passage.text,
+       (SELECT name FROM source WHERE team_id = %(team)s AND source_id = passage.source_id) AS source
+FROM unnest(%(relationships)s::bigint[]) AS asked (relationship_id),
+LATERAL (
+    SELECT text, source_id FROM evidence
+    WHERE team_id = %(team)s AND relationship_id = asked.relationship_id
+    ORDER BY digest
+    LIMIT 1
+) AS passage,
+LATERAL (
+    SELECT relationship_id, subject_id, object_id FROM relationship
+    WHERE team_id = %(team)s AND relationship_id = asked.relationship_id AND status = 'active'
+    OFFSET 0
+) AS r,
+LATERAL (
+    SELECT min(score) AS score FROM community_member
+    WHERE team_id = %(team)s AND entity_id IN (r.subject_id, r.object_id)
+      AND alive(born, ended, %(generation)s)
+) AS lesser_end
+ORDER BY lesser_end.score DESC, r.relationship_id
+LIMIT %(limit)s;

@@ -1,0 +1,1 @@
+"""The operators' portal and the report to share, rendered on the server."""

@@ -1,0 +1,1 @@
+"""Pictures of communities and graphs. The same input always gives the same picture."""

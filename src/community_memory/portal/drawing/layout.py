@@ -1,0 +1,135 @@
+"""Place labelled boxes on a canvas: linked ones close together, and none on top of another."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+
+_GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
+_STRESS_STEPS = 40
+_SEPARATION_STEPS = 40
+_SEARCH_STEP_PX = 8
+
+
+class Link(NamedTuple):
+    """Two positions in a list of things to draw, and the weight of what joins them."""
+
+    a: int
+    b: int
+    weight: int
+
+
+def sunflower(count: int) -> Floats:
+    """Points spread evenly over the unit disc, from the centre outwards."""
+    index = np.arange(count)
+    angle = index * _GOLDEN_ANGLE
+    radius = np.sqrt((index + 0.5) / max(count, 1)) * (count > 1)
+    return np.column_stack([radius * np.cos(angle), radius * np.sin(angle)])
+
+
+def arrange(
+    boxes: Sequence[tuple[float, float]], links: Sequence[Link], canvas: tuple[int, int]
+) -> dict[int, tuple[float, float]]:
+    """The centre of each box, by its index. Earlier boxes come first; any with no room is absent."""
+    if not boxes:
+        return {}
+    half = np.array(boxes, dtype=np.float64) / 2
+    size = np.array(canvas, dtype=np.float64)
+    shape = _least_stress(_distances(half, links))
+    return _settle(_separate(_spread(shape, half, size), half, size), half, size)
+
+
+def _distances(half: Floats, links: Sequence[Link]) -> Floats:
+    """How far apart each pair would ideally be: along the shortest path, heavy links pulling."""
+    reach = half.mean(axis=1)
+    touching = reach[:, None] + reach
+    distances = np.full(touching.shape, np.inf)
+    heaviest = max((link.weight for link in links), default=1)
+    for a, b, weight in links:
+        slack = reach.mean() * (2 - 1.5 * np.sqrt(weight / heaviest))
+        distances[a, b] = distances[b, a] = touching[a, b] + slack
+    np.fill_diagonal(distances, 0)
+    for via in range(len(half)):
+        np.minimum(distances, distances[:, via, None] + distances[via], out=distances)
+    apart = np.isinf(distances)
+    distances[apart] = touching[apart] + 0.6 * distances[~apart].max()
+    return distances
+
+
+def _least_stress(distances: Floats) -> Floats:
+    """Stress majorisation from classical scaling, turned so that its long axis is the first."""
+    count = len(distances)
+    if count == 1:
+        return np.zeros((1, 2))
+    centring = np.eye(count) - 1 / count
+    values, vectors = np.linalg.eigh(-0.5 * centring @ distances**2 @ centring)
+    points = vectors[:, :-3:-1] * np.sqrt(np.abs(values[:-3:-1]))
+    # Twins, such as the spokes of a star, would otherwise start and stay on one spot.
+    points = _facing_left(points) + sunflower(count) * distances.mean() / 5
+    weights = np.divide(1, distances**2, out=np.zeros_like(distances), where=distances > 0)
+    inverse = np.linalg.pinv(np.diag(weights.sum(axis=1)) - weights, 1e-10, hermitian=True)
+    for _ in range(_STRESS_STEPS):
+        x, y = points.T
+        pull = weights * distances / (np.hypot(x[:, None] - x, y[:, None] - y) + 1e-9)
+        points = inverse @ (pull.sum(axis=1)[:, None] * points - pull @ points)
+    return _facing_left(points @ np.linalg.eigh(points.T @ points)[1][:, ::-1])
+
+
+def _facing_left(points: Floats) -> Floats:
+    """An eigenvector's sign is arbitrary, so settle it: the first point goes to the top left."""
+    return points * np.where(points[0] > 0, -1.0, 1.0)
+
+
+def _spread(shape: Floats, half: Floats, size: Floats) -> Floats:
+    """Stretch a shape over the canvas, evening out its crowds and its gaps."""
+    if size[1] > size[0]:
+        shape = shape[:, ::-1]
+    scaled = (shape - shape.min(axis=0)) / np.maximum(np.ptp(shape, axis=0), 1e-9)
+    ranked = shape.argsort(axis=0, kind="stable").argsort(axis=0) / max(len(shape) - 1, 1)
+    # A few small boxes huddle in the middle rather than flee to the corners.
+    share = min(1.0, 2.4 * np.sqrt((2 * half).prod(axis=1).sum() / size.prod()))
+    share = min(share, (len(shape) - 1) / 3.5)
+    centres: Floats = size / 2 + ((scaled + ranked) / 2 - 0.5) * (size - 2 * half) * share
+    return centres
+
+
+def _separate(centres: Floats, half: Floats, size: Floats) -> Floats:
+    """Nudge overlapping boxes apart, the smaller one giving way more."""
+    area = half.prod(axis=1)
+    gives_way = area / (area[:, None] + area)
+    np.fill_diagonal(gives_way, 0)
+    clear = half[:, None] + half + _SEARCH_STEP_PX
+    for _ in range(_SEPARATION_STEPS):
+        between = centres[:, None] - centres
+        depth = (clear - np.abs(between)).min(axis=2).clip(0) * gives_way
+        if depth.max() < 1:
+            break
+        heading = between / clear
+        heading /= np.hypot(heading[..., 0], heading[..., 1])[..., None] + 1e-9
+        centres = (centres + (heading * depth[..., None]).sum(axis=1)).clip(half, size - half)
+    return centres
+
+
+def _settle(wanted: Floats, half: Floats, size: Floats) -> dict[int, tuple[float, float]]:
+    """Give each box the free spot nearest to the one it wants, which rules out any overlap."""
+    xs, ys = (np.arange(0, side, _SEARCH_STEP_PX) for side in size)
+    placed: list[int] = []
+    centres = wanted.copy()
+    for box in range(len(half)):
+        others, clear = centres[placed], half[placed] + half[box]
+        if (np.abs(others - wanted[box]) < clear).all(axis=1).any():
+            across = np.abs(xs[:, None] - others[:, 0]) < clear[:, 0]
+            down = np.abs(ys[:, None] - others[:, 1]) < clear[:, 1]
+            cost = (xs[:, None] - wanted[box, 0]) ** 2 + (ys - wanted[box, 1]) ** 2
+            cost[across.astype(np.float32) @ down.T.astype(np.float32) > 0] = np.inf
+            cost[(xs < half[box, 0]) | (xs > size[0] - half[box, 0])] = np.inf
+            cost[:, (ys < half[box, 1]) | (ys > size[1] - half[box, 1])] = np.inf
+            column, row = np.unravel_index(cost.argmin(), cost.shape)
+            if np.isinf(cost[column, row]):
+                continue
+            centres[box] = xs[column], ys[row]
+        placed.append(box)
+    return {box: (float(centres[box, 0]), float(centres[box, 1])) for box in placed}

@@ -1,0 +1,50 @@
+"""Ask a question, and see what an agent would be given."""
+
+from urllib.parse import urlencode
+
+from starlette.responses import Response
+
+import community_memory as cm
+from community_memory.knowledge.reading import find_entities, read_entities
+from community_memory.portal.visits import SignedIn
+from community_memory.retrieval.records import DEFAULT_LIMIT, MAX_ENTITIES, MAX_LIMIT, Clue
+
+
+def show(visit: SignedIn) -> Response:
+    question, valid_at = visit.query("q"), visit.query("valid_at")
+    limit = visit.query("limit") or str(DEFAULT_LIMIT)
+    named = visit.request.query_params.getlist("entity")
+    answer = problem = None
+    if not (limit.isdecimal() and len(limit) < 10):
+        problem = f"Slots must be a whole number from 1 to {MAX_LIMIT}."
+    elif question or named:
+        try:
+            answer = cm.recall(
+                visit.team,
+                question or None,
+                entities=named,
+                limit=int(limit),
+                valid_at=valid_at or None,
+            )
+        except cm.BadInput as error:
+            problem = str(error)
+    with visit.team.transaction(snapshot=True) as tx:
+        numbers = [number for text in named[:MAX_ENTITIES] for number in find_entities(tx, text)]
+        entities = list(read_entities(tx, numbers[:MAX_ENTITIES]).values())
+    return visit.page(
+        "recall.html",
+        200 if problem is None else 400,
+        asked={"q": question, "valid_at": valid_at, "limit": limit},
+        entities=entities,
+        answer=answer,
+        problem=problem,
+        max_limit=MAX_LIMIT,
+        discovery_enabled=cm.get_settings(visit.team).discovery_enabled,
+        follow_up=_follow_up,
+    )
+
+
+def _follow_up(clue: Clue) -> str:
+    body = clue.follow_up.recall
+    fields = {"q": body.get("query"), "entity": body.get("entities"), "limit": body.get("limit")}
+    return "/recall?" + urlencode({name: v for name, v in fields.items() if v}, doseq=True)

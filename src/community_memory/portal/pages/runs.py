@@ -1,0 +1,95 @@
+"""Runs: the list, one in detail, two side by side, and starting one."""
+
+from dataclasses import dataclass
+
+from starlette.responses import Response
+
+import community_memory as cm
+from community_memory.communities.freshness import read_current
+from community_memory.communities.runs import open_run, read_run, read_runs
+from community_memory.knowledge.settings import read_settings
+from community_memory.portal import starter
+from community_memory.portal.atlas import Atlas
+from community_memory.portal.visits import SignedIn
+
+_PAGE_SIZE = 25
+# Most runs end within this, and then the page that follows shows the outcome.
+_WAIT_SECONDS = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Use:
+    """A figure of a run, beside the budget that applied to it."""
+
+    label: str
+    used: float
+    setting: str
+    budget: int
+    unit: str
+
+
+def show_all(visit: SignedIn) -> Response:
+    under_way = starter.under_way(visit.team)  # First, or it could end unseen after the read.
+    with visit.team.transaction(snapshot=True) as tx:
+        found = read_runs(tx, limit=_PAGE_SIZE + 1, before=visit.query("before") or None)
+        current = read_current(tx, read_settings(tx))
+    runs = found[:_PAGE_SIZE]
+    return visit.page(
+        "runs.html",
+        runs=runs,
+        kept=[run for run in runs if run.status == "completed" and not run.pruned],
+        current_id=current and tx.ids.format("run", current.run.number),
+        running=under_way or any(run.status == "running" for run in runs[:1]),
+        page=visit.newest_first([run.run_id for run in found], _PAGE_SIZE),
+    )
+
+
+def show(visit: SignedIn) -> Response:
+    with visit.team.transaction(snapshot=True) as tx:
+        number = tx.ids.parse("run", visit.request.path_params["id"])
+        run = read_run(tx, number)
+        current = read_current(tx, read_settings(tx))
+        readable = run.status == "completed" and not run.pruned
+        sizes = Atlas(tx, open_run(tx, number), current).sizes() if readable else None
+    return visit.page(
+        "run.html",
+        run=run,
+        is_current=current is not None and current.run.number == number,
+        sizes=sizes,
+        uses=_uses(run),
+    )
+
+
+def compare(visit: SignedIn) -> Response:
+    comparison = cm.compare_runs(visit.team, visit.query("a"), visit.query("b"))
+    return visit.page("comparison.html", comparison=comparison)
+
+
+def start(visit: SignedIn) -> Response:
+    starter.start_run(visit.team, full="full" in visit.form, wait_seconds=_WAIT_SECONDS)
+    return visit.redirect("/runs")
+
+
+def progress(visit: SignedIn) -> Response:
+    """What the page's script polls: no content while a run is in progress."""
+    running = starter.under_way(visit.team) or any(
+        run.status == "running" for run in cm.list_runs(visit.team, limit=1)
+    )
+    return Response(status_code=204 if running else 200)
+
+
+def _uses(run: cm.Run) -> list[Use]:
+    estimate = run.estimate or {}
+    figures = [
+        ("Entities", estimate.get("nodes"), "max_nodes", ""),
+        ("Edges", estimate.get("edges"), "max_edges", ""),
+        ("Memory, estimated", estimate.get("memory_mb"), "max_memory_mb", "MB"),
+        ("Memory, observed", run.peak_memory_mb, "max_memory_mb", "MB"),
+        ("Time, streaming", run.phase_seconds.get("stream"), "stream_timeout_seconds", "s"),
+        ("Time, in all", run.duration_seconds, "timeout_seconds", "s"),
+    ]
+    return [
+        Use(label, used, setting, estimate[setting], unit)
+        for label, used, setting, unit in figures
+        if used is not None and setting in estimate
+    ]

@@ -1,0 +1,83 @@
+"""One self-contained, interactive file with a run's map and communities."""
+
+import base64
+import hashlib
+import os
+from collections.abc import Sized
+from pathlib import Path
+
+from markupsafe import Markup
+
+from community_memory.communities.freshness import read_current
+from community_memory.communities.reading import read_communities
+from community_memory.communities.records import Community
+from community_memory.communities.runs import open_run
+from community_memory.database.scope import Team
+from community_memory.errors import BadInput, NotFound
+from community_memory.knowledge.settings import read_settings
+from community_memory.portal.atlas import Atlas
+from community_memory.portal.rendering import STATIC, Pager, render
+from community_memory.portal.views import COMMUNITIES_PER_PAGE, read_overview, read_view
+
+MAX_LISTED = 5_000
+MAX_PAGES = 150
+
+
+def write_report(team: Team, path: str | os.PathLike[str], *, run_id: str | None = None) -> None:
+    """Write the current run, or a kept one, as an HTML file that needs no server and no network."""
+    document = _render(team, run_id)
+    try:
+        Path(path).write_text(document, encoding="utf-8")
+    except OSError as error:
+        raise BadInput(f"Can't write the report to {path}: {error.strerror}.") from error
+
+
+def _render(team: Team, run_id: str | None) -> str:
+    with team.transaction(snapshot=True) as tx:
+        current = read_current(tx, read_settings(tx))
+        if run_id is not None:
+            atlas = Atlas(tx, open_run(tx, tx.ids.parse("run", run_id)), current)
+        elif current is not None:
+            atlas = Atlas(tx, current.run, current)
+        else:
+            raise NotFound("The team has no published run to report on. Run detect first.")
+        overview = read_overview(atlas)
+        listed = read_communities(tx, run_id=overview.run.run_id, limit=MAX_LISTED)
+        pages = {each.community_id: read_view(atlas, each) for each in _worth_a_page(listed)}
+    style, script = _joined("page.css", "overlay.css"), _joined("pictures.js", "report.js")
+    return render(
+        "report.html",
+        live=False,
+        team_name=team.name,
+        overview=overview,
+        current=current,
+        listed=listed,
+        pages=pages,
+        href=lambda community: community.community_id in pages and f"#{community.community_id}",
+        first_page=_first_page,
+        style=style,
+        script=script,
+        policy=(
+            f"default-src 'none'; style-src {_hash(style)}; script-src {_hash(script)}; "
+            "img-src data:; base-uri 'none'; form-action 'none'"
+        ),
+    )
+
+
+def _worth_a_page(listed: list[Community]) -> list[Community]:
+    """Those on the first map, then the largest. A parent outranks its parts, so no path breaks."""
+    on_map = [community for community in listed[:COMMUNITIES_PER_PAGE] if community.level == 0]
+    others = sorted(listed[len(on_map) :], key=lambda community: -community.size)
+    return [*on_map, *others][:MAX_PAGES]
+
+
+def _first_page(shown: Sized, total: int) -> Pager:
+    return Pager(last=len(shown), total=total)
+
+
+def _joined(*names: str) -> Markup:
+    return Markup("\n".join((STATIC / name).read_text(encoding="utf-8") for name in names))
+
+
+def _hash(text: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"
