@@ -125,7 +125,9 @@ class Atlas:
             discs or packing.dots(sibling.size)
             for sibling, discs in zip(siblings, packing.pack(parts), strict=True)
         ]
-        pictures = draw_map([each.title for each in siblings], [each.size for each in siblings], links)
+        pictures = draw_map(
+            [each.title for each in siblings], [each.size for each in siblings], links
+        )
         return CommunityMap(siblings, insides, pictures)
 
     def graph(self, members: Sequence[Member]) -> MemberGraph | None:

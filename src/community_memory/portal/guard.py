@@ -86,7 +86,10 @@ def _answer(visit: Anyone, page: Page) -> Response:
         visit = replace(visit, session=find_session(visit.database, visit.cookie))
         if visit.session is not None:
             audit.actor.set(visit.session.key_id or "the portal, from a terminal's link")
-        texts = [*visit.form.values(), *(text for _, text in visit.request.query_params.multi_items())]
+        texts = [
+            *visit.form.values(),
+            *(text for _, text in visit.request.query_params.multi_items()),
+        ]
         if any("\0" in text for text in texts):
             raise BadInput("Text can't hold a NUL character.")
         if visit.request.method == "POST":

@@ -1,4 +1,4 @@
-"""Who is signed in. Secrets are random, stored hashed, and checked in PostgreSQL on each request."""
+"""Who is signed in. Secrets are random, stored hashed, and checked on every request."""
 
 import hashlib
 import re
@@ -35,7 +35,9 @@ def sign_in_link(database: Database, base_url: str, team_name: str | None = None
     """A link that signs in once: to the named team, else to ``default``, else to the first."""
     if team_name is None:
         names = [team.name for team in list_teams(database)]
-        team = database.team(names[0] if names and "default" not in names else "default", create=True)
+        team = database.team(
+            names[0] if names and "default" not in names else "default", create=True
+        )
     else:
         team = database.team(team_name)
     return f"{base_url.rstrip('/')}/sign-in?token={_add(team, 'link', None, LINK_SECONDS)}"

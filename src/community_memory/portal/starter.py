@@ -1,4 +1,4 @@
-"""Run now: a run can take minutes, so it goes on in a thread after its request has been answered."""
+"""Run now: a run can take minutes, so it goes on in a thread after the request is answered."""
 
 import contextvars
 import threading

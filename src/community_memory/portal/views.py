@@ -1,4 +1,4 @@
-"""What the overview and a community's page show, read the same way for the portal and the report."""
+"""What the overview and a community's page show, in the portal and in the report."""
 
 from dataclasses import dataclass
 

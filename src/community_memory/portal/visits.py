@@ -104,7 +104,9 @@ class Visit(Generic[S]):
     def _href(self, record: OfCommunity) -> str:
         """Whoever is looking at an earlier run stays in it."""
         run = self.query("run")
-        return f"/communities/{record.community_id}" + (f"?{urlencode({'run': run})}" if run else "")
+        return f"/communities/{record.community_id}" + (
+            f"?{urlencode({'run': run})}" if run else ""
+        )
 
     def _command(self, *words: str) -> str:
         team = ["--team", self.session.team.name] if self.session else []

@@ -33,7 +33,7 @@ def sunflower(count: int) -> Floats:
 def arrange(
     boxes: Sequence[tuple[float, float]], links: Sequence[Link], canvas: tuple[int, int]
 ) -> dict[int, tuple[float, float]]:
-    """The centre of each box, by its index. Earlier boxes come first; any with no room is absent."""
+    """Each box's centre, by its index. Earlier boxes come first; any with no room is absent."""
     if not boxes:
         return {}
     half = np.array(boxes, dtype=np.float64) / 2

@@ -26,7 +26,9 @@ class Canvas:
 
 
 WIDE = Canvas("wide", 820, 580, communities=40, labelled_communities=20, entities=40, label_px=136)
-NARROW = Canvas("narrow", 340, 560, communities=9, labelled_communities=9, entities=16, label_px=108)
+NARROW = Canvas(
+    "narrow", 340, 560, communities=9, labelled_communities=9, entities=16, label_px=108
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -125,7 +127,9 @@ def _compose(
     ]
     centres = arrange(boxes, links, (canvas.width, canvas.height))
     spots = {
-        index: Spot(index, x, y - len(lines[index]) * labels.LINE_PX / 2, radii[index], lines[index])
+        index: Spot(
+            index, x, y - len(lines[index]) * labels.LINE_PX / 2, radii[index], lines[index]
+        )
         for index, (x, y) in centres.items()
     }
     heaviest = max((link.weight for link in links), default=1)

@@ -9,7 +9,7 @@ from community_memory.communities.freshness import read_current
 from community_memory.database.statements import load_sql
 from community_memory.knowledge.reading import read_entities
 from community_memory.knowledge.settings import read_settings
-from community_memory.knowledge.words import telling_words
+from community_memory.knowledge.words import words
 from community_memory.portal.atlas import Atlas
 from community_memory.portal.visits import SignedIn
 
@@ -45,7 +45,9 @@ def _search(atlas: Atlas, text: str) -> list[Hit]:
     """One more than a page, if there are that many."""
     tx, generation = atlas.tx, atlas.run.generation
     titled = tx.column(SQL["titles"], generation=generation, text=text, limit=_HITS + 1)
-    terms = list({word.term for word in telling_words(text)})
+    asked = list(words(text))
+    # The index leaves out common words, unless a name has no others.
+    terms = list({word.term for word in asked if not word.common} or {word.term for word in asked})
     rows = tx.rows(
         SQL["members"], generation=generation, terms=terms, candidates=_CANDIDATES_PER_TERM
     )

@@ -73,7 +73,7 @@ def _page(
     problem: str | None = None,
     new_key: NewKey | None = None,
 ) -> Response:
-    keys = sorted(reversed(cm.list_keys(visit.team)), key=lambda key: key.revoked_at is not None)
+    keys = sorted(cm.list_keys(visit.team)[::-1], key=lambda key: key.revoked_at is not None)
     page = visit.pager("keys", _KEYS_PER_PAGE, len(keys))
     return visit.page(
         "settings.html",
@@ -96,7 +96,9 @@ def _groups(settings: cm.Settings, edited: dict[str, str]) -> dict[str, list[Fie
         if name in _GROUP_STARTS:
             group = groups[_GROUP_STARTS[name]] = []
         default, saved = (str(getattr(each, name)).lower() for each in (defaults, settings))
-        group.append(Field(name, schema, default, saved, edited.get(name, saved), problems.get(name)))
+        group.append(
+            Field(name, schema, default, saved, edited.get(name, saved), problems.get(name))
+        )
     return groups
 
 

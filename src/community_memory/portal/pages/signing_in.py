@@ -21,7 +21,9 @@ def show(visit: Anyone) -> Response:
     if visit.session is not None:
         return visit.redirect(_next(visit.query("next")))
     if token:
-        spent = "That link has been used or has expired. Start serve again for another, or use a key."
+        spent = (
+            "That link has been used or has expired. Start serve again for another, or use a key."
+        )
         return _form(visit, 403, spent)
     return _form(visit, 200, None)
 
