@@ -19,7 +19,7 @@ _DOING = {
 
 @contextmanager
 def run_progress() -> Iterator[Callable[[str], None]]:
-    """An ``on_phase`` for ``detect``: a spinner on a terminal, and elsewhere a line for each phase."""
+    """An ``on_phase`` for ``detect``: a spinner on a terminal, else a line for each phase."""
     if not sys.stderr.isatty():
         said = set()
 

@@ -131,7 +131,11 @@ def _print_largest(team: Team, run: Run) -> None:
         )
         return
     if rest := (run.community_count or 0) - len(largest[:_COMMUNITIES_SHOWN]):
-        where = "are smaller, or are their parts" if largest[_COMMUNITIES_SHOWN:] else "are parts of these"
+        where = (
+            "are smaller, or are their parts"
+            if largest[_COMMUNITIES_SHOWN:]
+            else "are parts of these"
+        )
         print_wrapped(f"The other {rest:,} {where}.", dim=True)
     print_wrapped("Communities are derived: leads for discovery, never facts.", dim=True)
 
@@ -139,7 +143,11 @@ def _print_largest(team: Team, run: Run) -> None:
 def _title_line(community: Community) -> str:
     title = click.style(printable(community.title), bold=True, fg="magenta")
     details = click.style(f"{count(community.size, 'member')} · {community.community_id}", dim=True)
-    stale = click.style("  stale", fg="yellow") if community.status == "current" and not community.fresh else ""
+    stale = (
+        click.style("  stale", fg="yellow")
+        if community.status == "current" and not community.fresh
+        else ""
+    )
     return f"{title}  {details}{stale}"
 
 

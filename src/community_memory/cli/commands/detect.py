@@ -116,7 +116,10 @@ def _refuse_import_options() -> None:
     ctx = click.get_current_context()
     names = {field.name for field in dataclasses.fields(ImportOptions)}
     for option in ctx.command.params:
-        if option.name in names and ctx.get_parameter_source(option.name) != ParameterSource.DEFAULT:
+        if (
+            option.name in names
+            and ctx.get_parameter_source(option.name) != ParameterSource.DEFAULT
+        ):
             raise click.UsageError(f"{option.opts[0]} applies to files, and none was given.")
 
 
