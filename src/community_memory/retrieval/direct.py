@@ -106,7 +106,8 @@ def _match(equivalents: list[Relationship], excerpt: str | None) -> Match:
     sources = dict.fromkeys(source for each in equivalents for source in each.sources)
     if len(sources) > 1:
         sources.pop(UNATTRIBUTED, None)
-    return Match(**values | {"sources": tuple(sources)}, excerpt=excerpt)
+    values["sources"] = tuple(sources)
+    return Match(**values, excerpt=excerpt)
 
 
 def _disputes(tx: Transaction, held: list[Ranked]) -> tuple[Degradation, ...]:

@@ -122,7 +122,7 @@ def _without_noise(ordered: list[Ranked], mentions: dict[int, Hit]) -> list[Rank
 def _taking_turns(ordered: list[Ranked]) -> list[Ranked]:
     """Among equal scores, entities take turns, so that a hub doesn't crowd out the others."""
     taken: Counter[object] = Counter()
-    turns = []
+    turns: list[tuple[tuple[float, bool], int, int]] = []
     for ranked in ordered:
         taken[ranked.score, ranked.topics] += 1
         turns.append((_standing(ranked), taken[ranked.score, ranked.topics], len(turns)))

@@ -1,0 +1,45 @@
+"""Small teams to recall from, and short ways to read a reply."""
+
+import itertools
+
+import community_memory as cm
+
+GROUPS = {
+    "billing": ["Invoicer", "Ledger", "Refunds", "Tariffs", "Dunning"],
+    "search": ["Crawler", "Indexer", "Ranker", "Speller", "Snippets"],
+    "mobile": ["Android", "Pusher", "Offline", "Widgets", "Tablet"],
+}
+
+
+def state(team, *rows, profile="default", **fields):
+    """Import ``(subject, predicate, object)`` rows."""
+    cm.import_statements(team, (cm.Statement(*row, **fields) for row in rows), profile=profile)
+
+
+def groups(team, *, bridged=False):
+    """Three groups, each linked within but for its first and last member."""
+    rows = [
+        (a, "calls", b)
+        for members in GROUPS.values()
+        for a, b in itertools.combinations(members, 2)
+        if (a, b) != (members[0], members[-1])
+    ]
+    state(team, *rows, *[("Ledger", "calls", "Indexer")] * bridged)
+
+
+def said(matches):
+    return [
+        f"{m.subject.name} {m.predicate} {m.object.name if m.object else m.value}" for m in matches
+    ]
+
+
+def ask(team, query=None, **arguments):
+    return said(cm.recall(team, query, **arguments).results)
+
+
+def codes(reply):
+    return [degradation.code for degradation in reply.degradations]
+
+
+def names(clue):
+    return [member.name for member in clue.members]
