@@ -10,14 +10,9 @@ from community_memory.errors import BadInput
 from community_memory.files.columns import settle_columns, statement_from
 from community_memory.files.dates import with_iso_dates
 from community_memory.files.extras import needing
-from community_memory.files.importing import (
-    Columns,
-    ImportReport,
-    chosen_columns,
-    report,
-    with_columns_found,
-)
-from community_memory.files.options import DateOrder, ReadOptions, check_choice
+from community_memory.files.importing import ImportReport, report
+from community_memory.files.inputs import chosen_columns, with_columns_found
+from community_memory.files.options import Columns, DateOrder, ReadOptions, check_choice
 from community_memory.files.reading import Reading
 from community_memory.files.results import (
     MEMBERSHIP_COLUMNS,

@@ -1,24 +1,28 @@
 """Import files: all of them, or nothing."""
 
-import os
-from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable
 from contextlib import closing
 from dataclasses import asdict, dataclass
 from itertools import chain, starmap
-from pathlib import Path
 
 from community_memory.database.scope import Team
-from community_memory.errors import BadInput
-from community_memory.files import formats
-from community_memory.files.columns import FIELDS, field_named
-from community_memory.files.options import STANDARD_INPUT, DateOrder, ImportFormat, ReadOptions
-from community_memory.files.reading import FileReport, Reading, quoted
-from community_memory.files.streams import Stream, open_stream, reporting_read_errors
+from community_memory.files.inputs import (
+    AnyPath,
+    chosen_columns,
+    open_each,
+    path_names,
+    read_opened,
+)
+from community_memory.files.options import (
+    STANDARD_INPUT,
+    Columns,
+    DateOrder,
+    ImportFormat,
+    ReadOptions,
+)
+from community_memory.files.reading import FileReport, Reading
 from community_memory.knowledge.importing import import_statements
-from community_memory.knowledge.records import ImportResult, Statement
-
-AnyPath = str | os.PathLike[str]
-Columns = Mapping[str, str | int | None]
+from community_memory.knowledge.records import ImportResult
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,10 +59,10 @@ def import_files(
     options = ReadOptions(
         format, chosen_columns(columns), encoding, delimiter, sheet, date_order, header
     )
-    names = _names(paths)
+    names = path_names(paths)
     readings = [Reading("standard input" if n == STANDARD_INPUT else n, options) for n in names]
-    with closing(_open_each(names, readings, on_progress or (lambda _: None))) as inputs:
-        statements = chain.from_iterable(starmap(_statements, inputs))
+    with closing(open_each(names, readings, on_progress or (lambda _: None))) as inputs:
+        statements = chain.from_iterable(starmap(read_opened, inputs))
         result = import_statements(
             team, statements, profile=profile, source=source, replace=replace, dry_run=dry_run
         )
@@ -67,52 +71,3 @@ def import_files(
 
 def report(result: ImportResult, readings: Iterable[Reading]) -> ImportReport:
     return ImportReport(**asdict(result), files=tuple(r.report() for r in readings))
-
-
-def chosen_columns(columns: Columns | None) -> Columns:
-    chosen = {}
-    for name, column in (columns or {}).items():
-        if (field := field_named(name)) is None:
-            raise BadInput(f"There is no field named {name!r}. The fields are {', '.join(FIELDS)}.")
-        chosen[field] = column
-    return chosen
-
-
-def with_columns_found(statements: Iterable[Statement], reading: Reading) -> Iterator[Statement]:
-    """A mistyped column must not pass as an empty one, though any one record may lack it."""
-    yield from statements
-    for field, column in reading.options.columns.items():
-        if column and field not in reading.columns:
-            raise reading.error(f"There is no column {quoted(str(column))} to give the {field}.")
-
-
-def _names(paths: AnyPath | Iterable[AnyPath]) -> list[str]:
-    names = [os.fspath(p) for p in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
-    if not names:
-        raise BadInput("Name at least one file to import.")
-    if names.count(STANDARD_INPUT) > 1:
-        raise BadInput("Standard input can be read only once.")
-    for name in names:
-        if name != STANDARD_INPUT and not os.path.exists(name):  # noqa: PTH110  Never raises.
-            raise BadInput(f"There is no file named {name!r}.")
-    return names
-
-
-def _open_each(
-    names: list[str], readings: list[Reading], advance: Callable[[int], None]
-) -> Generator[tuple[Stream | Path, Reading], None, None]:
-    """Each input in turn, open until the next is asked for. GraphRAG's tables come as a path."""
-    for name, reading in zip(names, readings, strict=True):
-        if name != STANDARD_INPUT and Path(name).is_dir():
-            main = formats.main_file(Path(name), reading)
-            if main.suffix == ".parquet":
-                yield main, reading
-                continue
-            name = reading.name = str(main)
-        with open_stream(name, reading, advance) as stream:
-            yield stream, reading
-
-
-def _statements(opened: Stream | Path, reading: Reading) -> Iterator[Statement]:
-    with reporting_read_errors(reading):
-        yield from with_columns_found(formats.read(opened, reading), reading)

@@ -8,14 +8,9 @@ from typing import TYPE_CHECKING, Any
 from community_memory.database.scope import Team
 from community_memory.files.extras import needing
 from community_memory.files.graphs import Edge, graph_statements
-from community_memory.files.importing import (
-    Columns,
-    ImportReport,
-    chosen_columns,
-    report,
-    with_columns_found,
-)
-from community_memory.files.options import DateOrder, ReadOptions
+from community_memory.files.importing import ImportReport, report
+from community_memory.files.inputs import chosen_columns, with_columns_found
+from community_memory.files.options import Columns, DateOrder, ReadOptions
 from community_memory.files.reading import Reading
 from community_memory.files.results import RunResults
 from community_memory.knowledge.importing import import_statements

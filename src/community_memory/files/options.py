@@ -9,6 +9,8 @@ from community_memory.errors import BadInput
 ImportFormat = Literal["csv", "tsv", "xlsx", "parquet", "json", "jsonl", "graphml", "turtle"]
 ExportFormat = Literal["communities", "edges", "relationships", "csv", "graphml", "graphrag"]
 DateOrder = Literal["day-first", "month-first"]
+#: A field, and its column: a name, a number from 1, or None for no column.
+Columns = Mapping[str, str | int | None]
 
 STANDARD_INPUT = "-"
 
@@ -18,8 +20,7 @@ class ReadOptions:
     """Each settles one thing that a file may leave open. None means "go by the file"."""
 
     format: ImportFormat | None = None
-    #: A field, and its column: a name, a number from 1, or None for no column.
-    columns: Mapping[str, str | int | None] = field(default_factory=dict)
+    columns: Columns = field(default_factory=dict)
     encoding: str | None = None
     delimiter: str | None = None
     sheet: str | None = None

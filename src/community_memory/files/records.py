@@ -3,9 +3,14 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from community_memory.files.columns import settle_columns, statement_from
+from community_memory.files.columns import (
+    has_both_ends,
+    match_columns,
+    settle_columns,
+    statement_from,
+)
 from community_memory.files.dates import with_iso_dates
-from community_memory.files.reading import Reading
+from community_memory.files.reading import Reading, listed
 from community_memory.knowledge.records import Statement
 
 _MAX_LAYOUTS_KEPT = 1_000
@@ -26,6 +31,9 @@ def _statements(
         keys = tuple(record)
         layout = layouts.get(keys)
         if layout is None:
+            if layouts and not has_both_ends(match_columns(keys, reading.options.columns)):
+                cause = f"The subject or the object is missing. The keys are {listed(keys)}."
+                raise reading.error(cause, line)
             if len(layouts) == _MAX_LAYOUTS_KEPT:
                 layouts.clear()
             positions = settle_columns(reading, keys, list(record.values()), line)

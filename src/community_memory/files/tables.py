@@ -1,6 +1,7 @@
 """Rows of text as people save them: find the header, if there is one, and read what follows."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from operator import itemgetter
@@ -25,7 +26,8 @@ _HEADER_WORD = re.compile(
 )
 
 
-def read_table(rows: Iterable[Row], reading: Reading) -> Iterator[Statement]:
+def read_table(rows: Iterable[Row], reading: Reading, *, grid: bool = False) -> Iterator[Statement]:
+    """Except in a ``grid``, a row with too many cells is an error: its cells may have shifted."""
     rest = iter(rows)
     head = take_head(rest)
     if not head:
@@ -39,9 +41,10 @@ def read_table(rows: Iterable[Row], reading: Reading) -> Iterator[Statement]:
         names, sample = first, body[0][1] if body else []
         positions = columns.settle_columns(reading, names, sample, line)
     else:
-        names = [""] * len(first)
-        positions = _positions_without_header(body, reading)
-    statements = _statements(chain(body, rest), names, positions, reading)
+        widths = Counter(len(cells) for _, cells in body)
+        names = [""] * max(widths, key=lambda width: (widths[width], width))
+        positions = _positions_without_header(body, len(names), reading)
+    statements = _statements(chain(body, rest), names, positions, reading, grid)
     statements = _with_id_groups(statements, names, positions)
     if positions.keys().isdisjoint(("valid_from", "valid_to")):
         return statements
@@ -136,14 +139,12 @@ def _looks_like_header(first: list[str], others: list[list[str]]) -> bool:
     )
 
 
-def _positions_without_header(body: list[Row], reading: Reading) -> dict[str, int]:
+def _positions_without_header(body: list[Row], width: int, reading: Reading) -> dict[str, int]:
     line, first = body[0]
-    used = [at for at, cell in enumerate(first) if cell.strip()]
     if reading.options.columns:
-        positions = columns.settle_columns(reading, [""] * len(first), (), line)
-        reading.leave_out(f"column {at + 1}" for at in used if at not in positions.values())
-        return positions
-    if len(used) == 1:
+        return columns.settle_columns(reading, [""] * width, (), line)
+    used = sorted({at for _, row in body for at, cell in enumerate(row[:width]) if cell.strip()})
+    if len(used) < 2:
         cause = "There is only one column, and a relationship needs two."
         raise reading.error(f"{cause} If a character parts them, name it with --delimiter.", line)
     if len(used) > 3:
@@ -163,7 +164,7 @@ def _positions_without_header(body: list[Row], reading: Reading) -> dict[str, in
 
 
 def _statements(
-    rows: Iterable[Row], names: list[str], positions: dict[str, int], reading: Reading
+    rows: Iterable[Row], names: list[str], positions: dict[str, int], reading: Reading, grid: bool
 ) -> Iterator[Statement]:
     """The loop that every row of a large import passes through. Odd rows take a side path."""
     width = len(names)
@@ -172,7 +173,7 @@ def _statements(
     subject_at = positions.get("subject", positions.get("subject_id", 0))
     # Cells with no name above them, which must not vanish unmentioned.
     unnamed = [at for at in range(width) if not (names[at].strip() or at in positions.values())]
-    last_is_spare = width - 1 in unnamed and not reading.options.columns
+    named_width = 1 + max(set(range(width)).difference(unnamed))
     file, new, header = reading.name, tuple.__new__, list(names)
     for line, cells in rows:
         if (
@@ -183,13 +184,14 @@ def _statements(
         ):
             if not _is_data(cells, header, reading):
                 continue
-            if _filled(cells[width:]):
+            if len(cells) > width and not grid and _filled(cells[named_width:]):
                 raise reading.error(_too_many_cells(cells, width), line)
+            reading.leave_out(
+                f"column {at + 1}" for at in range(width, len(cells)) if cells[at].strip()
+            )
             cells = cells[:width] + [""] * (width - len(cells))
         for at in unnamed:
             if cells[at].strip():
-                if last_is_spare and at == width - 1:
-                    raise reading.error(_too_many_cells(cells, width - 1), line)
                 reading.leave_out([f"column {at + 1}"])
         yield new(Statement, pick((*cells, None, file, line)))
 

@@ -13,8 +13,10 @@ _KEYS = {"type", "name", "entityType", "observations", "from", "to", "relationTy
 def is_memory_record(record: object) -> bool:
     if not isinstance(record, dict):
         return False
-    kind = record.get("type")
-    return (kind == "entity" and "name" in record) or (kind == "relation" and "from" in record)
+    kind = str(record.get("type")).strip().lower()
+    if "from" in record:
+        return kind == "relation"
+    return "name" in record and (kind == "entity" or "observations" in record)
 
 
 def read_memory(
@@ -30,7 +32,7 @@ def read_memory(
             cause = 'Expected an "entity" with a "name", or a "relation" with "from" and "to".'
             raise reading.error(cause, line)
         reading.leave_out(key for key in record if key not in _KEYS)
-        if record["type"] == "relation":
+        if "from" in record:
             relations.append((line, record))  # Its ends' types may be yet to come.
             continue
         name, kind = record["name"], record.get("entityType")

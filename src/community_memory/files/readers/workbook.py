@@ -37,7 +37,7 @@ def read_workbook(stream: Stream, reading: Reading) -> Iterator[Statement]:
         with closing(book):
             sheet = _choose_sheet(book.worksheets, reading)
             reading.format = f"Excel, sheet {quoted(sheet.title)}"
-            for statement in read_table(_rows(sheet, reading), reading):
+            for statement in read_table(_rows(sheet, reading), reading, grid=True):
                 if _Failed in map(type, statement):
                     failed = next(cell for cell in statement if isinstance(cell, _Failed))
                     raise reading.error(f"A cell holds the error {failed}.", statement.line)
