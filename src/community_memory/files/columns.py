@@ -1,12 +1,8 @@
-"""Which column feeds which relationship field, and how a typed cell becomes text."""
+"""Which column feeds which relationship field."""
 
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
-from datetime import date, datetime, time
-from decimal import Decimal
-from typing import Any
-from uuid import UUID
 
 from community_memory.errors import BadInput
 from community_memory.files.reading import Reading, listed, quoted
@@ -178,36 +174,3 @@ def no_ends_error(reading: Reading, names: Sequence[str], line: int | None) -> B
         "Say which, by name or number, with --column subject=COLUMN --column object=COLUMN.",
         line,
     )
-
-
-def cell_text(cell: object) -> str | None:
-    """A typed cell as a person would have typed it. Raises ``ValueError`` if it has no text."""
-    match cell:
-        case None | str():
-            return cell
-        case bool():
-            return str(cell).lower()
-        case float():
-            # Spreadsheets and data frames turn whole numbers into floats, and gaps into NaN.
-            return None if cell != cell else str(cell).removesuffix(".0")
-        case int() | Decimal() | UUID():
-            return str(cell)
-        case datetime() if cell.tzinfo is None and cell.time() == time.min:
-            return cell.date().isoformat()
-        case date() | time():
-            return cell.isoformat()
-        case bytes():
-            return cell.decode()
-    raise ValueError(f"it holds a {type(cell).__name__}, not one piece of text")
-
-
-def statement_from(fields: Mapping[str, object], *, file: str, line: int | None) -> Statement:
-    """The statement in a row whose keys are relationship fields, and whose cells may be typed."""
-    texts: dict[str, Any] = {}
-    for field, cell in fields.items():
-        try:
-            texts[field] = cell if type(cell) is str else cell_text(cell)
-        except ValueError as error:
-            place = f"{file}, line {line}" if line else file
-            raise BadInput(f"{place}: Can't read the {field}: {error}.") from error
-    return Statement(file=file, line=line, **texts)

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import compress, count
 from typing import TYPE_CHECKING, Literal, get_args
 
 from community_memory.database.scope import Team, Transaction
 from community_memory.errors import BadInput
-from community_memory.files.columns import settle_columns, statement_from
+from community_memory.files.cells import statement_maker
+from community_memory.files.columns import settle_columns
 from community_memory.files.dates import with_iso_dates
 from community_memory.files.extras import needing
 from community_memory.files.importing import ImportReport, report
@@ -78,13 +80,12 @@ def to_frame(
 def _statements(frame: pandas.DataFrame, reading: Reading) -> Iterator[Statement]:
     names = [str(name) for name in frame.columns]
     positions = settle_columns(reading, names, list(frame.iloc[0]) if len(frame) else (), None)
+    make = statement_maker(list(positions), reading.name)
     for start in range(0, len(frame), _SLICE_ROWS):
-        part = frame.iloc[start : start + _SLICE_ROWS, list(positions.values())].astype(object)
-        rows = part.where(part.notna(), None).itertuples(index=False, name=None)
-        for number, row in enumerate(rows, start + 1):
-            fields = dict(zip(positions, row, strict=True))
-            if any(cell is not None for cell in row):
-                yield statement_from(fields, file=reading.name, line=number)
+        part = frame.iloc[start : start + _SLICE_ROWS]
+        cells = part.iloc[:, list(positions.values())].astype(object)
+        rows = cells.where(cells.notna(), None).itertuples(index=False, name=None)
+        yield from compress(map(make, rows, count(start + 1)), part.notna().any(axis="columns"))
 
 
 def _table(

@@ -10,7 +10,8 @@ from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
 
-from community_memory.files.columns import FIELDS, cell_text, column_word
+from community_memory.files.cells import cell_text
+from community_memory.files.columns import FIELDS, column_word
 from community_memory.files.dates import with_iso_dates
 from community_memory.files.reading import Reading, quoted
 from community_memory.knowledge.records import Statement

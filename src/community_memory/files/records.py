@@ -1,14 +1,11 @@
-"""Rows whose cells are named and typed: JSON objects, Parquet files and data frames."""
+"""Rows that each name their own cells, as JSON objects do."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from operator import itemgetter
 from typing import Any
 
-from community_memory.files.columns import (
-    has_both_ends,
-    match_columns,
-    settle_columns,
-    statement_from,
-)
+from community_memory.files.cells import statement_maker
+from community_memory.files.columns import has_both_ends, match_columns, settle_columns
 from community_memory.files.dates import with_iso_dates
 from community_memory.files.reading import Reading, listed
 from community_memory.knowledge.records import Statement
@@ -26,7 +23,7 @@ def read_records(
 def _statements(
     records: Iterable[tuple[int, Mapping[str, Any]]], reading: Reading
 ) -> Iterator[Statement]:
-    layouts: dict[tuple[str, ...], list[tuple[str, str]]] = {}
+    layouts: dict[tuple[str, ...], tuple[Callable[..., Any], Callable[..., Statement]]] = {}
     for line, record in records:
         keys = tuple(record)
         layout = layouts.get(keys)
@@ -37,6 +34,9 @@ def _statements(
             if len(layouts) == _MAX_LAYOUTS_KEPT:
                 layouts.clear()
             positions = settle_columns(reading, keys, list(record.values()), line)
-            layout = layouts[keys] = [(field, keys[at]) for field, at in positions.items()]
-        fields = {field: record[key] for field, key in layout}
-        yield statement_from(fields, file=reading.name, line=line)
+            layout = layouts[keys] = (
+                itemgetter(*(keys[at] for at in positions.values())),
+                statement_maker(list(positions), reading.name),
+            )
+        pick, make = layout
+        yield make(pick(record), line)

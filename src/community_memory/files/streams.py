@@ -8,8 +8,9 @@ import shutil
 import sys
 import tempfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
@@ -69,33 +70,15 @@ class Stream:
         self._encoding = reading.options.encoding or json.detect_encoding(self.head)
 
     def head_text(self) -> str:
-        with self._decoding(lambda: 0):
-            return codecs.getincrementaldecoder(self._encoding)().decode(self.head).lstrip("\ufeff")
-
-    def lines(self) -> Iterator[str]:
-        """Lines with their ends, all of which read as a line feed."""
-        readline = io.TextIOWrapper(self._bytes, self._encoding).readline
-        number = 0
-        with self._decoding(lambda: number):
-            line = readline(MAX_LINE_CHARS + 1).removeprefix("\ufeff")
-            while line:
-                number += 1
-                if len(line) > MAX_LINE_CHARS:
-                    cause = f"The line is longer than the limit of {MAX_LINE_CHARS:,} characters."
-                    raise self._reading.error(cause, number)
-                yield line
-                line = readline(MAX_LINE_CHARS + 1)
+        return next(self._decoded([self.head]))
 
     def text_blocks(self) -> Iterator[str]:
-        """The text in pieces, for formats whose lines can be of any length."""
-        read = io.TextIOWrapper(self._bytes, self._encoding).read
-        number = 0
-        with self._decoding(lambda: number):
-            block = read(_BLOCK_BYTES).removeprefix("\ufeff")
-            while block:
-                number += block.count("\n")
-                yield block
-                block = read(_BLOCK_BYTES)
+        """The text in pieces. Every kind of line end reads as a line feed."""
+        return filter(None, self._decoded(self.byte_blocks()))
+
+    def lines(self) -> Iterator[str]:
+        """Lines, with their ends."""
+        return chain.from_iterable(map(io.StringIO, self._whole_lines()))
 
     def byte_blocks(self) -> Iterator[bytes]:
         return iter(lambda: self._bytes.read(_BLOCK_BYTES), b"")
@@ -123,17 +106,36 @@ class Stream:
     def _check_expansion(self, _size: int) -> None:
         check_expansion(self._reading, self._outer.given_bytes, self._tap.given_bytes)
 
-    @contextmanager
-    def _decoding(self, lines_read: Callable[[], int]) -> Iterator[None]:
+    def _decoded(self, blocks: Iterable[bytes]) -> Iterator[str]:
+        decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(self._encoding)(), True)
+        line = 1
         try:
-            yield
+            for number, block in enumerate(blocks):
+                text = decoder.decode(block)
+                line += text.count("\n")
+                yield text if number else text.removeprefix("\ufeff")
+            yield decoder.decode(b"", final=True)
         except UnicodeError as error:
             good = error.object[: error.start] if isinstance(error, UnicodeDecodeError) else b""
             raise self._reading.error(
                 f"This is not {self._encoding.removesuffix('-sig').upper()} text. Name the file's "
                 "encoding with --encoding; Excel on Western systems uses cp1252.",
-                lines_read() + good.count(b"\n") + 1,
+                line + good.count(b"\n"),
             ) from error
+
+    def _whole_lines(self) -> Iterator[str]:
+        """Blocks that end where a line does."""
+        line, unfinished = 1, ""
+        for block in self.text_blocks():
+            whole, end, rest = block.rpartition("\n")
+            if end:
+                yield unfinished + whole + end
+                line, unfinished = line + block.count("\n"), ""
+            unfinished += rest
+            if len(unfinished) > MAX_LINE_CHARS:
+                cause = f"The line is longer than the limit of {MAX_LINE_CHARS:,} characters."
+                raise self._reading.error(cause, line)
+        yield unfinished
 
 
 def check_expansion(reading: Reading, packed_bytes: int, unpacked_bytes: int) -> None:

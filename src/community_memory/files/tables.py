@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
-from operator import itemgetter
 
 from community_memory.files import columns
+from community_memory.files.cells import arranger
 from community_memory.files.dates import with_iso_dates
 from community_memory.files.reading import Reading, listed, quoted
 from community_memory.knowledge.records import Statement
@@ -168,8 +168,7 @@ def _statements(
 ) -> Iterator[Statement]:
     """The loop that every row of a large import passes through. Odd rows take a side path."""
     width = len(names)
-    extras = {"file": width + 1, "line": width + 2}
-    pick = itemgetter(*((positions | extras).get(field, width) for field in Statement._fields))
+    arrange = arranger(positions, width)
     subject_at = positions.get("subject", positions.get("subject_id", 0))
     # Cells with no name above them, which must not vanish unmentioned.
     unnamed = [at for at in range(width) if not (names[at].strip() or at in positions.values())]
@@ -193,7 +192,7 @@ def _statements(
         for at in unnamed:
             if cells[at].strip():
                 reading.leave_out([f"column {at + 1}"])
-        yield new(Statement, pick((*cells, None, file, line)))
+        yield new(Statement, arrange((*cells, None, file, line)))
 
 
 def _too_many_cells(cells: list[str], width: int) -> str:

@@ -54,8 +54,9 @@ def _rows(lines: Iterator[str], delimiter: str, reading: Reading) -> Iterator[Ro
         for last_line in lines:  # noqa: UP028
             yield last_line
 
+    source = remembered() if delimiter == "\t" else lines
     # Strict, or a stray quote would swallow the rows after it.
-    reader = csv.reader(remembered(), delimiter=delimiter, skipinitialspace=True, strict=True)
+    reader = csv.reader(source, delimiter=delimiter, skipinitialspace=True, strict=True)
     start = 1
     while True:
         try:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from community_memory.files.columns import statement_from
+from community_memory.files.cells import statement_from
 from community_memory.files.graphs import with_chunks
 from community_memory.files.readers.parquet import Table
 from community_memory.files.reading import Reading
@@ -32,8 +32,6 @@ def read_graphrag(relationships: Path, reading: Reading) -> Iterator[Statement]:
             described = fields | {"value": row["description"], "source": source}
             yield statement_from(described, file=file, line=line)
     for file, line, row in folder.rows("relationships", "source", "target", "description"):
-        if "source" not in row or "target" not in row:
-            raise reading.error(f"{relationships.name} has no 'source' and 'target' columns.")
         subject, target = row["source"], row["target"]
         if _blank(subject) or _blank(target):
             # Extraction does produce these, and a user can hardly edit them out of Parquet.
@@ -69,7 +67,9 @@ class _Folder:
             return
         with path.open("rb") as file:
             parquet = Table(file, Reading(str(path), self._reading.options))
-            for line, row in parquet.rows([*names, "text_unit_ids"]):
+            if table == "relationships" and not {"source", "target"} <= set(parquet.names):
+                raise self._reading.error(f"{path.name} has no 'source' and 'target' columns.")
+            for line, row in enumerate(parquet.records([*names, "text_unit_ids"]), 1):
                 yield str(path), line, row
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import Any
 
-from community_memory.files.columns import cell_text
+from community_memory.files.cells import cell_text
 from community_memory.files.graphs import Edge, graph_statements
 from community_memory.files.readers.json_values import json_values
 from community_memory.files.readers.memory_server import is_memory_record, read_memory

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from community_memory.errors import BadInput
@@ -14,6 +15,8 @@ _TEXT_DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=
 # Code fences come along when JSON is copied from a chat or a page.
 _GAP = re.compile(r"(?:\s+|```[a-z]*)*+")
 _ARRAY_OF_RECORDS = re.compile(r"\[\s*+[\[\]{]")
+_BETWEEN_LINES = re.compile(r"\s*+(?=\{)")
+_BETWEEN_ITEMS = re.compile(r"\s*+,\s*+(?=\{)")
 _LOOKAHEAD_CHARS = 4096
 
 
@@ -63,6 +66,20 @@ class _Cursor:
                 self._move(end)
                 return line, value
 
+    def plain_records(self, after: re.Pattern[str]) -> Iterator[tuple[int, Any]]:
+        """The quick way through a large file: objects that are whole in the text at hand, each
+        followed by ``after`` and another. Stops before anything else, which ``record`` takes."""
+        text, at, line = self._text, self._at, self.line
+        with suppress(ValueError, RecursionError):
+            while text.startswith("{", at):
+                value, end = self._decode(text, at)
+                if not (gap := after.match(text, end)):
+                    break
+                yield line, value
+                line += text.count("\n", at, gap.end())
+                at = gap.end()
+        self._at, self.line = at, line
+
     def error(self, cause: str) -> BadInput:
         return self._reading.error(f"{cause}.", self.line)
 
@@ -102,11 +119,13 @@ def json_values(
         raise reading.error("The file is empty.")
     while first := cursor.peek():
         if first == "{" or not cursor.take(_ARRAY_OF_RECORDS):
+            yield from cursor.plain_records(_BETWEEN_LINES)
             yield cursor.record()
             continue
         while not cursor.take("]"):
             if not cursor.peek():
                 raise cursor.error("The file ends before its JSON array does")
+            yield from cursor.plain_records(_BETWEEN_ITEMS)
             yield cursor.record()
             if not cursor.take(",") and cursor.peek() not in ("]", ""):
                 raise cursor.error("This is not valid JSON: a comma or ] is missing")

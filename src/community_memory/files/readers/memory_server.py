@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from community_memory.files.columns import statement_from
+from community_memory.files.cells import statement_from
 from community_memory.files.reading import Reading
 from community_memory.knowledge.records import Statement
 

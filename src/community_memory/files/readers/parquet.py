@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import count
 from typing import IO, Any
 
 from community_memory.errors import CommunityMemoryError
-from community_memory.files.columns import settle_columns, statement_from
+from community_memory.files.cells import statement_maker
+from community_memory.files.columns import settle_columns
 from community_memory.files.dates import with_iso_dates
 from community_memory.files.extras import needing
 from community_memory.files.reading import Reading, quoted
@@ -28,19 +30,21 @@ class Table:
     def __init__(self, file: IO[bytes], reading: Reading) -> None:
         self._reading = reading
         with self._reporting_damage():
-            self._file = pyarrow.parquet.ParquetFile(file)
+            self._file = pyarrow.parquet.ParquetFile(file, pre_buffer=False, buffer_size=1 << 20)
             self.names: list[str] = self._file.schema_arrow.names
         if self._file.metadata.num_rows > MAX_ROWS:
             raise reading.error(f"The table has more rows than the limit of {MAX_ROWS:,}.")
 
-    def rows(self, names: list[str]) -> Iterator[tuple[int, dict[str, Any]]]:
-        """Numbered rows, with those of the columns that exist."""
-        present = [name for name in dict.fromkeys(names) if name in self.names]
-        number = 1
+    def rows(self, names: list[str]) -> Iterator[tuple[Any, ...]]:
+        distinct = list(dict.fromkeys(names))
         with self._reporting_damage():
-            for batch in self._file.iter_batches(_BATCH_ROWS, columns=present, use_threads=False):
-                yield from enumerate(batch.to_pylist(), number)
-                number += batch.num_rows
+            for batch in self._file.iter_batches(_BATCH_ROWS, columns=distinct, use_threads=False):
+                yield from zip(*(batch.column(name).to_pylist() for name in names), strict=True)
+
+    def records(self, names: list[str]) -> Iterator[dict[str, Any]]:
+        """Rows with those of the columns that exist."""
+        present = [name for name in names if name in self.names]
+        return (dict(zip(present, row, strict=True)) for row in self.rows(present))
 
     @contextmanager
     def _reporting_damage(self) -> Iterator[None]:
@@ -48,7 +52,7 @@ class Table:
             yield
         except CommunityMemoryError:
             raise
-        except (pyarrow.ArrowException, OSError, ValueError, OverflowError) as error:
+        except (pyarrow.ArrowException, OSError, ValueError, OverflowError, KeyError) as error:
             cause = f"This is not a Parquet file, or it is damaged: {quoted(str(error))}."
             raise self._reading.error(cause) from error
 
@@ -61,9 +65,7 @@ def read_parquet(stream: Stream, reading: Reading) -> Iterator[Statement]:
 def _statements(stream: Stream, reading: Reading) -> Iterator[Statement]:
     with stream.seekable() as file:
         table = Table(file, reading)
-        _, first = next(table.rows([n for n in table.names if n.lower() == "type"]), (0, {}))
+        first = next(table.records([name for name in table.names if name.lower() == "type"]), {})
         positions = settle_columns(reading, table.names, list(map(first.get, table.names)), None)
-        layout = {field: table.names[at] for field, at in positions.items()}
-        for number, row in table.rows(list(layout.values())):
-            fields = {field: row[name] for field, name in layout.items()}
-            yield statement_from(fields, file=reading.name, line=number)
+        rows = table.rows([table.names[at] for at in positions.values()])
+        yield from map(statement_maker(list(positions), reading.name), rows, count(1))

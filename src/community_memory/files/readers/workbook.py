@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager
 from typing import Any
 
 from community_memory.errors import CommunityMemoryError
-from community_memory.files.columns import cell_text
+from community_memory.files.cells import cell_text
 from community_memory.files.extras import needing
 from community_memory.files.reading import Reading, listed, quoted
 from community_memory.files.streams import Stream, check_expansion

@@ -1,0 +1,67 @@
+"""From a row's cells, which may be typed, to a statement."""
+
+from collections.abc import Callable, Mapping, Sequence
+from datetime import date, datetime, time
+from decimal import Decimal
+from numbers import Integral, Real
+from operator import itemgetter
+from typing import Any
+from uuid import UUID
+
+from community_memory.errors import BadInput
+from community_memory.knowledge.records import Statement
+
+_TEXT_TYPES = frozenset({str, type(None)})
+
+
+def cell_text(cell: object) -> str | None:
+    """A typed cell as a person would have typed it. Raises ``ValueError`` if it has no text."""
+    match cell:
+        case None | str():
+            return cell
+        case bool():
+            return str(cell).lower()
+        case Real() if not isinstance(cell, Integral):
+            # Spreadsheets and data frames turn whole numbers into floats, and gaps into NaN.
+            return None if cell != cell else str(cell).removesuffix(".0")
+        case Integral() | Decimal() | UUID():
+            return str(cell)
+        case datetime() if cell.tzinfo is None and cell.time() == time.min:
+            return cell.date().isoformat()
+        case date() | time():
+            return cell.isoformat()
+        case bytes():
+            return cell.decode()
+    raise ValueError(f"it holds a {type(cell).__name__}, not one piece of text")
+
+
+def statement_from(fields: Mapping[str, object], *, file: str, line: int | None) -> Statement:
+    """The statement in a row whose keys are relationship fields, and whose cells may be typed."""
+    texts: dict[str, Any] = {}
+    for field, cell in fields.items():
+        try:
+            texts[field] = cell if type(cell) is str else cell_text(cell)
+        except ValueError as error:
+            place = f"{file}, line {line}" if line else file
+            raise BadInput(f"{place}: Can't read the {field}: {error}.") from error
+    return Statement(file=file, line=line, **texts)
+
+
+def arranger(positions: Mapping[str, int], width: int) -> Callable[[Sequence[object]], Any]:
+    """Puts ``(*cells, None, file, line)`` in a statement's order, far faster than keywords do."""
+    every = {**positions, "file": width + 1, "line": width + 2}
+    return itemgetter(*(every.get(field, width) for field in Statement._fields))
+
+
+def statement_maker(
+    fields: Sequence[str], file: str
+) -> Callable[[Sequence[object], int], Statement]:
+    """``statement_from`` for many rows that give the same fields."""
+    arrange = arranger({field: at for at, field in enumerate(fields)}, len(fields))
+
+    def make(cells: Sequence[object], line: int) -> Statement:
+        if not _TEXT_TYPES.issuperset(map(type, cells)):
+            return statement_from(dict(zip(fields, cells, strict=True)), file=file, line=line)
+        return tuple.__new__(Statement, arrange((*cells, None, file, line)))
+
+    return make
