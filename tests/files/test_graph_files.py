@@ -7,6 +7,7 @@ import pyarrow.parquet
 import pytest
 
 import community_memory as cm
+from community_memory.knowledge.evidence import without_chunks
 from tests.support.files import read, read_path
 
 
@@ -139,9 +140,12 @@ def test_graphrag_documents_are_sources_and_its_chunks_are_not(tmp_path):
     tables = {
         "entities": [{"title": "ADA", "type": "PERSON", "description": "A writer."}],
         "relationships": [
-            {"source": "ADA", "target": "X", "description": "Why.", "text_unit_ids": list("abc")}
+            {"source": "ADA", "target": "X", "description": "Why.", "text_unit_ids": list("abcd")}
         ],
-        "text_units": [{"id": i, "document_id": d} for i, d in zip("abc", "112", strict=True)],
+        "text_units": [
+            {"id": chunk, "document_id": document, "text": text}
+            for chunk, document, text in ("a1.", "b1.", "c2.", ("d", "3", "title: b.txt.\n…"))
+        ],
         "documents": [{"id": "1", "title": "notes.txt"}],
     }
     (tmp_path / "output").mkdir()
@@ -153,7 +157,9 @@ def test_graphrag_documents_are_sources_and_its_chunks_are_not(tmp_path):
     assert [(edge.object, edge.source, edge.evidence) for edge in edges] == [
         ("X", "notes.txt", "Why.\n[chunks: a, b]"),
         ("X", "2", "Why.\n[chunks: c]"),
+        ("X", "b.txt", "Why.\n[chunks: d]"),
     ]
+    assert {without_chunks(edge.evidence) for edge in edges} == {"Why."}
 
 
 def test_another_folder_is_refused(tmp_path):

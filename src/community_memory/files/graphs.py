@@ -14,6 +14,7 @@ from community_memory.files.cells import cell_text
 from community_memory.files.columns import FIELDS, column_word
 from community_memory.files.dates import with_iso_dates
 from community_memory.files.reading import Reading, quoted
+from community_memory.knowledge.evidence import with_chunks
 from community_memory.knowledge.records import Statement
 from community_memory.knowledge.text import fold
 
@@ -65,12 +66,6 @@ def graph_statements(
     nodes: Mapping[str, Attributes], edges: Iterable[Edge], reading: Reading
 ) -> Iterator[Statement]:
     return with_iso_dates(_Graph(nodes, reading).statements(edges), reading)
-
-
-def with_chunks(text: str, chunks: Iterable[str]) -> str:
-    """Evidence, with where it was found. Chunks of one document are not separate sources."""
-    named = ", ".join(chunks)
-    return f"{text}\n[chunks: {named}]".lstrip() if named else text
 
 
 class _Graph:

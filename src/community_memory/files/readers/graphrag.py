@@ -3,15 +3,19 @@
 Titles identify entities there: its IDs are drawn afresh by each indexing, so they are not keys.
 """
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from community_memory.files.cells import statement_from
-from community_memory.files.graphs import with_chunks
 from community_memory.files.readers.parquet import Table
 from community_memory.files.reading import Reading
+from community_memory.knowledge.evidence import with_chunks
 from community_memory.knowledge.records import Statement
+
+# GraphRAG can be set to start each chunk with its document's title.
+_PREPENDED_TITLE = re.compile(r"title: (.{1,300})\.\n")
 
 
 def read_graphrag(relationships: Path, reading: Reading) -> Iterator[Statement]:
@@ -76,16 +80,18 @@ class _Folder:
 def _documents_by_chunk(folder: _Folder) -> dict[str, list[str]]:
     """A document goes by its title, or by its ID where the folder gives none."""
     titles = {
-        str(row.get("id")): str(row.get("title") or "")
+        str(row.get("id")): str(row["title"])
         for _, _, row in folder.rows("documents", "id", "title")
+        if not _blank(row.get("title"))
     }
-    return {
-        str(row.get("id")): [
-            titles.get(document) or document
-            for document in _ids(row.get("document_id") or row.get("document_ids"))
-        ]
-        for _, _, row in folder.rows("text_units", "id", "document_id", "document_ids")
-    }
+    documents = {}
+    for _, _, row in folder.rows("text_units", "id", "document_id", "document_ids", "text"):
+        ids = documents[str(row.get("id"))] = _ids(
+            row.get("document_id") or row.get("document_ids")
+        )
+        if len(ids) == 1 and (prepended := _PREPENDED_TITLE.match(str(row.get("text")))):
+            titles.setdefault(ids[0], prepended[1])
+    return {chunk: [titles.get(id_, id_) for id_ in ids] for chunk, ids in documents.items()}
 
 
 def _chunks_by_source(row: dict[str, Any], documents: dict[str, list[str]]) -> dict[str, list[str]]:

@@ -162,7 +162,8 @@ class _Tables:
                 "level": community.level,
                 "parent": self._numbers.get(community.parent_id or "", -1),
                 "children": self._children.get(community.community_id, []),
-                "title": community.title,
+                # GraphRAG groups communities by title, so only reports carry ours.
+                "title": f"Community {number}",
                 "period": self._results.run.completed_at.date().isoformat(),
                 "size": community.size,
             }
