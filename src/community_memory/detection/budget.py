@@ -1,0 +1,92 @@
+"""Judge a graph by its counts before it is loaded, and its clustering by what it then used."""
+
+from typing import TypeVar, assert_never
+
+from community_memory.clustering import outcomes as child
+from community_memory.clustering.estimate import estimate_memory_mb
+from community_memory.database.scope import Transaction
+from community_memory.database.statements import load_sql
+from community_memory.detection.job import Job
+from community_memory.detection.lease import Stopped
+from community_memory.detection.meter import Overdue
+from community_memory.detection.outcomes import Failed, Halted, Moment, Size, TooLarge
+from community_memory.knowledge.settings import Settings
+
+SQL = load_sql(__file__)
+
+BUDGETS = ("max_nodes", "max_edges", "max_memory_mb", "timeout_seconds", "stream_timeout_seconds")
+# The worker holds every input, so many relationships on few pairs can outweigh the clustering.
+_WORKER_BYTES_PER_INPUT = 160
+
+_Value = TypeVar("_Value")
+
+
+def count(tx: Transaction, job: Job, moment: Moment) -> TooLarge | None:
+    """Refuse a graph that is over budget, without reading it.
+
+    The team's counters bound its graph, so most teams pass on those alone.
+    """
+    if _excess(Size(*tx.row(SQL["upper_bound"])), job.settings) is None:
+        return None
+    return admit(job, Size(*tx.row(SQL["count"], at=moment.valid_at)))
+
+
+def admit(job: Job, size: Size) -> TooLarge | None:
+    """Note the graph's exact size, and refuse it if it is over budget."""
+    job.meter.size = size
+    return _excess(size, job.settings)
+
+
+def estimate(size: Size | None, settings: Settings) -> dict[str, object]:
+    """The input's size and predicted memory, beside the budgets."""
+    budgets: dict[str, object] = {name: getattr(settings, name) for name in BUDGETS}
+    if size is None:
+        return budgets
+    counts = {"nodes": size.node_count, "edges": size.edge_count, "inputs": size.input_count}
+    return {**counts, "memory_mb": _memory_mb(size), **budgets}
+
+
+def limits(job: Job) -> child.Limits:
+    return child.Limits(job.settings.max_memory_mb, job.meter.seconds_left())
+
+
+def judge(job: Job, outcome: child.Outcome[_Value]) -> _Value | Halted:
+    """The clustering process's result, or what its failure means for the run."""
+    match outcome:
+        case child.Finished(value, peak_memory_mb):
+            job.meter.observe_memory(peak_memory_mb)
+            return value
+        case child.OutOfMemory(peak_memory_mb):
+            job.meter.observe_memory(peak_memory_mb)
+            return TooLarge(
+                "max_memory_mb",
+                f"Clustering ran out of memory after using {peak_memory_mb:,.0f} MB, and "
+                f"max_memory_mb is {job.settings.max_memory_mb:,}.",
+            )
+        case child.Crashed(reason):
+            return Failed(reason)
+        case child.TimedOut():
+            raise Overdue
+        case child.Cancelled():
+            job.lease.check()
+            raise Stopped
+        case _:
+            assert_never(outcome)
+
+
+def _excess(size: Size, settings: Settings) -> TooLarge | None:
+    for setting, needed, finding in (
+        ("max_edges", size.edge_count, "The graph has {} edges"),
+        ("max_nodes", size.node_count, "The graph has {} nodes"),
+        ("max_memory_mb", _memory_mb(size), "The run would need an estimated {} MB"),
+    ):
+        if needed > (budget := getattr(settings, setting)):
+            return TooLarge(
+                setting, f"{finding.format(f'{needed:,}')}, and {setting} is {budget:,}."
+            )
+    return None
+
+
+def _memory_mb(size: Size) -> float:
+    worker_mb = round(size.input_count * _WORKER_BYTES_PER_INPUT / 2**20, 1)
+    return max(estimate_memory_mb(size.node_count, size.edge_count), worker_mb)

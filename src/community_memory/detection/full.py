@@ -1,0 +1,123 @@
+"""A full run: count, stream the whole graph, and cluster it from nothing."""
+
+from functools import partial
+
+import numpy as np
+
+from community_memory.clustering import isolation
+from community_memory.clustering.tree import Tree
+from community_memory.database.arrays import Rows
+from community_memory.database.scope import Transaction
+from community_memory.detection import budget
+from community_memory.detection.job import Job
+from community_memory.detection.outcomes import (
+    Analysis,
+    Failed,
+    Findings,
+    Halted,
+    Moment,
+    Size,
+    TooLarge,
+)
+from community_memory.detection.revision import After, Before, Revision, Unread, revise
+from community_memory.detection.snapshot import (
+    Snapshot,
+    collapse,
+    read_moment,
+    read_name_order,
+    read_omissions,
+    stream_citations,
+)
+from community_memory.detection.staging import Draft
+from community_memory.detection.stored import read_stored
+from community_memory.detection.summarise import summarise_graph
+from community_memory.detection.tables import MEMBERS, SOURCES
+
+
+def draft_full(job: Job, reason: str | None, last_community_id: int) -> Draft | Halted:
+    """``reason`` says why a refresh wouldn't do."""
+    job.meter.mode = "full"
+    isolation.warm_up()
+    job.begin("count")
+    with job.reading() as tx:
+        moment = job.meter.moment = read_moment(tx, job.request.valid_at)
+        if refusal := budget.count(tx, job, moment):
+            return refusal
+        job.begin("stream", tx)
+        omissions = read_omissions(tx, moment)
+        citations = stream(tx, job, moment)
+        entities = read_name_order(tx, citations["subject_id"], citations["object_id"])
+
+    job.begin("cluster")
+    snapshot = collapse(entities, citations, job.settings.max_edge_weight)
+    del citations
+    job.meter.size = snapshot.size
+    outcome = isolation.cluster(
+        snapshot.graph, job.configuration, budget.limits(job), cancelled=job.lease.cancelled
+    )
+    hierarchy = budget.judge(job, outcome)
+    if isinstance(hierarchy, TooLarge | Failed):
+        return hierarchy
+
+    after = After(hierarchy.tree, hierarchy.leaf_of, hierarchy.degree)
+    revision = revise(
+        _read_everything(job),
+        snapshot,
+        after,
+        Unread.nothing(after.tree),
+        run_id=job.run_id,
+        last=last_community_id,
+    )
+    found = findings(after.tree, snapshot.size, omissions, revision)
+    analysis = Analysis(moment, snapshot.size, found, job.configuration.hash, "full", reason)
+    summarise = partial(_summarise, job, snapshot, after, revision)
+    return Draft(analysis, revision, omissions, summarise, summarise_reads_rows=False)
+
+
+def stream(tx: Transaction, job: Job, moment: Moment) -> Rows:
+    pages = []
+    for page in stream_citations(tx, moment, job.settings.max_edge_weight):
+        pages.append(page)
+        job.check(tx)
+    return np.concatenate(pages)
+
+
+def findings(tree: Tree, size: Size, omissions: Rows, revision: Revision) -> Findings:
+    """The figures of a result, as if it were a full run's."""
+    unresolved = omissions[~omissions["resolved"]]
+    return Findings(
+        community_count=len(tree.parent),
+        modularity=tree.modularity,
+        unplaced_entities=size.node_count - int(tree.size[tree.level == 0].sum()),
+        omitted_conflicts=len(np.unique(unresolved["conflict_id"])),
+        omitted_relationships=len(unresolved),
+        full_modularity=tree.modularity,
+        changes_since_full=0,
+        last_community_id=revision.last_community_id,
+    )
+
+
+def _read_everything(job: Job) -> Before:
+    """Even a full run keeps the lineages that it can, and writes only the rows that differ."""
+    with job.reading() as tx:
+        stored = read_stored(tx, job.generation)
+        return Before(stored, MEMBERS.read(tx, job.generation), SOURCES.read(tx, job.generation))
+
+
+def _summarise(
+    job: Job, snapshot: Snapshot, after: After, revision: Revision, tx: Transaction
+) -> None:
+    summarise_graph(
+        tx,
+        job.target,
+        parent=after.tree.parent,
+        lineage_ids=revision.descent.lineages,
+        # All of them, so that the result owes nothing to earlier runs.
+        wanted=np.ones(len(after.tree.parent), np.bool_),
+        entity_ids=snapshot.entities,
+        leaf_of=after.leaf_of,
+        degree=after.degree,
+        subject=snapshot.subject,
+        predicate_id=snapshot.inputs["predicate_id"],
+        object=snapshot.object,
+    )

@@ -1,0 +1,170 @@
+"""A refresh: bring stored communities up to date from the change log, or say why it won't do."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from community_memory.clustering import isolation
+from community_memory.clustering.graph import NONE, Ints
+from community_memory.clustering.region import Refreshed, Widen
+from community_memory.clustering.tree import sizes
+from community_memory.database.arrays import NEVER, TIME, read_rows
+from community_memory.database.scope import Transaction
+from community_memory.database.statements import load_sql
+from community_memory.detection import budget
+from community_memory.detection.full import findings
+from community_memory.detection.job import Job
+from community_memory.detection.outcomes import Analysis, Failed, Halted, Moment, Size, TooLarge
+from community_memory.detection.region import Changes, Excerpt, Reach, read_changes, read_excerpt
+from community_memory.detection.revision import After, Unread, revise, tally
+from community_memory.detection.snapshot import read_moment, read_omissions
+from community_memory.detection.staging import Draft
+from community_memory.detection.stored import Stored, read_stored
+from community_memory.detection.summarise import summarise_staged
+
+SQL = load_sql(__file__)
+
+#: Shares of the inputs. From the first, reading the whole graph is quicker than probing for a part.
+WHOLE_GRAPH_SHARE = 0.001
+LARGE_CHANGE_SHARE = 0.25
+WORN_SHARE = 0.5
+#: How far modularity may fall below the last full run's.
+MAX_MODULARITY_LOSS = 0.05
+#: Up to this many changes are never large, nor enough to wear a result, however small the graph.
+FEW_CHANGES = 30
+
+_LAPSE = np.dtype([("lapses_at", TIME)])
+
+
+@dataclass(frozen=True, slots=True)
+class Rebuild:
+    """Only a full run will do."""
+
+    reason: str
+
+
+def draft_refresh(
+    job: Job, previous: Analysis, stored: Stored | None = None
+) -> Draft | Analysis | Rebuild | Halted:
+    """Gives ``previous``, renewed, if its input still stands. ``stored`` saves reading its tree."""
+    job.begin("count")
+    with job.reading() as tx:
+        moment = job.meter.moment = read_moment(tx)
+        if moment.valid_at < previous.moment.valid_at:
+            return Rebuild("The database's clock has gone back since the last run.")
+        if previous.moment.holds_at(moment):
+            job.meter.mode = previous.mode
+            return budget.admit(job, previous.size) or replace(previous, moment=moment)
+
+        # The log is counted before it is read, as an import may have made it very long.
+        logged = moment.source_change_sequence - previous.moment.source_change_sequence
+        if rebuild := _too_many(previous, logged):
+            return rebuild
+        changes = read_changes(tx, previous.moment, moment)
+        if changes.purged:
+            return Rebuild("Knowledge has been purged since the last run.")
+        if rebuild := _too_many(previous, len(changes.relationships)):
+            return rebuild
+        job.meter.mode = "full" if previous.mode == "full" else "refresh"
+        isolation.warm_up()
+        job.begin("stream", tx)
+        return _draft(tx, job, previous, moment, changes, stored or read_stored(tx, job.generation))
+
+
+def _draft(
+    tx: Transaction, job: Job, previous: Analysis, moment: Moment, changes: Changes, stored: Stored
+) -> Draft | Rebuild | Halted:
+    changed = len(changes.relationships)
+    narrow = job.locked or changed < WHOLE_GRAPH_SHARE * previous.size.input_count
+    reach = Reach.around(tx, job, changes) if narrow else None
+    while True:
+        excerpt = read_excerpt(tx, job, moment, stored, changes, reach)
+        size = _grown(previous.size, excerpt.growth)
+        if refusal := budget.admit(job, size):
+            return refusal
+        job.begin("cluster")
+        arguments = (stored.tree, excerpt.region, job.configuration, budget.limits(job))
+        result = budget.judge(job, isolation.refresh(*arguments, cancelled=job.lease.cancelled))
+        if isinstance(result, TooLarge | Failed):
+            return result
+        if not isinstance(result, Widen):
+            break
+        job.begin("stream", tx)
+        reach = reach and reach.widened(tx, job, excerpt, result)
+
+    since_full = previous.findings.changes_since_full + changed
+    full_modularity = previous.findings.full_modularity
+    loss = (full_modularity or 0) - (result.tree.modularity or 0)
+    if since_full > FEW_CHANGES and loss > MAX_MODULARITY_LOSS:
+        return Rebuild(f"Modularity has drifted {loss:.3f} below the last full run's.")
+
+    job.check(tx)
+    omissions = read_omissions(tx, moment)
+    unread = _unread(tx, job, excerpt, result)
+    after = After(result.tree, result.leaf_of, result.degree)
+    last = previous.findings.last_community_id
+    revision = revise(excerpt.before, excerpt.snapshot, after, unread, run_id=job.run_id, last=last)
+    found = replace(
+        findings(result.tree, size, omissions, revision),
+        full_modularity=full_modularity,
+        changes_since_full=since_full,
+    )
+    renamed = sizes(result.tree.parent, result.leaf_of[excerpt.snapshot.nodes(changes.renamed)]) > 0
+    reworded = revision.descent.lineages[revision.altered | renamed].tolist()
+    return Draft(
+        replace(previous, moment=moment, size=size, findings=found, mode=job.meter.mode),
+        revision,
+        omissions,
+        partial(summarise_staged, target=job.target, lineages=reworded),
+        summarise_reads_rows=True,
+    )
+
+
+def _too_many(previous: Analysis, changes: int) -> Rebuild | None:
+    inputs, since_full = previous.size.input_count, previous.findings.changes_since_full + changes
+    if changes > max(FEW_CHANGES, LARGE_CHANGE_SHARE * inputs):
+        return Rebuild(f"The change is large: {changes:,} changes to {inputs:,} inputs.")
+    if since_full > max(FEW_CHANGES, WORN_SHARE * inputs):
+        return Rebuild(f"Quality may have drifted over {since_full:,} changes since a full run.")
+    return None
+
+
+def _grown(size: Size, growth: Size) -> Size:
+    return Size(
+        size.node_count + growth.node_count,
+        size.edge_count + growth.edge_count,
+        size.input_count + growth.input_count,
+    )
+
+
+def _unread(tx: Transaction, job: Job, excerpt: Excerpt, result: Refreshed) -> Unread:
+    """What the communities that reach beyond the region hold there: all, less what was read."""
+    region, before = excerpt.region, excerpt.before
+    stored = before.stored
+    opened = sizes(stored.tree.parent, region.leaf_of[region.open])
+    reaches_beyond = np.append(opened < stored.tree.size, False)
+    origin = np.where(reaches_beyond[result.origin], result.origin, NONE)
+    heirs = np.flatnonzero(origin != NONE)
+    unread = replace(Unread.nothing(result.tree), origin=origin)
+    if len(heirs):
+        leaf, home = (stored.index(rows["lineage_id"]) for rows in (before.members, before.sources))
+        count, fingerprint = tally(stored.tree, before.members, leaf, before.sources, home)
+        rows = stored.communities
+        unread.source_count[heirs] = (rows["source_count"] - count)[origin[heirs]]
+        unread.fingerprint[heirs] = (rows["fingerprint"] - fingerprint)[origin[heirs]]
+        lapsing = heirs[rows["lapses_at"][origin[heirs]] != NEVER]
+        unread.lapses_at[lapsing] = _unread_lapses(tx, job, excerpt, origin[lapsing])
+    return unread
+
+
+def _unread_lapses(tx: Transaction, job: Job, excerpt: Excerpt, communities: Ints) -> Ints:
+    sources = excerpt.before.sources
+    return read_rows(
+        tx,
+        SQL["first_lapses"],
+        _LAPSE,
+        lineages=excerpt.before.stored.lineages(communities),
+        read=sources["relationship_id"][sources["lapses_at"] != NEVER],
+        generation=job.generation,
+    )["lapses_at"]

@@ -1,0 +1,69 @@
+-- Each LATERAL with OFFSET 0 is one index probe, whatever the planner's estimates.
+
+-- name: changed_relationships
+SELECT r.relationship_id, r.subject_id, r.object_id
+FROM (
+    SELECT relationship_id FROM change WHERE team_id = %(team)s AND sequence > %(sequence)s
+    UNION
+    SELECT relationship_id FROM relationship
+    WHERE team_id = %(team)s AND valid_from > %(then)s AND valid_from <= %(now)s
+    UNION
+    SELECT relationship_id FROM relationship
+    WHERE team_id = %(team)s AND valid_to > %(then)s AND valid_to <= %(now)s
+    UNION
+    SELECT relationship_id FROM relationship
+    WHERE team_id = %(team)s AND conflict_id IS NOT NULL
+      AND held_during && tstzrange(%(then)s, %(now)s, '[]')
+      AND NOT held_during @> tstzrange(%(then)s, %(now)s, '[]')
+) AS changed,
+LATERAL (
+    SELECT * FROM relationship
+    WHERE team_id = %(team)s AND relationship_id = changed.relationship_id
+    OFFSET 0
+) AS r;
+
+-- name: changed_entities
+SELECT DISTINCT entity_id FROM change
+WHERE team_id = %(team)s AND sequence > %(sequence)s AND entity_id IS NOT NULL;
+
+-- name: purged
+SELECT true FROM change
+WHERE team_id = %(team)s AND sequence > %(sequence)s AND coalesce(
+    (SELECT false FROM relationship
+     WHERE team_id = %(team)s AND relationship_id = change.relationship_id),
+    (SELECT false FROM entity WHERE team_id = %(team)s AND entity_id = change.entity_id),
+    true)
+LIMIT 1;
+
+-- name: members
+SELECT wanted.entity_id, coalesce(m.lineage_id, 0) AS lineage_id, coalesce(m.score, 0) AS score
+FROM unnest(%(entities)s) AS wanted (entity_id)
+CROSS JOIN LATERAL (
+    SELECT folded, key FROM entity WHERE team_id = %(team)s AND entity_id = wanted.entity_id OFFSET 0
+) AS e
+LEFT JOIN LATERAL (
+    SELECT lineage_id, score FROM community_member
+    WHERE team_id = %(team)s AND entity_id = wanted.entity_id AND alive(born, ended, %(generation)s)
+    OFFSET 0
+) AS m ON true
+ORDER BY e.folded, e.key NULLS FIRST;
+
+-- name: members_of_leaves
+SELECT m.entity_id
+FROM unnest(%(leaves)s::bigint[]) AS wanted (lineage_id),
+LATERAL (
+    SELECT entity_id FROM community_member
+    WHERE team_id = %(team)s AND lineage_id = wanted.lineage_id
+      AND alive(born, ended, %(generation)s)
+    OFFSET 0
+) AS m;
+
+-- name: stored_sources
+SELECT source.*
+FROM unnest(%(lineages)s, %(relationships)s) AS wanted (lineage_id, relationship_id),
+LATERAL (
+    SELECT * FROM community_source
+    WHERE team_id = %(team)s AND lineage_id = wanted.lineage_id
+      AND relationship_id = wanted.relationship_id AND alive(born, ended, %(generation)s)
+    OFFSET 0
+) AS source;

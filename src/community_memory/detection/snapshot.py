@@ -1,0 +1,129 @@
+"""Read a team's inputs at one moment, and collapse them into weighted edges."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+
+import numpy as np
+
+from community_memory.clustering.graph import Graph, Ints
+from community_memory.clustering.tree import renumbering
+from community_memory.database.arrays import TIME, Rows, read_rows
+from community_memory.database.scope import Transaction
+from community_memory.database.statements import load_sql
+from community_memory.detection.outcomes import Moment, Size
+from community_memory.detection.tables import OMISSIONS
+
+SQL = load_sql(__file__)
+
+#: An input comes once for each of its sources. The unattributed source is 0.
+CITATION = np.dtype(
+    [
+        ("relationship_id", "i8"),
+        ("subject_id", "i8"),
+        ("object_id", "i8"),
+        ("source_id", "i8"),
+        ("lapses_at", TIME),
+        ("predicate_id", "i4"),
+        ("version", "i4"),
+        ("profile_id", "i4"),
+    ]
+)
+_ENTITY = np.dtype([("entity_id", "i8")])
+_PAGE_RELATIONSHIPS = 100_000
+
+
+@dataclass(frozen=True, slots=True)
+class Snapshot:
+    """A graph, or a part of one, with the inputs behind its edges."""
+
+    #: Each node's entity. Nodes are in the order of their names, which no database ID affects.
+    entities: Ints
+    graph: Graph
+    inputs: Rows
+    #: For each input, the nodes at its ends, and its edge.
+    subject: Ints
+    object: Ints
+    edge: Ints
+
+    @property
+    def size(self) -> Size:
+        return Size(len(self.entities), len(self.graph.weight), len(self.inputs))
+
+    def nodes(self, entities: Ints) -> Ints:
+        """The node of each entity, or ``NONE``."""
+        return places(self.entities, entities)
+
+
+def places(numbers: Ints, wanted: Ints) -> Ints:
+    """Where each wanted record number stands among ``numbers``, or ``NONE``."""
+    largest = max(numbers.max(initial=0), wanted.max(initial=0))
+    return renumbering(numbers, int(largest) + 1)[wanted]
+
+
+def read_moment(tx: Transaction, valid_at: datetime | None = None) -> Moment:
+    return Moment(*tx.row(SQL["moment"], valid_at=valid_at))
+
+
+def stream_citations(tx: Transaction, moment: Moment, max_edge_weight: int) -> Iterator[Rows]:
+    """All of the team's inputs, a page at a time."""
+    for after in range(0, tx.value(SQL["last_relationship"]) + 1, _PAGE_RELATIONSHIPS):
+        page = {"after": after, "until": after + _PAGE_RELATIONSHIPS}
+        yield read_rows(tx, SQL["page"], CITATION, at=moment.valid_at, cap=max_edge_weight, **page)
+
+
+def read_citations_near(
+    tx: Transaction,
+    moment: Moment,
+    max_edge_weight: int,
+    *,
+    entities: Ints,
+    leaves: Ints,
+    generation: int,
+) -> Rows:
+    """The inputs that touch these entities, and those stored at these lineages that still hold."""
+    near = {"entities": entities, "leaves": leaves, "generation": generation}
+    return read_rows(tx, SQL["near"], CITATION, at=moment.valid_at, cap=max_edge_weight, **near)
+
+
+def read_name_order(tx: Transaction, *wanted: Ints) -> Ints:
+    """The entities that appear in any of these arrays, in the order of their names."""
+    everyone: Ints = read_rows(tx, SQL["name_order"], _ENTITY)["entity_id"]
+    is_wanted = np.zeros(everyone.max(initial=0) + 1, np.bool_)
+    for entities in wanted:
+        is_wanted[entities] = True
+    return everyone[is_wanted[everyone]]
+
+
+def read_omissions(tx: Transaction, moment: Moment) -> Rows:
+    """The relationships that conflicts keep out."""
+    return read_rows(tx, SQL["omissions"], OMISSIONS.dtype, at=moment.valid_at)
+
+
+def collapse(entities: Ints, citations: Rows, max_edge_weight: int) -> Snapshot:
+    """One edge for each pair, weighted by its distinct sources. A repeated row changes nothing."""
+    subject = places(entities, citations["subject_id"])
+    object_ = places(entities, citations["object_id"])
+    pairs, edge = np.unique(pair_keys(subject, object_, len(entities)), return_inverse=True)
+    edge = edge.astype(np.int32)
+
+    named = citations["source_id"] > 0
+    source_count = citations["source_id"].max(initial=0) + 1
+    support = np.sort(edge[named] * source_count + citations["source_id"][named])
+    support = support[np.diff(support, prepend=-1) != 0]
+    # The unattributed source counts only where there is no other, which is this floor of one.
+    weight = np.bincount(support // source_count, minlength=len(pairs)).clip(1, max_edge_weight)
+
+    a, b = np.divmod(pairs, max(len(entities), 1))
+    graph = Graph(len(entities), a.astype(np.int32), b.astype(np.int32), weight.astype(np.int32))
+    _, first = np.unique(citations["relationship_id"], return_index=True)
+    if len(first) == len(citations):
+        return Snapshot(entities, graph, citations, subject, object_, edge)
+    inputs = citations.take(first)
+    return Snapshot(entities, graph, inputs, subject[first], object_[first], edge[first])
+
+
+def pair_keys(a: Ints, b: Ints, node_count: int) -> Ints:
+    """One number for each unordered pair of nodes."""
+    keys: Ints = np.minimum(a, b) * np.int64(node_count) + np.maximum(a, b)
+    return keys
