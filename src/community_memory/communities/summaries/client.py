@@ -23,6 +23,7 @@ MAX_RETRY_AFTER_SECONDS = 86_400
 
 # A shorter key is a placeholder for a local server, and may well be an ordinary word.
 _SHORTEST_SECRET = 8
+_HEADERS_KEPT = {"accept", "content-length", "content-type", "host", "user-agent"}
 _FAULT_OF_STATUS: dict[int, FaultReason] = {
     401: "unauthorised",
     402: "unauthorised",
@@ -86,15 +87,14 @@ class Client:
         self._endpoint = endpoint
         self._sdk = openai.AsyncOpenAI(
             base_url=endpoint.url,
-            # Never None, or the SDK would send this endpoint the key in OPENAI_API_KEY.
-            api_key=endpoint.api_key or "none",
+            api_key="set by _set_headers",
             # Retries count against the run's caps, so they are the caller's.
             max_retries=0,
             timeout=None,
             http_client=openai.DefaultAsyncHttpxClient(
                 # The team's text goes to the address that the deployment named, and no other.
                 follow_redirects=False,
-                event_hooks={"response": [_cap_body]},
+                event_hooks={"request": [self._set_headers], "response": [_cap_body]},
             ),
         )
 
@@ -124,8 +124,16 @@ class Client:
         tokens = completion.usage.total_tokens if completion.usage else None
         return Answered(self._verdict(question, completion), tokens)
 
+    async def _set_headers(self, request: httpx2.Request) -> None:
+        """The SDK adds what it finds in OPENAI_ variables, which is not this endpoint's to see."""
+        for name in set(request.headers) - _HEADERS_KEPT:
+            del request.headers[name]
+        # So that the cap on the body is a cap on memory.
+        request.headers["accept-encoding"] = "identity"
+        if self._endpoint.api_key:
+            request.headers["authorization"] = f"Bearer {self._endpoint.api_key}"
+
     async def _post(self, question: Question) -> bytes:
-        key = self._endpoint.api_key
         response = await self._sdk.chat.completions.with_raw_response.create(
             model=self._endpoint.model,
             messages=[
@@ -137,13 +145,6 @@ class Client:
                 "json_schema": {"name": "summary", "strict": True, "schema": question.schema()},
             },
             max_completion_tokens=self._endpoint.max_reply_tokens,
-            extra_headers={
-                "Authorization": f"Bearer {key}" if key else openai.omit,
-                "OpenAI-Organization": openai.omit,
-                "OpenAI-Project": openai.omit,
-                # So that the cap on the body is a cap on memory.
-                "Accept-Encoding": "identity",
-            },
         )
         return response.content
 

@@ -43,6 +43,8 @@ class Phrase:
         words = text.lower().split() or [""]
         if words[0] in _ECHOES:
             return cls(text, _ECHOES[words[0]])
+        if words[0] == "has" and len(words) > 1 and _PAST.fullmatch(words[1]):
+            return cls(text, ("has", "have"))
         # "uses" and "depends on" are verbs, but "languages spoken" is not.
         whole_verb = len(words) == 1 or _PREPOSITION.fullmatch(words[-1])
         if words[0] == "has" or (whole_verb and _PRESENT.fullmatch(words[0])):

@@ -1,0 +1,1 @@
+"""A made-up engineering team's knowledge, to try everything on."""

@@ -1,0 +1,44 @@
+import community_memory as cm
+from tests.support.knowledge import one
+from tests.support.summaries import everything_stored, nested_groups, stars, state, texts
+
+TABLES = ("community_summary", "provider_reply")
+
+
+def test_a_purged_name_leaves_every_run_and_level(team):
+    state(team, [(f"n{n}", "knows", "Zelda") for n in range(1, 17)] + nested_groups(6))
+    cm.update_settings(team, max_community_size=12)
+    runs = [cm.detect(team)]
+    zelda = one(team, "Zelda", "uses", "n1").subject
+    runs += [cm.detect(team), cm.detect(team, trial={"seed": 1})]
+    assert sum("Zelda" in summary for _, summary in texts(team)) >= 2
+    cm.purge(team, zelda.entity_id)
+    assert "Zelda" not in everything_stored(team, *TABLES)
+    for run in runs:
+        assert all(summary.startswith("Connects") for _, summary in texts(team, run_id=run.run_id))
+
+
+def test_a_purged_triple_leaves_summaries_and_cached_replies(team, provider):
+    provider.behave = lambda r: r.answer(summary=str([t["predicate"] for t in r.data["triples"]]))
+    state(team, stars(3, 2))
+    secret = one(team, "Hub0", "blackmails", "Spoke0.1")
+    cm.detect(team)
+    assert "blackmails" in everything_stored(team, "provider_reply")
+    untouched = texts(team)[1]
+    cm.purge(team, secret.relationship_id)
+    assert "blackmails" not in everything_stored(team, *TABLES)
+    assert texts(team)[1] == untouched
+
+
+def test_a_reply_that_arrives_after_a_purge_is_dropped(team, provider):
+    state(team, stars(3))
+    zelda = one(team, "Zelda", "knows", "Hub0").subject
+
+    def behave(request):
+        cm.purge(team, zelda.entity_id)
+        request.answer(summary="All about Zelda.")
+
+    provider.behave = behave
+    assert cm.detect(team).status == "completed"
+    assert len(provider.requests) == 1
+    assert "Zelda" not in everything_stored(team, *TABLES)
