@@ -30,7 +30,7 @@ def test_the_wording_changes_only_with_the_version(team):
             "Ledger, Billing and Refunds",
             "Connects 6 entities, chiefly Ledger, Billing, Refunds, Tax and Audit. "
             "Billing depends on Ledger, as do Refunds and 2 others. "
-            "Billing calls Refunds and Tax; “language” links Ledger to Go.",
+            "Billing calls Refunds and Tax; Ledger is linked by “language” to Go.",
         ),
         ("Ann and Bo", "Connects Ann and Bo. Ann knows Bo."),
     ]

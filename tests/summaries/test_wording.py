@@ -14,14 +14,15 @@ from community_memory.communities.summaries.wording import Phrase, clip, join
         ("has won prize", "A has won prize X, as have B and C"),
         ("has part", "A has part X, as do B and C"),
         ("related to", "A is related to X, as are B and C"),
-        ("member of", "A is member of X, as are B and C"),
+        ("member of", "A is a member of X, as are B and C"),
+        ("born in", "A was born in X, as were B and C"),
         ("died in", "A died in X, as did B and C"),
         ("wrote", "A wrote X, as did B and C"),
-        ("occupation", "“occupation” links A, B and C to X"),
-        ("status", "“status” links A, B and C to X"),
-        ("languages spoken", "“languages spoken” links A, B and C to X"),
-        ("arbeitet bei", "“arbeitet bei” links A, B and C to X"),
-        ("属于", "“属于” links A, B and C to X"),
+        ("occupation", "A, B and C have the same “occupation”: X"),
+        ("status", "A, B and C have the same “status”: X"),
+        ("languages spoken", "A, B and C have the same “languages spoken”: X"),
+        ("arbeitet bei", "A, B and C have the same “arbeitet bei”: X"),
+        ("属于", "A, B and C have the same “属于”: X"),
     ],
 )
 def test_a_predicate_reads_as_a_verb_only_if_it_is_one(predicate, clause):
@@ -36,7 +37,7 @@ def test_the_auxiliary_agrees_with_the_names_after_it():
 
 
 def test_names_with_commas_are_divided_by_semicolons():
-    assert join(["Paris, Texas", "Rome", "Oslo"]) == "Paris, Texas; Rome and Oslo"
+    assert join(["Paris, Texas", "Rome", "Oslo"]) == "Paris, Texas; Rome; and Oslo"
 
 
 def test_a_long_name_keeps_both_ends_on_one_line():

@@ -125,6 +125,8 @@ class Writer:
         names = self._distinct_names(others)
         if not names or member not in self._names:
             return None
+        if len(names) > 1 and self._names[member] in names:
+            names.remove(self._names[member])  # A namesake would read as a link to itself.
         rest = None
         if triples > NAMES_IN_FACT:
             names = names[: NAMES_IN_FACT - 1]

@@ -19,11 +19,15 @@ _PAST = re.compile(
     r"|lost|made|met|paid|ran|saw|sent|sold|spoke|taught|took|went|won|wrote"
 )
 _PREPOSITION = re.compile(r"about|after|against|as|at|by|for|from|in|into|of|on|to|under|with")
-# "part of" and "located in" leave out the "is" that a sentence needs.
-_LACKS_IS = re.compile(
-    r"[a-z]+ (?:of|by)|(?:affiliated|assigned|associated|based|connected|dependent|linked|located"
-    r"|married|named|related|responsible|similar) [a-z]+"
-)
+# Predicates such as "part of" and "born in" leave out the words that a sentence needs first.
+_OPENINGS = {
+    re.compile(r"(?:kind|member|subclass|type) of"): "is a",
+    re.compile(r"(?:born|educated|founded) [a-z]+"): "was",
+    re.compile(
+        r"[a-z]+ (?:of|by)|(?:affiliated|assigned|associated|based|connected|dependent|linked"
+        r"|located|married|named|related|responsible|similar) [a-z]+"
+    ): "is",
+}
 _ECHOES = {"is": ("is", "are"), "was": ("was", "were"), "can": ("can", "can")}
 
 
@@ -49,8 +53,9 @@ class Phrase:
         whole_verb = len(words) == 1 or _PREPOSITION.fullmatch(words[-1])
         if words[0] == "has" or (whole_verb and _PRESENT.fullmatch(words[0])):
             return cls(text, ("does", "do"))
-        if _LACKS_IS.fullmatch(text.lower()):
-            return cls(f"is {text}", _ECHOES["is"])
+        for pattern, opening in _OPENINGS.items():
+            if whole_verb and pattern.fullmatch(text.lower()):
+                return cls(f"{opening} {text}", _ECHOES[opening.split()[0]])
         if whole_verb and _PAST.fullmatch(words[0]):
             return cls(text, ("did", "did"))
         return cls(text, None)
@@ -58,28 +63,28 @@ class Phrase:
     def outward(self, subject: str, objects: Sequence[str], rest: str | None) -> str:
         """A clause for triples that share their subject."""
         if self.echo is None:
-            return f"“{self.text}” links {subject} to {join(objects, rest)}"
+            return f"{subject} is linked by “{self.text}” to {join(objects, rest)}"
         return f"{subject} {self.text} {join(objects, rest)}"
 
     def inward(self, object_: str, subjects: Sequence[str], rest: str | None) -> str:
         """A clause for triples that share their object."""
-        if self.echo is None:
-            return f"“{self.text}” links {join(subjects, rest)} to {object_}"
-        clause = f"{subjects[0]} {self.text} {object_}"
         if len(subjects) == 1 and rest is None:
-            return clause
+            return self.outward(subjects[0], [object_], None)
+        if self.echo is None:
+            return f"{join(subjects, rest)} have the same “{self.text}”: {object_}"
         auxiliary = self.echo[len(subjects) > 2 or rest is not None]
-        return f"{clause}, as {auxiliary} {join(subjects[1:], rest)}"
+        return f"{subjects[0]} {self.text} {object_}, as {auxiliary} {join(subjects[1:], rest)}"
 
 
 def join(names: Sequence[str], rest: str | None = None) -> str:
     """``A``, ``A and B``, ``A, B and C``, or ``A, B and 4 others``."""
     *first, last = [*names, rest] if rest else names
-    if not first:
-        return last
+    if len(first) < 2:
+        return f"{first[0]} and {last}" if first else last
     # Names such as "Washington, D.C." would blur a list that commas divide.
-    divider = "; " if ", " in "".join(names) else ", "
-    return f"{divider.join(first)} and {last}"
+    if ", " in "".join(names):
+        return f"{'; '.join(first)}; and {last}"
+    return f"{', '.join(first)} and {last}"
 
 
 def clip(text: str, limit: int) -> str:
