@@ -7,13 +7,14 @@ from contextlib import contextmanager
 from community_memory.cli.output import notice
 
 _DOING = {
-    "wait": "Waiting for a run in progress",
+    "waiting": "Waiting for a run in progress",
     "count": "Counting the graph",
     "stream": "Reading the graph",
     "cluster": "Clustering",
     "stage": "Storing the communities",
     "summarise": "Writing summaries",
     "publish": "Publishing",
+    "report": "Drawing the report",
 }
 
 

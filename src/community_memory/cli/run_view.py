@@ -18,28 +18,36 @@ from community_memory.wording import count, duration
 if TYPE_CHECKING:
     from community_memory import Community, Run, Team
 
-_COMMUNITIES_SHOWN = 12
+_COMMUNITIES_SHOWN = 8
 _WIDEST_TEXT = 100
 
 
 def print_run(team: Team, run: Run) -> None:
     """The outcome, the largest communities, and what was left out."""
     from community_memory.communities.run_wording import left_out
+    from community_memory.communities.summaries.report import describe_report
 
     if run.status != "completed":
         say(f"The run ended {run.status}, so nothing was published.", bold=True)
         print_setback(run)
         return
+    print_communities(team, run)
+    sections = {"Left out": left_out(run), "Summaries": describe_report(run.summaries)}
+    for heading, notes in sections.items():
+        if notes:
+            say()
+            say(heading, bold=True)
+        for note in notes:
+            print_wrapped(note, indent=2)
+
+
+def print_communities(team: Team, run: Run) -> None:
+    """A completed run's figures, and its largest communities."""
     _print_headline(run)
     if run.pruned:
         say("Its communities have since been pruned. Raise runs_kept to keep more.")
     else:
         _print_largest(team, run)
-    if notes := left_out(run):
-        say()
-        say("Left out", bold=True)
-        for note in notes:
-            print_wrapped(note, indent=2)
 
 
 def print_setback(run: Run) -> None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from community_memory.communities.reading import Place
 from community_memory.database.scope import Transaction
 from community_memory.database.statements import load_sql
+from community_memory.knowledge.evidence import without_chunks
 from community_memory.knowledge.reading import read_relationships
 from community_memory.knowledge.records import UNATTRIBUTED, Relationship
 
@@ -42,7 +43,9 @@ def sample_evidence(tx: Transaction, place: Place, *, limit: int) -> list[Passag
     rows = tx.rows(SQL["evidence"], **_at(place), relationships=numbers, limit=limit)
     found = read_relationships(tx, [row.relationship_id for row in rows])
     return [
-        Passage(found[row.relationship_id], row.source or UNATTRIBUTED, row.text) for row in rows
+        Passage(found[row.relationship_id], row.source or UNATTRIBUTED, text)
+        for row in rows
+        if (text := without_chunks(row.text))
     ]
 
 

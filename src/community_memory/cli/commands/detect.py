@@ -19,14 +19,17 @@ from community_memory.cli.import_options import (
     team_named_by,
 )
 from community_memory.cli.options import json_option, open_team, team_option
-from community_memory.cli.output import notice, print_json
+from community_memory.cli.output import notice, print_json, say
 from community_memory.cli.run_progress import run_progress
 from community_memory.cli.run_view import next_commands, print_next, print_run
+from community_memory.wording import count
 
 if TYPE_CHECKING:
-    from community_memory import Run, Team
+    from community_memory import Team
 
 _EXIT_STATUS = {"completed": 0, "too_large": 3, "stale": 3}
+# Stand in for the team's own, which a trial's sizes are checked against when the run starts.
+_WIDEST_SIZES = {"min_community_size": "1", "max_community_size": "2000000000"}
 
 
 def _settings(_ctx: click.Context, _option: click.Parameter, pairs: Sequence[str]) -> object:
@@ -54,6 +57,11 @@ def _settings(_ctx: click.Context, _option: click.Parameter, pairs: Sequence[str
     metavar="PATH",
     help="Also write the map and the communities as one HTML file.",
 )
+@click.option(
+    "--estimate",
+    is_flag=True,
+    help="Call no summary provider; say what its summaries would cost.",
+)
 @import_options
 @team_option
 @json_option
@@ -64,6 +72,7 @@ def detect(
     trial: dict[str, str],
     window: str | None,
     report: Path | None,
+    estimate: bool,
     importing: ImportOptions,
     team_name: str | None,
     as_json: bool,
@@ -75,10 +84,16 @@ def detect(
 
     Exits with 3 if the run ends too_large or stale.
     """
+    from community_memory.knowledge.settings import resolve_settings
     from community_memory.knowledge.text import parse_time
 
     # Whatever can be refused is refused before the import stores anything.
     moment = None if valid_at is None else parse_time(valid_at, "--valid-at")
+    resolve_settings(_WIDEST_SIZES | trial)
+    if estimate and (trial or moment):
+        raise click.UsageError(
+            "--estimate is for the current communities, not --trial or --valid-at."
+        )
     if report is not None:
         _check_report_path(report, files)
     team = _import(files, importing, team_name)
@@ -89,15 +104,26 @@ def detect(
             valid_at=moment,
             window_key=window,
             trial=trial or None,
+            call_provider=not estimate,
             on_phase=on_phase,
         )
-    if not as_json:
+        if report is not None and run.status == "completed":
+            on_phase("report")
+            from community_memory.portal.report import write_report
+
+            write_report(team, report, run_id=run.run_id)
+    if estimate and run.status == "completed":
+        _print_estimate(team, as_json)
+    elif as_json:
+        print_json(run)
+    else:
         print_run(team, run)
         print_next(next_commands(team, run))
     if report is not None:
-        _write_report(team, run, report)
-    if as_json:
-        print_json(run)
+        written = run.status == "completed"
+        notice(
+            f"Report: {report.resolve().as_uri() if written else 'none, as the run did not complete'}"
+        )
     click.get_current_context().exit(_EXIT_STATUS.get(run.status, 1))
 
 
@@ -130,14 +156,20 @@ def _check_report_path(report: Path, files: Sequence[str]) -> None:
         raise cm.BadInput(f"The report would overwrite {report}, which is being imported.")
 
 
-def _write_report(team: Team, run: Run, path: Path) -> None:
-    if run.status != "completed":
-        notice("No report was written, as the run didn't complete.")
-        return
-    from community_memory.portal.report import write_report
+def _print_estimate(team: Team, as_json: bool) -> None:
+    from community_memory.communities.summaries.estimate import estimate_summaries
 
-    write_report(team, path, run_id=run.run_id)
-    notice(f"Wrote the report: {path.resolve().as_uri()}")
+    cost = estimate_summaries(team)
+    if as_json:
+        print_json(cost)
+        return
+    communities = count(cost.communities, "community", "communities")
+    say(f"Provider summaries of {communities}, of which {cost.cached:,} are cached", bold=True)
+    say(f"In all:      {count(cost.calls, 'call')}, up to {count(cost.tokens, 'token')}")
+    say(
+        f"In one run:  {count(cost.calls_per_run, 'call')}, up to {count(cost.tokens_per_run, 'token')}"
+    )
+    say("Retries are left out. Nothing was sent.", dim=True)
 
 
 COMMANDS = [detect]

@@ -7,6 +7,7 @@ from starlette.responses import Response
 import community_memory as cm
 from community_memory.communities.freshness import read_current
 from community_memory.communities.runs import open_run, read_run, read_runs
+from community_memory.communities.summaries.report import describe_report
 from community_memory.knowledge.settings import read_settings
 from community_memory.portal import starter
 from community_memory.portal.atlas import Atlas
@@ -57,6 +58,7 @@ def show(visit: SignedIn) -> Response:
         is_current=current is not None and current.run.number == number,
         sizes=sizes,
         uses=_uses(run),
+        summary_notes=describe_report(run.summaries),
     )
 
 

@@ -73,7 +73,8 @@ def _page(
     problem: str | None = None,
     new_key: NewKey | None = None,
 ) -> Response:
-    keys = sorted(cm.list_keys(visit.team)[::-1], key=lambda key: key.revoked_at is not None)
+    keys = cm.list_keys(visit.team)[::-1]
+    keys.sort(key=lambda key: key.revoked_at is not None)
     page = visit.pager("keys", _KEYS_PER_PAGE, len(keys))
     return visit.page(
         "settings.html",

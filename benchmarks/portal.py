@@ -1,0 +1,87 @@
+"""The portal's pages
+
+Each page is fetched over HTTP from the application with no worker, for codex-s and for the million
+edges in turn. A figure is the ratio of the two medians. The community page is that of each team's
+largest community, and the search and the recall ask for its first member.
+"""
+
+import statistics
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import httpx
+
+import community_memory as cm
+from benchmarks.harness import MILLION, Bench, Figure
+from community_memory.api.app import create_app
+from community_memory.api.server import address_of, http_server, listen
+from community_memory.portal.sessions import sign_in_link
+
+FETCHES = 15
+
+
+def run(bench: Bench) -> Iterator[Figure]:
+    teams = bench.real("codex-s").team, bench.generated(MILLION).team
+    with (
+        _serving(bench.database) as address,
+        _signed_in(address, teams[0]) as small,
+        _signed_in(address, teams[1]) as large,
+    ):
+        small_paths, large_paths = map(_paths, teams)
+        for page in small_paths:
+            pairs = [
+                (_fetch_ms(small, small_paths[page]), _fetch_ms(large, large_paths[page]))
+                for _ in range(FETCHES)
+            ]
+            small_ms, large_ms = map(statistics.median, zip(*pairs, strict=True))
+            yield Figure(
+                f"{page}: a million edges against codex-s",
+                large_ms / small_ms,
+                "×",
+                at_most=3,
+                note=f"{large_ms:.0f} ms against {small_ms:.0f} ms",
+            )
+
+
+def _paths(team: cm.Team) -> dict[str, str]:
+    largest = cm.list_communities(team, level=0, limit=1)[0]
+    name = cm.list_members(team, largest.community_id, limit=1)[0].name
+    return {
+        "Overview": "/",
+        "Community": f"/communities/{largest.community_id}",
+        "Search": str(httpx.URL("/search", params={"q": name})),
+        "Recall": str(httpx.URL("/recall", params={"q": name})),
+        "Runs": "/runs",
+        "One run": f"/runs/{largest.run_id}",
+        "Conflicts": "/conflicts",
+        "Settings": "/settings",
+    }
+
+
+def _fetch_ms(client: httpx.Client, path: str) -> float:
+    started = time.perf_counter()
+    client.get(path).raise_for_status()
+    return 1000 * (time.perf_counter() - started)
+
+
+@contextmanager
+def _signed_in(address: str, team: cm.Team) -> Iterator[httpx.Client]:
+    with httpx.Client(base_url=address, timeout=60, trust_env=False) as client:
+        client.get(sign_in_link(team.database, address, team.name))
+        yield client
+
+
+@contextmanager
+def _serving(database: cm.Database) -> Iterator[str]:
+    server = http_server(create_app(database))
+    with listen("127.0.0.1", 0) as listener:
+        address = address_of(listener)
+        thread = threading.Thread(target=server.run, args=[[listener]])
+        thread.start()
+        try:
+            yield address
+        finally:
+            server.should_exit = True
+            thread.join()

@@ -1,0 +1,178 @@
+import dataclasses
+import re
+
+import pytest
+
+import community_memory as cm
+from community_memory.communities.run_wording import next_step
+from community_memory.portal.app import ROUTES
+from community_memory.portal.views import COMMUNITIES_PER_PAGE, MEMBERS_PER_PAGE
+from tests.support.knowledge import one
+from tests.support.portal import community_of, text_of
+from tests.support.waiting import wait_until
+
+
+def page_of(community):
+    return f"/communities/{community.community_id}"
+
+
+def run_now(operator, **fields):
+    operator.submit("/runs", **fields)
+    wait_until(lambda: operator.get("/runs/progress").status_code == 200)
+
+
+def test_every_page_opens_for_a_team_with_nothing(operator):
+    assert "No communities yet" in operator.read("/")
+    for path in ("/recall?q=x", "/search?q=x", "/runs", "/conflicts", "/settings"):
+        operator.read(path)
+    run_now(operator)
+    assert "The run completed and found none" in operator.read("/")
+
+
+def test_the_overview_maps_the_top_level_and_says_what_was_left_out(operator, team, run):
+    document = operator.get("/").text
+    linked = set(re.findall(r'class="spot derived [^"]*" href="/communities/(\w+)"', document))
+    assert linked == {each.community_id for each in cm.list_communities(team, level=0)}
+    assert document.count('class="link"') == 2  # The one link, on each of the two canvases.
+    text = text_of(document)
+    for expected in ("Derived", "Fresh", "3 at the top, 2 levels", "2 relationships left out"):
+        assert expected in text
+
+
+def test_only_stale_communities_are_marked(operator, team, run):
+    stale, fresh = (community_of(team, name, level=0) for name in ("Mobile 1", "Search 1"))
+    cm.retract(team, one(team, "Mobile 1", "works with", "Mobile 2", profile="ada").relationship_id)
+    document = operator.get("/").text
+    marked = re.findall(r'class="spot derived hue-\d stale" href="/communities/(\w+)"', document)
+    assert set(marked) == {stale.community_id}
+    assert "1 of 3 stale" in text_of(document)
+    assert "a relationship behind it has changed" in operator.read(page_of(stale))
+    assert "withholds" not in operator.read(page_of(fresh))
+    assert "now retracted" in operator.read(page_of(community_of(team, "Mobile 1", level=1)))
+
+
+def test_a_community_shows_its_place_members_neighbours_and_evidence(operator, team, run):
+    community = community_of(team, "Billing 1", level=1)
+    text = operator.read(page_of(community))
+    assert f"All communities {community_of(team, 'Billing 1', level=0).title}" in text
+    assert community.summary in text
+    assert "Kind deterministic" in text
+    for member in cm.list_members(team, community.community_id):
+        assert f"{member.rank}{member.name}{member.score}" in text
+    assert f"shared edges {community_of(team, 'Ledger 1', level=1).title} 4" in text
+    assert "They pair on Fridays." in text
+    assert f"shared edges {community.title} 4" in operator.read(
+        page_of(community_of(team, "Ledger 1", level=1))
+    )
+
+
+def test_paging_gives_every_source_once(operator, team, run):
+    community = community_of(team, "Billing 1", level=0)
+    pages = [operator.get(page_of(community), params={"sources": n}).text for n in (1, 2, 3)]
+    shown = re.findall(r"<code>(rel_\w+)</code>", "".join(pages))
+    sources = cm.list_sources(team, community.community_id)
+    assert sorted(shown) == sorted(source.relationship_id for source in sources)
+
+
+def test_a_large_team_is_shown_in_part_and_says_so(operator, team):
+    spokes = [cm.Statement("Hub", "serves", f"spoke {n}") for n in range(500)]
+    pairs = [cm.Statement(f"left {n}", "pairs with", f"right {n}") for n in range(99)]
+    cm.import_statements(team, spokes + pairs)
+    cm.detect(team)
+    assert f"1–{COMMUNITIES_PER_PAGE} of 100" in operator.read("/")
+    assert "81–100 of 100" in operator.read("/", communities=3)
+    star = operator.read(page_of(cm.list_communities(team)[0]))
+    assert f"1–{MEMBERS_PER_PAGE} of 501" in star
+    assert "of 501 members" in star
+    assert len(set(re.findall(r"spoke \d+", star))) < 2 * MEMBERS_PER_PAGE
+
+
+def test_an_earlier_run_can_be_browsed_and_compared(operator, team, run):
+    before = community_of(team, "Design 1", level=0)
+    one(team, "Design 1", "mentors", "Intern")
+    later = cm.detect(team)
+    assert "not the current run" in operator.read("/", run=run.run_id)
+    assert "a later run has replaced it" in operator.read(page_of(before), run=run.run_id)
+    lineage = operator.get(page_of(community_of(team, "Design 1", level=0))).text
+    assert "11 members" in lineage
+    assert f'href="{page_of(before)}">10 members' in lineage
+    compared = operator.read("/runs/compare", a=run.run_id, b=later.run_id)
+    assert f"Entities {run.node_count} {later.node_count}" in compared
+
+
+def test_search_finds_a_member_that_no_title_names(operator, team, run):
+    one(team, "Design 5", "mentors", "Zoë Quill")
+    cm.detect(team)
+    leaf = community_of(team, "Zoë Quill", level=1)
+    assert page_of(leaf) in operator.get("/search", params={"q": "quill ZOE"}).text
+    assert "No community matches" in operator.read("/search", q="Zoë Billing")
+    assert operator.get("/search", params={"q": leaf.community_id}).is_redirect
+
+
+def test_recall_keeps_results_clues_and_degradations_apart(operator, team, run):
+    answer = cm.recall(team, entities=["Design 5"])
+    results, clues = operator.read("/recall", entity="Design 5").split("Community clues")
+    assert results.count("works with") == len(answer.results) == 4
+    assert answer.clues[0].summary in clues
+    assert answer.clues[0].summary not in results
+    assert "conflict_unresolved" in operator.read("/recall", q="Newcomer")
+
+
+def test_a_run_that_is_too_large_says_what_to_do(operator, team, run):
+    cm.update_settings(team, max_edges=5)
+    run_now(operator, full="on")
+    refused = cm.list_runs(team)[0]
+    for path in ("/", "/runs", f"/runs/{refused.run_id}"):
+        document = operator.get(path).text
+        assert refused.reason in text_of(document)
+        assert 'href="/settings#max_edges"' in document
+    assert f"Edges{run.edge_count} of 5" in operator.read(f"/runs/{refused.run_id}").replace("Edges ", "Edges")
+
+
+def test_every_setback_has_a_next_step(run):
+    steps = {next_step(dataclasses.replace(run, status=s)) for s in ("stale", "failed", "too_large")}
+    assert len(steps - {None}) == 3
+    assert next_step(run) is None
+
+
+def test_settings_are_explained_and_saved_all_or_none(operator, team):
+    text = operator.read("/settings")
+    for name, field in cm.Settings.model_fields.items():
+        assert f"{name} {field.description}" in text
+    refused = operator.submit("/settings", seed="7", clue_members="0", resolution="much")
+    assert refused.status_code == 400
+    assert refused.text.count('aria-invalid="true"') == 2
+    assert 'value="much"' in refused.text
+    assert cm.get_settings(team) == cm.Settings()
+    operator.submit("/settings", seed="7", catch_up="false")
+    assert cm.get_settings(team) == cm.Settings(seed=7, catch_up=False)
+    operator.submit("/settings", seed="")
+    assert cm.get_settings(team) == cm.Settings(catch_up=False)
+
+
+def test_an_old_form_does_not_undo_another_operators_change(operator, team):
+    cm.update_settings(team, seed=7)
+    operator.submit("/settings", **{"seed": "0", "was.seed": "0", "clue_members": "3"})
+    assert cm.get_settings(team) == cm.Settings(seed=7, clue_members=3)
+
+
+def test_a_key_is_shown_once_and_can_be_revoked(operator, team):
+    reply = operator.submit("/settings/keys", profile="bot", read_only="on")
+    secret = re.search(r"cmk_\w+", reply.text)[0]
+    assert secret not in operator.get("/settings").text
+    key = cm.list_keys(team)[-1]
+    assert (key.profile, key.read_only, key.operator) == ("bot", True, False)
+    operator.submit(f"/settings/keys/{key.key_id}/revoke")
+    assert cm.list_keys(team)[-1].revoked_at is not None
+
+
+@pytest.mark.parametrize("value", ["\0", "-1", "9" * 5_000, "²", "9999999"])
+def test_bad_parameters_never_crash_a_page(operator, team, run, value):
+    names = ["q", "run", "before", "communities", "parts", "members", "sources", "keys", "limit"]
+    paths = [path for method, path in ROUTES if method == "GET" and "{" not in path]
+    for path in [*paths, page_of(cm.list_communities(team)[0])]:
+        parameters = dict.fromkeys([*names, "a", "b", "entity", "valid_at"], value)
+        assert operator.get(path, params=parameters).status_code < 500
+    for name in ("parts", "members", "sources"):
+        reply = operator.get(page_of(cm.list_communities(team)[0]), params={name: value})
+        assert reply.status_code == 400
