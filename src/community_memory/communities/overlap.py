@@ -28,6 +28,13 @@ class Overlap:
     shared: Ints
 
 
+def find(numbers: Ints, wanted: Ints) -> Ints:
+    """Where each wanted number stands among ``numbers``, or ``NONE``. They may be far apart."""
+    order = np.append(np.argsort(numbers), NONE)
+    found = order[np.searchsorted(numbers[order[:-1]], wanted)]
+    return np.where(np.append(numbers, NONE)[found] == wanted, found, NONE)
+
+
 def overlap(old: Side, new: Side) -> Overlap:
     both = (old.leaf_of != NONE) & (new.leaf_of != NONE)
     a, b, shared = _summed(old.leaf_of[both], new.leaf_of[both], np.ones(both.sum(), np.int64))
@@ -53,8 +60,17 @@ def match(pairs: Overlap, old: Side, new: Side, settled: Ints) -> Ints:
     return np.array(matches, np.int64)
 
 
-def holders(ours: Ints, theirs: Ints, shared: Ints, our_size: Ints, their_size: Ints) -> Ints:
-    """For each of our communities, their smallest that holds most of its members, or ``NONE``."""
+def origins(pairs: Overlap, old: Side, new: Side) -> Ints:
+    """For each new community, the smallest old one that held most of its members, or ``NONE``."""
+    return _holders(pairs.new, pairs.old, pairs.shared, new.size, old.size)
+
+
+def destinations(pairs: Overlap, old: Side, new: Side) -> Ints:
+    """For each old community, the smallest new one that holds most of its members, or ``NONE``."""
+    return _holders(pairs.old, pairs.new, pairs.shared, old.size, new.size)
+
+
+def _holders(ours: Ints, theirs: Ints, shared: Ints, our_size: Ints, their_size: Ints) -> Ints:
     most = np.flatnonzero(2 * shared > our_size[ours])
     most = most[np.argsort(their_size[theirs[most]], kind="stable")]
     held, first = np.unique(ours[most], return_index=True)

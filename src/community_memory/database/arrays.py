@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from psycopg import sql
 from psycopg.adapt import Dumper, PyFormat
 from psycopg.pq import Format
+from psycopg.types import TypeInfo
 
 from community_memory.database.scope import Transaction
 from community_memory.database.statements import Sql, load_sql
@@ -23,9 +24,11 @@ TIME = np.dtype("m8[us]")
 #: A time that is NULL in the database.
 NEVER = np.timedelta64(np.iinfo(np.int64).max, "us")
 
-_TYPES = {
-    np.dtype(dtype): psycopg.postgres.types[name]
-    for dtype, name in [("?", "bool"), ("i4", "int4"), ("i8", "int8"), (TIME, "timestamptz")]
+_TYPES: dict[np.dtype[Any], TypeInfo] = {
+    np.dtype(np.bool_): psycopg.postgres.types["bool"],
+    np.dtype(np.int32): psycopg.postgres.types["int4"],
+    np.dtype(np.int64): psycopg.postgres.types["int8"],
+    TIME: psycopg.postgres.types["timestamptz"],
 }
 
 

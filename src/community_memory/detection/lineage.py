@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from community_memory.clustering.graph import NONE, Ints
-from community_memory.communities.overlap import Side, holders, match, overlap
+from community_memory.communities.overlap import Side, destinations, match, origins, overlap
 from community_memory.database.arrays import Rows, execute, make_rows
 from community_memory.database.scope import Transaction
 from community_memory.database.statements import load_sql
@@ -36,8 +36,8 @@ def descend(stored: Stored, old: Side, new: Side, settled: Ints, last_number: in
     lineages[began] = last_number + 1 + np.arange(began.sum())
     ended = np.setdiff1d(np.arange(len(old.parent)), forebear)
 
-    came_from = holders(pairs.new, pairs.old, pairs.shared, new.size, old.size)[began]
-    went_to = holders(pairs.old, pairs.new, pairs.shared, old.size, new.size)[ended]
+    came_from = origins(pairs, old, new)[began]
+    went_to = destinations(pairs, old, new)[ended]
     return Descent(
         forebear,
         lineages,

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from community_memory.clustering.graph import NONE, Graph, Ints
+from community_memory.clustering.graph import Graph, Ints
 from community_memory.clustering.tree import Tree
+from community_memory.communities.overlap import find
 from community_memory.database.arrays import Rows
 from community_memory.database.scope import Transaction
 from community_memory.detection.tables import COMMUNITIES, LINKS, NO_LINEAGE
@@ -21,24 +22,21 @@ class Stored:
 
     def index(self, lineages: Ints) -> Ints:
         """Each lineage's place in the tree, or ``NONE``."""
-        return _index(self.communities["lineage_id"], lineages)
+        return find(self.communities["lineage_id"], lineages)
 
     def lineages(self, index: Ints) -> Ints:
         return lineages_at(self.communities["lineage_id"], index)
 
 
 def read_stored(tx: Transaction, generation: int) -> Stored:
-    return stored_from(COMMUNITIES.read(tx, generation), LINKS.read(tx, generation))
-
-
-def stored_from(communities: Rows, links: Rows) -> Stored:
+    communities, links = COMMUNITIES.read(tx, generation), LINKS.read(tx, generation)
     rows = communities[
         np.lexsort([communities["lineage_id"], -communities["size"], communities["level"]])
     ]
     lineages = rows["lineage_id"]
-    a, b = _index(lineages, links["a_lineage_id"]), _index(lineages, links["b_lineage_id"])
+    a, b = find(lineages, links["a_lineage_id"]), find(lineages, links["b_lineage_id"])
     tree = Tree(
-        parent=_index(lineages, rows["parent_lineage_id"]),
+        parent=find(lineages, rows["parent_lineage_id"]),
         level=rows["level"],
         size=rows["size"],
         volume=rows["volume"],
@@ -52,10 +50,3 @@ def stored_from(communities: Rows, links: Rows) -> Stored:
 def lineages_at(lineages: Ints, index: Ints) -> Ints:
     """The lineage at each index, and ``NO_LINEAGE`` for ``NONE``."""
     return np.append(lineages, NO_LINEAGE)[index]
-
-
-def _index(lineages: Ints, wanted: Ints) -> Ints:
-    # Searched for, not looked up: a long-lived team's lineage numbers are far from dense.
-    order = np.append(np.argsort(lineages), NONE)
-    found = order[np.searchsorted(lineages[order[:-1]], wanted)]
-    return np.where(lineages_at(lineages, found) == wanted, found, NONE)

@@ -1,0 +1,42 @@
+-- name: current_and_previous
+WITH published AS (
+    SELECT run_id, mode FROM run
+    WHERE team_id = %(team)s AND purpose = 'publish' AND status = 'completed'
+)
+SELECT current_run_id, (
+    SELECT max(run_id) FROM published
+    WHERE run_id < (SELECT max(run_id) FROM published WHERE mode IN ('full', 'refresh'))
+) AS previous_run_id
+FROM team WHERE team_id = %(team)s;
+
+-- name: steps
+SELECT r.run_id, r.completed_at, c.community_id, c.size
+FROM run AS r
+LEFT JOIN LATERAL (
+    SELECT community_id, created_run_id, size FROM community
+    WHERE team_id = %(team)s AND lineage_id = %(lineage)s AND alive(born, ended, r.generation)
+    OFFSET 0
+) AS c ON true
+WHERE r.team_id = %(team)s AND r.status = 'completed' AND NOT r.pruned
+  AND (c.created_run_id = r.run_id OR (
+      SELECT true FROM lineage_event
+      WHERE team_id = %(team)s AND run_id = r.run_id
+        AND %(lineage)s IN (lineage_id, other_lineage_id)
+      LIMIT 1
+  ))
+ORDER BY r.run_id DESC
+LIMIT %(limit)s;
+
+-- name: events
+-- A lineage's title is the last that it had by then, unless that has been pruned.
+SELECT kind, lineage_id, other_lineage_id,
+       (SELECT title FROM community_summary
+        WHERE team_id = %(team)s AND lineage_id = event.lineage_id AND born <= %(run)s
+        ORDER BY born DESC LIMIT 1) AS title,
+       (SELECT title FROM community_summary
+        WHERE team_id = %(team)s AND lineage_id = event.other_lineage_id AND born <= %(run)s
+        ORDER BY born DESC LIMIT 1) AS other_title
+FROM lineage_event AS event
+WHERE team_id = %(team)s AND run_id = %(run)s AND %(lineage)s IN (lineage_id, other_lineage_id)
+ORDER BY lineage_id <> %(lineage)s, lineage_id
+LIMIT %(limit)s;
