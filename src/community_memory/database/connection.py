@@ -55,6 +55,8 @@ class Database:
             kwargs=_CONNECTION_OPTIONS,
             check=self._check,
             timeout=CONNECT_TIMEOUT_SECONDS,
+            # By default it backs off for minutes after an outage, and comes back that late.
+            reconnect_timeout=2,
             open=True,
         )
 

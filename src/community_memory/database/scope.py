@@ -77,6 +77,11 @@ class Transaction(Queries):
         #: Called in order once the transaction has committed.
         self.after_commit: list[Callable[[], None]] = []
 
+    def rehearsed(self) -> None:
+        """Undo everything so far, as the last step of a dry run."""
+        self.connection.rollback()
+        self.after_commit.clear()
+
     def lock_team(self) -> None:
         """Take the lock that orders a team's writes and publications."""
         if self.row(SQL["lock_team"]) is None:

@@ -29,7 +29,7 @@ def change_settings(tx: Transaction, changes: dict[str, object]) -> Settings:
     # An empty write, which derives the tiers afresh if require_source has changed.
     with writing(tx):
         pass
-    due.note_change(tx)
+    due.reconsider(tx)
     for name in changes:
         audit.record(tx, "config.set", f"{name}={getattr(settings, name)}")
     return settings

@@ -29,8 +29,15 @@ def list_conflicts(
         return read_conflicts(tx, tx.column(SQL["newest"], before=bound, limit=limit))
 
 
+def conflict_of(team: Team, relationship_id: str) -> str | None:
+    """The ID of the conflict that a relationship is a side of, if any."""
+    with team.transaction(snapshot=True) as tx:
+        number = tx.value(SQL["conflict_of"], number=tx.ids.parse("rel", relationship_id))
+    return None if number is None else team.ids.format("con", number)
+
+
 def decide_conflict(team: Team, conflict_id: str, *, prefer: str) -> Conflict:
-    """Resolve a conflict for the position of the relationship ``prefer``, until positions change."""
+    """Resolve a conflict for the relationship ``prefer``, until the positions change."""
     with team.transaction() as tx:
         number = tx.ids.parse("con", conflict_id)
         with writing(tx) as write:

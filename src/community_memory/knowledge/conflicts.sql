@@ -33,3 +33,6 @@ WITH side AS (
 UPDATE conflict SET preferred_id = %(relationship)s, decided_by = 'operator'
 WHERE team_id = %(team)s AND conflict_id = (SELECT conflict_id FROM side)
 RETURNING conflict_id;
+
+-- name: conflict_of
+SELECT conflict_id FROM relationship WHERE team_id = %(team)s AND relationship_id = %(number)s;

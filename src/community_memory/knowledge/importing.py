@@ -53,8 +53,7 @@ def bulk_transaction(team: Team, *, dry_run: bool = False) -> Iterator[Transacti
         tx.set_local(work_mem="128MB")
         yield tx
         if dry_run:
-            tx.connection.rollback()
-            tx.after_commit.clear()
+            tx.rehearsed()
 
 
 def import_result(read: int, stored: Stored, retracted: int) -> ImportResult:

@@ -35,9 +35,10 @@ def writing(tx: Transaction) -> Iterator[Write]:
 
 def log_entities(write: Write, numbers: Iterable[int]) -> None:
     """Log entities that were renamed, merged or purged."""
-    write.last.sequence += write.run(
-        SQL["log_entities"], sequence=write.last.sequence, numbers=list(numbers)
-    )
+    if changed := list(numbers):
+        write.last.sequence += write.run(
+            SQL["log_entities"], sequence=write.last.sequence, numbers=changed
+        )
 
 
 def _finish(write: Write) -> None:

@@ -1,5 +1,7 @@
 """Store the statements that were taken in: add the new relationships, and restate the rest."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Literal, NamedTuple
 
@@ -35,6 +37,8 @@ def store(write: Write, origin: Origin, *, revive: bool, exact: bool = False) ->
     created = write.run(SQL["add"], origin=origin, last=write.last.relationship)
     write.last.relationship += created
     write.run(SQL["touch_added"], known_entities=before.entity)
+    if exact:
+        _drop_unstated_evidence(write)
     write.run(SQL["add_evidence"])
     for page in write.pages(SQL["with_new_text"], _INDEXED_PER_PAGE):
         terms.index_relationships(write, [row.relationship_id for row in page])
@@ -52,12 +56,26 @@ def retract_unstated(write: Write, origin: Origin, *, also_profile: str | None =
 
     An import answers for the profiles of its rows and ``also_profile``; a mirror for all.
     """
+    with _comparing_everything(write):
+        return write.run(
+            SQL["retract_unstated"],
+            origin=origin,
+            also_profile=also_profile,
+            last=write.before.relationship,
+        )
+
+
+def _drop_unstated_evidence(write: Write) -> None:
+    with _comparing_everything(write):
+        rows = write.rows(SQL["unstated_evidence"])
+    terms.unindex(write, relationships={row.relationship_id for row in rows})
+    for row in rows:
+        write.run(SQL["drop_evidence"], number=row.relationship_id, digest=row.digest)
+
+
+@contextmanager
+def _comparing_everything(write: Write) -> Iterator[None]:
+    """Join by hashing, as the planner can't know how large this team is."""
     write.set_local(enable_nestloop="off")
-    retracted = write.run(
-        SQL["retract_unstated"],
-        origin=origin,
-        also_profile=also_profile,
-        last=write.before.relationship,
-    )
+    yield
     write.set_local(enable_nestloop="on")
-    return retracted

@@ -141,6 +141,22 @@ HAVING count(*) > 1 OR count(host_conflict_key) > 0
     OR predicate_id = ANY (ARRAY(
         SELECT predicate_id FROM predicate WHERE team_id = %(team)s AND single_valued));
 
+-- name: unstated_evidence
+SELECT e.relationship_id, e.digest
+FROM stated AS s JOIN evidence AS e ON e.team_id = %(team)s AND e.relationship_id = s.existing_id
+WHERE NOT EXISTS (
+    SELECT FROM stated AS o
+    WHERE (o.subject_id, o.predicate_id, o.object_id, o.variant, o.profile_id)
+        = (s.subject_id, s.predicate_id, s.object_id, s.variant, s.profile_id)
+      AND o.evidence_digest # coalesce(o.source_id, 0) = e.digest);
+
+-- name: drop_evidence
+WITH dropped AS (
+    DELETE FROM evidence
+    WHERE team_id = %(team)s AND relationship_id = %(number)s AND digest = %(digest)s
+)
+INSERT INTO touched (relationship_id, material) VALUES (%(number)s, false);
+
 -- name: add_evidence
 WITH added AS (
     INSERT INTO evidence (team_id, relationship_id, digest, source_id, text)

@@ -13,12 +13,16 @@ MAX_TEXT_CHARS = 1_000_000
 MAX_PROFILE_CHARS = 200
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+# Text pasted from a page or a document has these, and nobody can see the difference.
+_NO_BREAK_SPACES = str.maketrans("\u00a0\u2007\u202f", "   ")
 
 
 def fold(text: str) -> str:
     """The form in which two spellings of one name are equal."""
-    # Folding can undo composition, so compose on both sides of it.
-    return unicodedata.normalize("NFC", unicodedata.normalize("NFC", text).strip().casefold())
+    if text.isascii():
+        return text.strip().lower()
+    plain = unicodedata.normalize("NFC", text).translate(_NO_BREAK_SPACES).strip()
+    return unicodedata.normalize("NFC", plain.casefold())  # Folding can undo composition.
 
 
 def check_storable(text: str, label: str) -> None:

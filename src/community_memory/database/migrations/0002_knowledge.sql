@@ -209,6 +209,45 @@ RETURNS SETOF relationship LANGUAGE sql STABLE PARALLEL SAFE AS $$
     OFFSET 0
 $$;
 
+-- An entity and its aliases, from any one of them.
+CREATE FUNCTION namesakes(team integer, number bigint) RETURNS TABLE (entity_id bigint)
+LANGUAGE sql STABLE PARALLEL SAFE AS $$
+    SELECT unnest(root || ARRAY(
+        SELECT entity_id FROM community_memory.entity WHERE team_id = team AND alias_of = root))
+    FROM (
+        SELECT coalesce(alias_of, entity_id) AS root FROM community_memory.entity
+        WHERE team_id = team AND entity_id = number
+        OFFSET 0
+    ) AS found
+$$;
+
+-- The relationships that a merge moves, with their new ends. What an earlier merge left behind on
+-- an alias is history, and stays.
+CREATE FUNCTION moving(team integer, absorbed bigint[], target bigint)
+RETURNS TABLE (
+    relationship_id bigint, new_subject_id bigint, predicate_id integer, new_object_id bigint,
+    variant bigint, profile_id integer, status relationship_status, tier tier, origin origin
+) LANGUAGE sql STABLE PARALLEL SAFE AS $$
+    SELECT r.relationship_id,
+           CASE WHEN r.subject_id = ANY (absorbed) THEN target ELSE r.subject_id END,
+           r.predicate_id,
+           CASE WHEN r.object_id = ANY (absorbed) THEN target ELSE r.object_id END,
+           r.variant, r.profile_id, r.status, r.tier, r.origin
+    FROM (
+        SELECT * FROM community_memory.relationship
+        WHERE team_id = team AND subject_id = ANY (absorbed)
+        UNION ALL
+        SELECT * FROM community_memory.relationship
+        WHERE team_id = team AND object_id = ANY (absorbed) AND object_id > 0
+          AND subject_id <> ALL (absorbed)
+    ) AS r
+    WHERE NOT EXISTS (
+        SELECT FROM community_memory.entity
+        WHERE team_id = team AND entity_id IN (r.subject_id, r.object_id)
+          AND entity_id <> ALL (absorbed) AND alias_of IS NOT NULL
+        OFFSET 0)
+$$;
+
 -- Accepted knowledge that is valid at a time, before conflicts have their say.
 CREATE FUNCTION accepted(team integer, at timestamptz) RETURNS SETOF relationship
 LANGUAGE sql STABLE PARALLEL SAFE AS $$

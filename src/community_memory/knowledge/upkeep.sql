@@ -1,0 +1,56 @@
+-- name: keyless_named
+SELECT entity_id, alias_of FROM entity
+WHERE team_id = %(team)s AND folded = %(folded)s AND key IS NULL;
+
+-- name: step_aside
+UPDATE entity SET key = %(key)s WHERE team_id = %(team)s AND entity_id = %(number)s;
+
+-- name: rename
+UPDATE entity SET name = %(name)s, folded = %(folded)s
+WHERE team_id = %(team)s AND entity_id = %(number)s;
+
+-- name: keep_old_name
+-- Not if another entity has that name too, whose bare mentions the alias would capture.
+INSERT INTO entity (team_id, entity_id, alias_of, name, folded)
+SELECT %(team)s, %(alias)s, %(number)s, %(name)s, %(folded)s
+WHERE NOT EXISTS (SELECT FROM entity WHERE team_id = %(team)s AND folded = %(folded)s);
+
+-- name: make_alias
+WITH aliased AS (
+    UPDATE entity SET alias_of = %(target)s
+    WHERE team_id = %(team)s AND entity_id = ANY (%(number)s::bigint || ARRAY(
+        SELECT entity_id FROM entity WHERE team_id = %(team)s AND alias_of = %(number)s))
+    RETURNING type
+)
+UPDATE entity SET type = (SELECT min(type) FROM aliased)
+WHERE team_id = %(team)s AND entity_id = %(target)s AND type IS NULL;
+
+-- name: to_copy
+-- Inactive ones are copied too, or the next import would bring a retracted one back. A copy never
+-- lowers the status or the tier of a relationship that the target already has.
+SELECT m.relationship_id
+FROM moving(%(team)s, %(absorbed)s::bigint[], %(target)s) AS m
+LEFT JOIN LATERAL identified(
+    %(team)s, m.new_subject_id, m.predicate_id, m.new_object_id, m.variant, m.profile_id
+) AS there ON true
+WHERE m.origin = %(origin)s::origin
+  AND (there.relationship_id IS NULL
+       OR (m.status = 'active' AND (there.status <> 'active' OR m.tier >= 'validated_claim')))
+ORDER BY m.relationship_id;
+
+-- name: supersede_moved
+WITH successor AS MATERIALIZED (
+    SELECT m.relationship_id, there.relationship_id AS successor_id
+    FROM moving(%(team)s, %(absorbed)s::bigint[], %(target)s) AS m, LATERAL identified(
+        %(team)s, m.new_subject_id, m.predicate_id, m.new_object_id, m.variant, m.profile_id
+    ) AS there
+    WHERE m.status = 'active'
+), ended AS (
+    UPDATE relationship AS r
+    SET status = 'superseded', superseded_by = successor_id, version = version + 1,
+        revised_in = %(write)s
+    FROM successor AS s
+    WHERE r.team_id = %(team)s AND r.relationship_id = s.relationship_id
+    RETURNING r.relationship_id, subject_id, predicate_id, object_id, tier >= 'validated_claim'
+)
+INSERT INTO touched SELECT * FROM ended;
