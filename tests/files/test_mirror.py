@@ -1,0 +1,138 @@
+import json
+import os
+import subprocess
+import sys
+
+import psycopg
+import pytest
+
+import community_memory as cm
+from community_memory import ImportResult
+from community_memory.knowledge.mirroring import mirror_is_stale
+from community_memory.knowledge.restating import read_whole
+from tests.support.knowledge import eligible, one, sequence, stored, triples
+
+
+@pytest.fixture
+def host(postgres):
+    with postgres.temporary_database() as url, psycopg.connect(url, autocommit=True) as host:
+        host.execute("""
+            CREATE TABLE links (
+                host_id serial, host_version int DEFAULT 1, subject text, subject_id int,
+                "Object" text, tier text, source text, evidence text, note text,
+                valid_to timestamptz DEFAULT 'infinity', conflict_key text, preferred boolean);
+            INSERT INTO links (subject, subject_id, "Object", source, evidence)
+            SELECT 'n' || n, n, 'hub', 'doc', 'first' FROM generate_series(1, 5) AS n;
+            CREATE VIEW "For export" AS SELECT * FROM links ORDER BY host_id;
+        """)
+        host.url = url
+        yield host
+
+
+def sync(team, host, **options):
+    return cm.sync(team, host.url, '"For export"', **options)
+
+
+def test_a_sync_applies_only_the_differences(team, host):
+    notices = []
+    local = one(team, "Ours", "uses", "hub")
+    assert sync(team, host, on_notice=notices.append) == ImportResult(5, 5, 0, 0, 0)
+    assert notices == ["Left out these columns, which are not our fields: note."]
+    assert sync(team, host) == ImportResult(5, 0, 0, 5, 0)
+    host.execute("DELETE FROM links WHERE host_id = 1")
+    host.execute("UPDATE links SET host_version = 2, tier = 'fact' WHERE host_id = 2")
+    assert sync(team, host) == ImportResult(4, 0, 1, 3, 1)
+    assert sequence(team) == 8
+    second = next(r for r in stored(team) if r.host_id == "2")
+    assert (second.host_version, second.tier, second.valid_to) == ("2", "fact", None)
+    assert local.relationship_id in eligible(team)
+
+
+def test_the_host_is_the_whole_truth_about_its_rows(team, host):
+    host.execute("UPDATE links SET tier = 'fact'")
+    sync(team, host)
+    cm.retract(team, stored(team)[1].relationship_id)
+    assert sync(team, host).updated == 1
+    host.execute("UPDATE links SET tier = NULL, source = 'new', evidence = 'second'")
+    host.execute("UPDATE links SET subject = 'renamed' WHERE host_id = 1")
+    sync(team, host)
+    with team.transaction() as tx:
+        (first,) = read_whole(tx, [1])
+    assert (first.subject, first.tier, first.sources) == ("renamed", "validated_claim", ("new",))
+    assert [quote.text for quote in first.evidence] == ["second"]
+
+
+def test_the_hosts_conflict_decision_is_honoured(team, host):
+    host.execute("UPDATE links SET conflict_key = 'c', preferred = host_id = 2 WHERE host_id < 3")
+    sync(team, host)
+    assert [r.host_id for r in stored(team) if r.relationship_id not in eligible(team)] == ["1"]
+
+
+@pytest.mark.parametrize(
+    ("fault", "cause"),
+    [
+        ('DROP VIEW "For export"', "no view or table"),
+        ("UPDATE links SET tier = 'gospel' WHERE host_id = 4", "host_id 4: tier can't be"),
+        ("DELETE FROM links WHERE host_id > 2", "would retract 3 of the team's 5"),
+        (
+            'CREATE OR REPLACE VIEW "For export" AS SELECT * FROM links WHERE 1 / (host_id - 4) < 9',
+            "zero",
+        ),
+    ],
+)
+def test_a_failed_or_sweeping_sync_changes_nothing(team, host, fault, cause):
+    sync(team, host)
+    host.execute(fault)
+    with pytest.raises(cm.CommunityMemoryError, match=cause):
+        sync(team, host)
+    assert (len(triples(team)), sequence(team)) == (5, 5)
+
+
+def test_a_flag_allows_a_mass_retraction(team, host):
+    sync(team, host)
+    host.execute("DELETE FROM links")
+    assert sync(team, host, allow_mass_retraction=True).retracted == 5
+
+
+def test_a_mirror_goes_stale_until_the_next_good_sync_or_a_stop(team, host):
+    def is_stale(*, aged):
+        with team.transaction() as tx:
+            if aged:
+                tx.run("UPDATE mirror SET synced_at = now() - interval '61 minutes'")
+            return mirror_is_stale(tx, cm.Settings())
+
+    sync(team, host)
+    assert (is_stale(aged=False), is_stale(aged=True)) == (False, True)
+    sync(team, host)
+    assert not is_stale(aged=False)
+    cm.stop_mirroring(team)
+    assert not is_stale(aged=True)
+
+
+def test_follow_outlasts_a_failed_read(team, host, database_url):
+    command = [
+        "sync",
+        "--from",
+        host.url,
+        "--view",
+        "links",
+        "--follow",
+        "--interval",
+        "1",
+        "--json",
+    ]
+    with subprocess.Popen(
+        [sys.executable, "-m", "community_memory", *command],
+        env=os.environ | {"COMMUNITY_MEMORY_DATABASE_URL": database_url},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+    ) as follower:
+        try:
+            assert json.loads(follower.stdout.readline())["created"] == 5
+            host.execute("ALTER TABLE links RENAME TO away")
+            assert any("Trying again" in line for line in follower.stderr)
+            host.execute("DELETE FROM away WHERE host_id = 1; ALTER TABLE away RENAME TO links")
+            assert json.loads(follower.stdout.readline())["retracted"] == 1
+        finally:
+            follower.terminate()
