@@ -1,0 +1,101 @@
+-- name: relationship_exists
+SELECT true FROM relationship WHERE team_id = %(team)s AND relationship_id = %(number)s;
+
+-- name: find_source
+SELECT source_id FROM source WHERE team_id = %(team)s AND folded = %(folded)s;
+
+-- name: of_relationship
+-- With the copies that merges left on either end's aliases, which hold the same text.
+SELECT copy.relationship_id
+FROM relationship AS r,
+     LATERAL namesakes(%(team)s, r.subject_id) AS subject,
+     LATERAL (SELECT * FROM namesakes(%(team)s, r.object_id) UNION SELECT r.object_id) AS object,
+     LATERAL identified(
+         %(team)s, subject.entity_id, r.predicate_id, object.entity_id, r.variant, r.profile_id
+     ) AS copy
+WHERE r.team_id = %(team)s AND r.relationship_id = %(number)s;
+
+-- name: of_entity
+SELECT relationship_id FROM relationship
+WHERE team_id = %(team)s AND subject_id = ANY (ARRAY(SELECT * FROM namesakes(%(team)s, %(number)s)))
+UNION
+SELECT relationship_id FROM relationship
+WHERE team_id = %(team)s AND object_id > 0
+  AND object_id = ANY (ARRAY(SELECT * FROM namesakes(%(team)s, %(number)s)));
+
+-- name: of_source
+SELECT relationship_id FROM relationship
+WHERE team_id = %(team)s AND source_ids = ARRAY[%(number)s::bigint];
+
+-- name: quoting
+SELECT DISTINCT relationship_id FROM evidence WHERE team_id = %(team)s AND source_id = %(number)s;
+
+-- name: withdraw_source
+WITH source_gone AS (
+    DELETE FROM source WHERE team_id = %(team)s AND source_id = %(number)s
+), evidence_gone AS (
+    DELETE FROM evidence WHERE team_id = %(team)s AND source_id = %(number)s
+), weakened AS (
+    UPDATE relationship
+    SET source_ids = array_remove(source_ids, %(number)s::bigint), version = version + 1,
+        revised_in = %(write)s
+    WHERE team_id = %(team)s AND %(number)s = ANY (source_ids) AND cardinality(source_ids) > 1
+    RETURNING relationship_id, subject_id, predicate_id, object_id,
+              status = 'active' AND tier >= 'validated_claim'
+)
+INSERT INTO touched SELECT * FROM weakened;
+
+-- name: delete_evidence
+DELETE FROM evidence WHERE team_id = %(team)s AND relationship_id = ANY (%(numbers)s::bigint[]);
+
+-- name: delete_relationships
+-- The other sides of their conflicts are touched too, as nothing else would lead to them.
+WITH gone AS (
+    DELETE FROM relationship
+    WHERE team_id = %(team)s AND relationship_id = ANY (%(numbers)s::bigint[])
+    RETURNING *
+), noted AS (
+    INSERT INTO touched
+    SELECT relationship_id, subject_id, predicate_id, object_id,
+           status = 'active' AND tier >= 'validated_claim'
+    FROM gone
+    UNION ALL
+    SELECT NULL, subject_id, predicate_id, object_id, false FROM relationship
+    WHERE team_id = %(team)s AND conflict_id = ANY (ARRAY(SELECT DISTINCT conflict_id FROM gone))
+), emptied AS (
+    DELETE FROM conflict AS c
+    WHERE team_id = %(team)s AND conflict_id = ANY (ARRAY(SELECT DISTINCT conflict_id FROM gone))
+      AND NOT EXISTS (
+          SELECT FROM relationship
+          WHERE team_id = %(team)s AND conflict_id = c.conflict_id
+            AND relationship_id <> ALL (%(numbers)s::bigint[])
+          OFFSET 0)
+)
+SELECT relationship_id, subject_id, predicate_id, object_id FROM gone;
+
+-- name: unlink
+UPDATE relationship SET superseded_by = NULL
+WHERE team_id = %(team)s AND superseded_by = ANY (%(numbers)s::bigint[]);
+
+-- name: unused_entities
+-- An entity goes with its aliases, once no relationship names any of them.
+SELECT DISTINCT unnest(family)
+FROM (SELECT DISTINCT unnest(%(numbers)s::bigint[])) AS asked (number),
+     LATERAL (SELECT array_agg(entity_id) AS family FROM namesakes(%(team)s, number)) AS names
+WHERE NOT EXISTS (SELECT FROM relationship WHERE team_id = %(team)s AND subject_id = ANY (family) OFFSET 0)
+  AND NOT EXISTS (
+      SELECT FROM relationship WHERE team_id = %(team)s AND object_id = ANY (family) AND object_id > 0
+      OFFSET 0);
+
+-- name: unused_predicates
+SELECT predicate_id FROM predicate AS p
+WHERE team_id = %(team)s AND predicate_id = ANY (%(numbers)s::integer[]) AND NOT single_valued
+  AND NOT EXISTS (
+      SELECT FROM relationship
+      WHERE team_id = %(team)s AND predicate_id = p.predicate_id AND predicate_id > 0 OFFSET 0);
+
+-- name: delete_entities
+DELETE FROM entity WHERE team_id = %(team)s AND entity_id = ANY (%(numbers)s::bigint[]);
+
+-- name: delete_predicates
+DELETE FROM predicate WHERE team_id = %(team)s AND predicate_id = ANY (%(numbers)s::integer[]);
