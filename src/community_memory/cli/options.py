@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import shlex
+import sys
 from typing import TYPE_CHECKING
 
 import click
 
 import community_memory as cm
+from community_memory.cli.output import printable
 
 if TYPE_CHECKING:
     from community_memory import Database, Team
@@ -30,6 +32,13 @@ team_option = click.option(
 json_option = click.option(
     "--json", "as_json", is_flag=True, callback=_remember_json, help="Print one JSON document."
 )
+yes_option = click.option("--yes", "-y", is_flag=True, help="Don't ask for confirmation.")
+
+
+def confirm(question: str, *, yes: bool) -> None:
+    """Ask a person at a terminal before erasing something. A script is taken at its word."""
+    if not yes and sys.stdin.isatty():
+        click.confirm(printable(question), abort=True, err=True)
 
 
 def open_database() -> Database:

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Sequence
 
 import click
 
+from community_memory.wording import count as count
+
 # Control characters, bidirectional overrides, and lone surrogates from undecodable arguments.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _WIDTH_WHEN_PIPED = 1_000
@@ -62,11 +64,6 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
         console.print(table)
     for line in captured.get().splitlines():
         click.echo(line.rstrip())
-
-
-def count(number: int, singular: str, plural: str | None = None) -> str:
-    """``1 edge``, ``33,091 edges``."""
-    return f"{number:,} {singular if number == 1 else plural or singular + 's'}"
 
 
 def _cell(value: object) -> str:

@@ -1,0 +1,140 @@
+"""``conflicts``, and the policy that settles them: ``predicate`` and ``source``."""
+
+from typing import Literal
+
+import click
+
+import community_memory as cm
+from community_memory.cli.knowledge_output import print_conflict
+from community_memory.cli.options import command_line, json_option, open_team, team_option
+from community_memory.cli.output import print_json, print_table, say
+
+_CONFLICTS_SHOWN = 50
+
+
+@click.group(invoke_without_command=True)
+@click.option("--limit", type=click.IntRange(min=1), help="Only the newest so many.")
+@team_option
+@json_option
+@click.pass_context
+def conflicts(ctx: click.Context, limit: int | None, team_name: str | None, as_json: bool) -> None:
+    """List the team's conflicts, newest first, or decide one."""
+    if ctx.invoked_subcommand:
+        # The flags may stand before the subcommand's name as well as after it.
+        given = ctx.get_parameter_source("team_name") is click.core.ParameterSource.COMMANDLINE
+        ctx.obj = (team_name if given else None, as_json)
+        return
+    team = open_team(team_name)
+    if as_json:
+        print_json({"conflicts": cm.list_conflicts(team, limit=limit)})
+        return
+    shown = limit or _CONFLICTS_SHOWN
+    found = cm.list_conflicts(team, limit=shown + 1)
+    for conflict in found[:shown]:
+        print_conflict(conflict)
+        say()
+    if not found:
+        say("No conflicts.")
+    if len(found) > shown:
+        say(f"These are the newest {shown:,}. --limit shows more, and --json all.")
+    if any(conflict.status != "resolved" for conflict in found):
+        decision = command_line(team, "conflicts", "decide", "ID", "--prefer", "RELATIONSHIP")
+        say(f"To settle one: {decision}")
+
+
+@conflicts.command()
+@click.argument("conflict_id", metavar="ID")
+@click.option("--prefer", metavar="RELATIONSHIP", required=True, help="The ID of the winning side.")
+@team_option
+@json_option
+@click.pass_obj
+def decide(
+    earlier: tuple[str | None, bool],
+    conflict_id: str,
+    prefer: str,
+    team_name: str | None,
+    as_json: bool,
+) -> None:
+    """Resolve a conflict. The decision stands until its positions change."""
+    decided = cm.decide_conflict(open_team(earlier[0] or team_name), conflict_id, prefer=prefer)
+    (print_json if as_json or earlier[1] else print_conflict)(decided)
+
+
+@click.group()
+def predicate() -> None:
+    """Say which predicates give a subject only one object."""
+
+
+@predicate.command("set")
+@click.argument("name")
+@click.option(
+    "--cardinality",
+    type=click.Choice(["one", "many"]),
+    required=True,
+    help="With one, different objects for a subject are a conflict.",
+)
+@team_option
+@json_option
+def set_predicate(
+    name: str, cardinality: Literal["one", "many"], team_name: str | None, as_json: bool
+) -> None:
+    """Set a predicate's cardinality, and judge its conflicts afresh."""
+    saved = cm.set_predicate(open_team(team_name, create=True), name, cardinality=cardinality)
+    if as_json:
+        print_json(saved)
+    else:
+        objects = "one object at a time" if cardinality == "one" else "any number of objects"
+        say(f"“{saved.name}” gives a subject {objects}.")
+
+
+@predicate.command("list")
+@team_option
+@json_option
+def list_predicates(team_name: str | None, as_json: bool) -> None:
+    """List the team's predicates."""
+    found = cm.list_predicates(open_team(team_name))
+    if as_json:
+        print_json({"predicates": found})
+    else:
+        print_table(["Predicate", "Cardinality"], [(p.name, p.cardinality) for p in found])
+
+
+@click.group()
+def source() -> None:
+    """Say which sources are authoritative."""
+
+
+@source.command("set")
+@click.argument("name")
+@click.option(
+    "--authoritative/--no-authoritative",
+    default=None,
+    help="An authoritative source makes a fact alone, and qualifies a position in a conflict.",
+)
+@team_option
+@json_option
+def set_source(name: str, authoritative: bool | None, team_name: str | None, as_json: bool) -> None:
+    """Set a source's authority, and derive tiers and conflicts afresh."""
+    if authoritative is None:
+        raise click.UsageError("Give --authoritative or --no-authoritative.")
+    saved = cm.set_source(open_team(team_name, create=True), name, authoritative=authoritative)
+    if as_json:
+        print_json(saved)
+    else:
+        say(f"“{saved.name}” is {'' if authoritative else 'not '}authoritative.")
+
+
+@source.command("list")
+@team_option
+@json_option
+def list_sources(team_name: str | None, as_json: bool) -> None:
+    """List the team's sources."""
+    found = cm.list_origins(open_team(team_name))
+    if as_json:
+        print_json({"sources": found})
+    else:
+        rows = [(s.name, "yes" if s.authoritative else "no") for s in found]
+        print_table(["Source", "Authoritative"], rows)
+
+
+COMMANDS = [conflicts, predicate, source]

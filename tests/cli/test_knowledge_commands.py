@@ -1,0 +1,87 @@
+import json
+
+import pytest
+
+
+@pytest.fixture
+def ask(cli):
+    def run(*arguments):
+        result = cli(*arguments, "--json")
+        assert result.exit_code == 0, result.output
+        return json.loads(result.stdout)
+
+    return run
+
+
+def test_remember_supersede_and_retract(ask):
+    first = ask("remember", "Checkout", "depends on", "Ledger", "--source", "wiki")
+    assert first["subject"].keys() == {"entity_id", "key", "name", "type"}
+    assert (first["tier"], first["sources"]) == ("validated_claim", ["wiki"])
+    second = ask(
+        "remember", "Checkout", "port", "80", "--literal", "--supersedes", first["relationship_id"]
+    )
+    assert (second["object"], second["value"]) == (None, "80")
+    assert ask("retract", first["relationship_id"])["status"] == "superseded"
+    assert ask("retract", second["relationship_id"])["status"] == "retracted"
+
+
+def test_a_conflict_is_announced_listed_and_decided(cli, ask):
+    ask("predicate", "set", "in", "--cardinality", "one", "--team", "t")
+    north = ask("remember", "A", "in", "North", "--team", "t")["relationship_id"]
+    assert "side of the conflict" in cli("remember", "A", "in", "South", "--team", "t").stderr
+    (conflict,) = ask("conflicts", "--team", "t")["conflicts"]
+    assert (conflict["status"], len(conflict["positions"])) == ("open", 2)
+    ask("conflicts", "--team", "t", "decide", conflict["conflict_id"], "--prefer", north)
+    assert "preferred: A in North" in cli("conflicts", "--team", "t").stdout
+    assert ask("predicate", "list", "--team", "t")["predicates"][0]["cardinality"] == "one"
+
+
+def test_source_authority(cli, ask):
+    assert cli("source", "set", "hr").exit_code == 2
+    ask("source", "set", "HR", "--authoritative")
+    assert ask("remember", "A", "in", "B", "--source", "hr")["tier"] == "fact"
+    assert ask("source", "list") == {"sources": [{"name": "HR", "authoritative": True}]}
+
+
+def test_settings_lie_over_the_deployments_defaults(cli, ask):
+    assert ask("config", "set", "seed=3", "discovery_enabled=false")["seed"] == 3
+    environment = {"COMMUNITY_MEMORY_DEFAULT_SEED": "9", "COMMUNITY_MEMORY_DEFAULT_RUNS_KEPT": "2"}
+    shown = json.loads(cli("config", "show", "--json", env=environment).stdout)
+    assert (shown["seed"], shown["runs_kept"], shown["discovery_enabled"]) == (3, 2, False)
+    assert ask("config", "unset", "seed")["seed"] == 0
+
+
+@pytest.mark.parametrize(
+    ("assignment", "cause"),
+    [
+        ("team=1", "team is not a setting"),
+        ("window_seconds=0", "window_seconds can't be '0'"),
+        ("resolution=nan", "resolution can't be"),
+        ("min_community_size=99", "can't be above max_community_size"),
+    ],
+)
+def test_a_bad_setting_changes_nothing_and_creates_no_team(cli, ask, assignment, cause):
+    result = cli("config", "set", "seed=3", assignment, "--json")
+    assert result.exit_code == 1
+    assert cause in json.loads(result.stdout)["error"]["message"]
+    assert ask("team", "list") == {"teams": []}
+
+
+def test_an_unknown_team_lists_the_teams_and_deleting_one_spares_the_rest(cli, ask):
+    for name in ("blue", "red"):
+        ask("remember", "A", "uses", "B", "--team", name)
+    assert "Teams: blue, red." in cli("conflicts", "--team", "green").stderr
+    ask("team", "delete", "red")
+    assert [team["name"] for team in ask("team", "list")["teams"]] == ["blue"]
+    assert ask("remember", "a", "uses", "b", "--team", "blue")["subject"]["name"] == "A"
+
+
+def test_entities_are_renamed_and_merged(ask):
+    ask("remember", "A", "uses", "B")
+    assert ask("entity", "rename", "a", "Alpha")["name"] == "Alpha"
+    assert ask("entity", "merge", "B", "--into", "A")["name"] == "Alpha"
+
+
+def test_names_cannot_control_the_terminal(cli):
+    printed = cli("remember", "\x1b[2Jx", "[bold]y", "\u202ez").stdout
+    assert "\\x1b[2Jx [bold]y \\u202ez" in printed
