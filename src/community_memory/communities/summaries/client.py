@@ -24,6 +24,7 @@ MAX_RETRY_AFTER_SECONDS = 86_400
 # A shorter key is a placeholder for a local server, and may well be an ordinary word.
 _SHORTEST_SECRET = 8
 _HEADERS_KEPT = {"accept", "content-length", "content-type", "host", "user-agent"}
+_SDK_HEADER_PREFIX = "x-stainless-"
 _FAULT_OF_STATUS: dict[int, FaultReason] = {
     401: "unauthorised",
     402: "unauthorised",
@@ -127,7 +128,8 @@ class Client:
     async def _set_headers(self, request: httpx2.Request) -> None:
         """The SDK adds what it finds in OPENAI_ variables, which is not this endpoint's to see."""
         for name in set(request.headers) - _HEADERS_KEPT:
-            del request.headers[name]
+            if not name.startswith(_SDK_HEADER_PREFIX):
+                del request.headers[name]
         # So that the cap on the body is a cap on memory.
         request.headers["accept-encoding"] = "identity"
         if self._endpoint.api_key:
