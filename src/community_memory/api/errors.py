@@ -53,7 +53,7 @@ _STATUSES: dict[int, tuple[str, str]] = {
     413: (BodyTooLarge.code, "The body is too large."),
     422: (BadInput.code, "A field is unknown, missing or wrong. Nothing was stored."),
     429: (RateLimited.code, "The key is over its rate limit."),
-    503: (Unavailable.code, "The database can't be used just now. Try again."),
+    503: (Unavailable.code, "The server can't do this just now. Try again."),
 }
 # Where two statuses share a code, the later one is the one that we raise.
 _STATUS_OF_CODE = {code: status for status, (code, _) in _STATUSES.items()}
@@ -66,14 +66,19 @@ _HEADERS = {
 
 def documented(*statuses: int) -> dict[int | str, dict[str, Any]]:
     """A route's ``responses``, for the OpenAPI document."""
-    return {status: {"model": Error, "description": _STATUSES[status][1]} for status in statuses}
+    # The model alone would take the route's own media type, and errors are JSON on every route.
+    content = {"application/json": {"schema": {"$ref": "#/components/schemas/Error"}}}
+    return {
+        status: {"model": Error, "content": content, "description": _STATUSES[status][1]}
+        for status in statuses
+    }
 
 
 def explain(error: Exception) -> Error:
     """What a caller is told. Hosts, paths and the text of a bug stay in the server."""
-    if isinstance(error, Unavailable):
-        log.warning("request.unavailable", reason=str(error))
-        return Error(Problem(*_STATUSES[503]))
+    if isinstance(error, Unavailable) and error.__cause__ is not None:
+        log.warning("request.unavailable", reason=str(error).partition("\n")[0])
+        return Error(Problem(error.code, "The database can't be used just now. Try again."))
     if isinstance(error, CommunityMemoryError):
         return Error(Problem(error.code, str(error)))
     return Error(Problem("internal_error", "The server failed. Its log has the cause."))
