@@ -12,8 +12,9 @@ from community_memory.errors import BadInput, NotFound, Unavailable
 from community_memory.scheduling.policy import Start, Wait, decide
 from community_memory.scheduling.queue import Turn
 from community_memory.scheduling.standing import read_standing
+from community_memory.telemetry.logs import get_logger
 
-log = structlog.get_logger(__name__)
+log = get_logger(__name__)
 
 _REST_AFTER_ERROR = timedelta(minutes=1)
 

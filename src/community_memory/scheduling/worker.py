@@ -7,8 +7,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import timedelta
 
-import structlog
-
 from community_memory.database import wakeups
 from community_memory.database.connection import Database
 from community_memory.detection.lease import Lease
@@ -17,8 +15,9 @@ from community_memory.scheduling.deployment import read_deployment
 from community_memory.scheduling.queue import Idle, Turn, poll
 from community_memory.scheduling.turn import take_turn
 from community_memory.telemetry.clues import save_clue_counts
+from community_memory.telemetry.logs import get_logger
 
-log = structlog.get_logger(__name__)
+log = get_logger(__name__)
 
 # Short runs go one at a time, as they would only contend for the interpreter. One that lasts
 # longer than this gets company, so that a huge team holds up no other.

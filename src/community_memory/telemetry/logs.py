@@ -15,6 +15,12 @@ _LEVEL = "COMMUNITY_MEMORY_LOG_LEVEL"
 _LEVELS = ("debug", "info", "warning", "error")
 
 
+def get_logger(name: str) -> structlog.stdlib.BoundLogger:
+    """Logs through ``logging``, so that a program that imports us decides what is shown."""
+    logger: structlog.stdlib.BoundLogger = structlog.wrap_logger(logging.getLogger(name))
+    return logger
+
+
 def configure_logging() -> None:
     """For the long-running commands. A program that imports us keeps its own set-up."""
     level = os.environ.get(_LEVEL, "").strip().lower() or "info"
