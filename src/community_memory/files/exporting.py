@@ -34,7 +34,7 @@ def export(team: Team, format: ExportFormat, output: Output, *, run_id: str | No
 def _write(team: Team, format: ExportFormat, output: Output, run_id: str | None) -> int:
     with team.transaction(snapshot=True) as tx:
         if format == "edges":
-            edges = read_edges(tx) if run_id is None else RunResults(tx, run_id).edges()
+            edges = read_edges(tx, run_id)
             with _opened(output) as file:
                 return lines.write_json_lines(file, lines.edge_documents(edges))
         if format == "graphrag":

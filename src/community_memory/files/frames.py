@@ -100,10 +100,9 @@ def _table(
                 for community in RunResults(tx, run_id).communities
             )
         case "edges":
-            edges = read_edges(tx) if run_id is None else RunResults(tx, run_id).edges()
             return _EDGE_COLUMNS, (
-                (a.entity_id, a.name, b.entity_id, b.name, weight, ids)
-                for a, b, weight, ids, _ in edges
+                (e.a.entity_id, e.a.name, e.b.entity_id, e.b.name, e.weight, e.relationship_ids)
+                for e in read_edges(tx, run_id)
             )
         case "relationships":
             if run_id is not None:

@@ -10,6 +10,7 @@ from community_memory.communities.records import Community
 from community_memory.communities.runs import KeptRun, open_run
 from community_memory.database.scope import Transaction
 from community_memory.database.statements import Sql, load_sql
+from community_memory.detection.edges import Edge, stream_edges
 from community_memory.errors import NotFound
 from community_memory.knowledge.reading import read_relationships
 from community_memory.knowledge.records import Entity, Relationship
@@ -43,26 +44,24 @@ class Node:
         return {name: value for name, value in named.items() if value is not None}
 
 
-class Edge(NamedTuple):
-    a: Entity
-    b: Entity
-    weight: int
-    relationship_ids: list[str]
-    #: Each predicate, and whether it runs from ``a`` to ``b``. The first always does.
-    predicates: list[tuple[str, bool]]
+class Triple(NamedTuple):
+    subject: Entity
+    predicate: str
+    object: Entity
+
+
+@dataclass(frozen=True, slots=True)
+class RunEdge(Edge):
+    #: What its relationships say, the oldest first.
+    triples: tuple[Triple, ...]
 
     def description(self) -> str:
-        return "\n".join(
-            f"{self.a.name} {name} {self.b.name}"
-            if onward
-            else f"{self.b.name} {name} {self.a.name}"
-            for name, onward in self.predicates
-        )
+        return "\n".join(f"{a.name} {predicate} {b.name}" for a, predicate, b in self.triples)
 
     def attributes(self) -> dict[str, Any]:
         return {
             "weight": self.weight,
-            "label": self.predicates[0][0],
+            "label": self.triples[0].predicate,
             "description": self.description(),
             "relationship_ids": " ".join(self.relationship_ids),
         }
@@ -97,35 +96,27 @@ class RunResults:
                 entity, row.degree, row.description or "", by_lineage.get(row.lineage_id, ())
             )
 
-    def edges(self) -> Iterator[Edge]:
-        return read_edges(self.tx, self.run)
+    def edges(self) -> Iterator[RunEdge]:
+        names = dict(self.tx.rows(SQL["predicates"]))
+        identify = self.tx.ids.format
+        for row in _bulk_rows(self.tx, SQL["edges"], generation=self.run.generation):
+            a = Entity(identify("ent", row.a), row.a_key, row.a_name, row.a_type)
+            b = Entity(identify("ent", row.b), row.b_key, row.b_name, row.b_type)
+            ids = tuple(identify("rel", number) for number in row.relationships)
+            triples = tuple(
+                Triple(a, names[signed], b) if signed > 0 else Triple(b, names[-signed], a)
+                for signed in dict.fromkeys(row.triples)
+            )
+            yield RunEdge(a, b, row.weight, ids, triples)
 
     def namesakes(self) -> set[str]:
         """The IDs of the keyed entities that a name alone would not single out."""
         return {self.tx.ids.format("ent", number) for number in self.tx.column(SQL["namesakes"])}
 
 
-def read_edges(tx: Transaction, run: KeptRun | None = None) -> Iterator[Edge]:
-    """The collapsed graph of a run or, with none, of today's snapshot."""
-    names = dict(tx.rows(SQL["predicates"]))
-    identify = tx.ids.format
-    rows = _bulk_rows(
-        tx,
-        SQL["edges"],
-        generation=None if run is None else run.generation,
-        max_weight=read_settings(tx).max_edge_weight,
-    )
-    for row in rows:
-        a = Entity(identify("ent", row.a), row.a_key, row.a_name, row.a_type)
-        b = Entity(identify("ent", row.b), row.b_key, row.b_name, row.b_type)
-        triples = sorted(row.triples, key=abs)
-        onward = triples[0] > 0
-        yield Edge(
-            *((a, b) if onward else (b, a)),
-            row.weight,
-            [identify("rel", number) for number in row.relationships],
-            [(names[abs(triple)], (triple > 0) == onward) for triple in triples],
-        )
+def read_edges(tx: Transaction, run_id: str | None) -> Iterator[Edge]:
+    """The collapsed graph of a kept run or, with none, of today's snapshot."""
+    return stream_edges(tx) if run_id is None else RunResults(tx, run_id).edges()
 
 
 def read_active_relationships(tx: Transaction) -> Iterator[Relationship]:

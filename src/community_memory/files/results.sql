@@ -2,35 +2,28 @@
 -- or a merge whatever the planner's estimates.
 
 -- name: edges
--- A kept run's edges or, with no generation, today's. A run doesn't store weights, so its edges
--- weigh what their relationships' sources do now.
-WITH input AS (
-    SELECT relationship_id, subject_id, predicate_id, object_id, source_ids
-    FROM graph_input(%(team)s, now())
-    WHERE %(generation)s::bigint IS NULL
-    UNION ALL
-    SELECT relationship_id, subject_id, predicate_id, object_id, source_ids
-    FROM community_source AS s JOIN relationship AS r USING (team_id, relationship_id)
-    WHERE %(generation)s::bigint IS NOT NULL
-      AND team_id = %(team)s AND alive(s.born, s.ended, %(generation)s)
-), cited AS (
-    SELECT least(subject_id, object_id) AS a, greatest(subject_id, object_id) AS b, relationship_id,
-           -- One number holds a predicate and its direction: negative from b to a.
-           CASE WHEN subject_id < object_id THEN predicate_id ELSE -predicate_id END AS triple,
-           unnest(coalesce(nullif(source_ids, '{}'), '{NULL}')) AS source_id
-    FROM input
+-- In the order of their ends' names, as today's edges are.
+WITH named AS (
+    SELECT entity_id, key, name, type, row_number() OVER (ORDER BY folded, key NULLS FIRST) AS place
+    FROM entity WHERE team_id = %(team)s
 ), edge AS (
-    SELECT a, b, array_agg(DISTINCT relationship_id) AS relationships,
-           array_agg(DISTINCT triple) AS triples,
-           least(greatest(count(DISTINCT source_id), 1), %(max_weight)s) AS weight
-    FROM cited GROUP BY a, b
+    SELECT least(subject.place, object.place) AS a, greatest(subject.place, object.place) AS b,
+           max(s.weight) AS weight,
+           array_agg(relationship_id ORDER BY relationship_id) AS relationships,
+           -- One number holds a predicate and its direction: negative from b to a.
+           array_agg(CASE WHEN subject.place < object.place THEN predicate_id ELSE -predicate_id END
+                     ORDER BY relationship_id) AS triples
+    FROM community_source AS s
+    JOIN relationship AS r USING (team_id, relationship_id)
+    JOIN named AS subject ON subject.entity_id = r.subject_id
+    JOIN named AS object ON object.entity_id = r.object_id
+    WHERE team_id = %(team)s AND alive(s.born, s.ended, %(generation)s)
+    GROUP BY 1, 2
 )
-SELECT edge.a, a.key AS a_key, a.name AS a_name, a.type AS a_type,
-       edge.b, b.key AS b_key, b.name AS b_name, b.type AS b_type,
+SELECT a.entity_id AS a, a.key AS a_key, a.name AS a_name, a.type AS a_type,
+       b.entity_id AS b, b.key AS b_key, b.name AS b_name, b.type AS b_type,
        edge.weight, edge.relationships, edge.triples
-FROM edge
-JOIN entity AS a ON a.team_id = %(team)s AND a.entity_id = edge.a
-JOIN entity AS b ON b.team_id = %(team)s AND b.entity_id = edge.b
+FROM edge JOIN named AS a ON a.place = edge.a JOIN named AS b ON b.place = edge.b
 ORDER BY edge.a, edge.b;
 
 -- name: nodes

@@ -86,9 +86,8 @@ def _documents_by_chunk(folder: _Folder) -> dict[str, list[str]]:
     }
     documents = {}
     for _, _, row in folder.rows("text_units", "id", "document_id", "document_ids", "text"):
-        ids = documents[str(row.get("id"))] = _ids(
-            row.get("document_id") or row.get("document_ids")
-        )
+        ids = _ids(row.get("document_id") or row.get("document_ids"))
+        documents[str(row.get("id"))] = ids
         if len(ids) == 1 and (prepended := _PREPENDED_TITLE.match(str(row.get("text")))):
             titles.setdefault(ids[0], prepended[1])
     return {chunk: [titles.get(id_, id_) for id_ in ids] for chunk, ids in documents.items()}

@@ -33,7 +33,8 @@ def write_graphml(output: BinaryIO, results: RunResults) -> int:
         output.write(_element("node", f'id="{node.entity.entity_id}"', node.attributes()))
     count = 0
     for edge in results.edges():
-        ends = f'source="{edge.a.entity_id}" target="{edge.b.entity_id}"'
+        source, _, target = edge.triples[0]  # The way round that its label reads.
+        ends = f'source="{source.entity_id}" target="{target.entity_id}"'
         output.write(_element("edge", ends, edge.attributes()))
         count += 1
     output.write(b"</graph>\n</graphml>\n")

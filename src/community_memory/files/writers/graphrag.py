@@ -119,8 +119,8 @@ class _Tables:
             self._collapsed.update(edge.relationship_ids[1:])
             yield {
                 "id": edge.relationship_ids[0],
-                "source": self._title(edge.a),
-                "target": self._title(edge.b),
+                "source": self._title(edge.triples[0].subject),
+                "target": self._title(edge.triples[0].object),
                 "description": edge.description(),
                 "weight": edge.weight,
                 "combined_degree": sum(self._degrees[end.entity_id] for end in (edge.a, edge.b)),

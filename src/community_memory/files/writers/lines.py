@@ -10,7 +10,8 @@ from typing import BinaryIO
 from pydantic_core import to_json
 
 from community_memory.communities.reading import read_members, read_sources
-from community_memory.files.results import MEMBERSHIP_COLUMNS, Edge, RunResults
+from community_memory.detection.edges import Edge
+from community_memory.files.results import MEMBERSHIP_COLUMNS, RunResults
 
 # Spreadsheets take a cell that starts with one of these, in either width, as a formula. Where
 # their delimiter is a semicolon or a tab, a cell can start inside one of ours.
@@ -38,8 +39,8 @@ def community_documents(results: RunResults) -> Iterator[dict[str, object]]:
 
 
 def edge_documents(edges: Iterable[Edge]) -> Iterator[dict[str, object]]:
-    for a, b, weight, relationship_ids, _ in edges:
-        yield {"a": a, "b": b, "weight": weight, "relationship_ids": relationship_ids}
+    for e in edges:
+        yield {"a": e.a, "b": e.b, "weight": e.weight, "relationship_ids": e.relationship_ids}
 
 
 def write_memberships(output: BinaryIO, results: RunResults) -> int:
