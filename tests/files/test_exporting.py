@@ -23,7 +23,7 @@ def run(team):
     """A triangle, a pair of namesakes, and a ring of awkward names."""
     statements = [
         cm.Statement("A", "knows", "B", source="one", subject_type="person"),
-        cm.Statement("B", "likes", "A", source="two"),
+        cm.Statement("B", "likes", "A", source="two", evidence="So B says."),
         cm.Statement("B", "knows", "C"),
         cm.Statement("C", "knows", "A"),
         cm.Statement("A", "description", value="The first."),
@@ -105,7 +105,7 @@ def test_graphml_opens_in_networkx_with_its_communities(team, run):
     ids = {label: node for node, label in graph.nodes("label")}
     assert {'<&">\r\nend.', "bell\ufffd\u2028."} <= set(ids)
     edge = graph.edges[ids["A"], ids["B"]]
-    assert (edge["weight"], edge["description"]) == (2, "A knows B\nB likes A")
+    assert (edge["weight"], edge["description"]) == (2, "A knows B\nB likes A\nSo B says.")
 
 
 def test_graphrag_tables_refer_to_each_other_and_import_back(team, other_team, run, tmp_path):
@@ -120,6 +120,7 @@ def test_graphrag_tables_refer_to_each_other_and_import_back(team, other_team, r
     assert sorted(i for ids in communities["entity_ids"] for i in ids) == sorted(entities["id"])
     cited = sorted(i for ids in communities["relationship_ids"] for i in ids)
     assert cited == sorted(relationships["id"])
+    assert all(entities["text_unit_ids"]), "its global search divides by their number"
     assert communities["title"] == ["Community 0", "Community 1", "Community 2"]
     assert reports["title"] == [community.title for community in cm.list_communities(team)]
     cm.import_files(other_team, tmp_path / "out")

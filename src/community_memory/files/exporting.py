@@ -10,6 +10,7 @@ from typing import BinaryIO, get_args
 from community_memory.database.scope import Team
 from community_memory.errors import BadInput
 from community_memory.files.atomic import replacing_file
+from community_memory.files.backup import backup_lines
 from community_memory.files.options import ExportFormat, check_choice
 from community_memory.files.results import RunResults, read_edges
 from community_memory.files.writers import lines
@@ -28,30 +29,31 @@ def export(team: Team, format: ExportFormat, output: Output, *, run_id: str | No
     if format == "relationships" and run_id is not None:
         raise BadInput("A backup holds the team's knowledge as it is now, so it takes no run.")
     with _reporting_write_errors(output):
-        return _write(team, format, output, run_id)
-
-
-def _write(team: Team, format: ExportFormat, output: Output, run_id: str | None) -> int:
-    with team.transaction(snapshot=True) as tx:
-        if format == "edges":
-            edges = read_edges(tx, run_id)
-            with _opened(output) as file:
-                return lines.write_json_lines(file, lines.edge_documents(edges))
         if format == "graphrag":
-            from community_memory.files.writers.graphrag import write_graphrag
-
-            if not isinstance(output, str | os.PathLike):
-                raise BadInput("GraphRAG's tables need a folder. Name one with --output.")
-            return write_graphrag(Path(output), RunResults(tx, run_id))
-        results = RunResults(tx, run_id)
+            return _write_folder(team, output, run_id)
         with _opened(output) as file:
-            if format == "graphml":
-                return write_graphml(file, results)
-            if format == "communities":
-                return lines.write_json_lines(file, lines.community_documents(results))
-            if file is not output:
-                file.write(codecs.BOM_UTF8)  # Excel opens a file as UTF-8 only if it has this.
-            return lines.write_memberships(file, results)
+            if format == "relationships":
+                return lines.write_json_lines(file, backup_lines(team))
+            with team.transaction(snapshot=True) as tx:
+                if format == "edges":
+                    return lines.write_json_lines(file, lines.edge_documents(read_edges(tx, run_id)))
+                results = RunResults(tx, run_id)
+                if format == "communities":
+                    return lines.write_json_lines(file, lines.community_documents(results))
+                if format == "graphml":
+                    return write_graphml(file, results)
+                if file is not output:
+                    file.write(codecs.BOM_UTF8)  # Excel reads a file as UTF-8 only if it has this.
+                return lines.write_memberships(file, results)
+
+
+def _write_folder(team: Team, output: Output, run_id: str | None) -> int:
+    from community_memory.files.writers.graphrag import write_graphrag
+
+    if not isinstance(output, str | os.PathLike):
+        raise BadInput("GraphRAG's tables need a folder. Name one with --output.")
+    with team.transaction(snapshot=True) as tx:
+        return write_graphrag(Path(output), RunResults(tx, run_id))
 
 
 @contextmanager

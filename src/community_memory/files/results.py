@@ -12,6 +12,7 @@ from community_memory.database.scope import Transaction
 from community_memory.database.statements import Sql, load_sql
 from community_memory.detection.edges import Edge, stream_edges
 from community_memory.errors import NotFound
+from community_memory.knowledge.evidence import without_chunks
 from community_memory.knowledge.reading import read_relationships
 from community_memory.knowledge.records import Entity, Relationship
 from community_memory.knowledge.settings import read_settings
@@ -54,9 +55,11 @@ class Triple(NamedTuple):
 class RunEdge(Edge):
     #: What its relationships say, the oldest first.
     triples: tuple[Triple, ...]
+    evidence: tuple[str, ...]
 
     def description(self) -> str:
-        return "\n".join(f"{a.name} {predicate} {b.name}" for a, predicate, b in self.triples)
+        stated = (f"{a.name} {predicate} {b.name}" for a, predicate, b in self.triples)
+        return "\n".join((*stated, *self.evidence))
 
     def attributes(self) -> dict[str, Any]:
         return {
@@ -107,7 +110,8 @@ class RunResults:
                 Triple(a, names[signed], b) if signed > 0 else Triple(b, names[-signed], a)
                 for signed in dict.fromkeys(row.triples)
             )
-            yield RunEdge(a, b, row.weight, ids, triples)
+            evidence = dict.fromkeys(filter(None, map(without_chunks, row.evidence or ())))
+            yield RunEdge(a, b, row.weight, ids, triples, tuple(evidence))
 
     def namesakes(self) -> set[str]:
         """The IDs of the keyed entities that a name alone would not single out."""

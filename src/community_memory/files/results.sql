@@ -9,12 +9,15 @@ WITH named AS (
 ), edge AS (
     SELECT least(subject.place, object.place) AS a, greatest(subject.place, object.place) AS b,
            max(s.weight) AS weight,
-           array_agg(relationship_id ORDER BY relationship_id) AS relationships,
+           array_agg(DISTINCT relationship_id) AS relationships,
            -- One number holds a predicate and its direction: negative from b to a.
            array_agg(CASE WHEN subject.place < object.place THEN predicate_id ELSE -predicate_id END
-                     ORDER BY relationship_id) AS triples
+                     ORDER BY relationship_id) AS triples,
+           array_agg(evidence.text ORDER BY evidence.text)
+               FILTER (WHERE evidence.text IS NOT NULL) AS evidence
     FROM community_source AS s
     JOIN relationship AS r USING (team_id, relationship_id)
+    LEFT JOIN evidence USING (team_id, relationship_id)
     JOIN named AS subject ON subject.entity_id = r.subject_id
     JOIN named AS object ON object.entity_id = r.object_id
     WHERE team_id = %(team)s AND alive(s.born, s.ended, %(generation)s)
@@ -22,7 +25,7 @@ WITH named AS (
 )
 SELECT a.entity_id AS a, a.key AS a_key, a.name AS a_name, a.type AS a_type,
        b.entity_id AS b, b.key AS b_key, b.name AS b_name, b.type AS b_type,
-       edge.weight, edge.relationships, edge.triples
+       edge.weight, edge.relationships, edge.triples, edge.evidence
 FROM edge JOIN named AS a ON a.place = edge.a JOIN named AS b ON b.place = edge.b
 ORDER BY edge.a, edge.b;
 

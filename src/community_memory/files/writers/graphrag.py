@@ -78,7 +78,7 @@ def write_graphrag(folder: Path, results: RunResults) -> int:
         "relationships": tables.relationships(),
         "communities": tables.communities(),
         "community_reports": tables.reports(),
-        "text_units": (),  # Its queries open this table, but we keep no documents.
+        "text_units": tables.text_units(),
     }
     with creating_folder(folder) as place, ExitStack() as files:
         for name, records in contents.items():
@@ -109,8 +109,8 @@ class _Tables:
                 "title": self._title(node.entity),
                 "type": node.entity.type or "",
                 "description": node.description,
-                "text_unit_ids": [],
-                "frequency": 0,
+                "text_unit_ids": [node.entity.entity_id],
+                "frequency": 1,
                 "degree": node.degree,
             }
 
@@ -132,10 +132,11 @@ class _Tables:
         for community, record in zip(self._results.communities, self._places(), strict=True):
             place = self._results.place(community)
             sources = (source.relationship_id for source in read_sources(tx, place))
+            members = [member.entity_id for member in read_members(tx, place)]
             yield record | {
-                "entity_ids": [member.entity_id for member in read_members(tx, place)],
+                "entity_ids": members,
                 "relationship_ids": [id_ for id_ in sources if id_ not in self._collapsed],
-                "text_unit_ids": [],
+                "text_unit_ids": members,
             }
 
     def reports(self) -> Iterator[Record]:
@@ -152,6 +153,17 @@ class _Tables:
                 "rank": 1.0,
                 "full_content": f"# {community.title}\n\n{community.summary}",
                 "full_content_json": json.dumps(report | {"rating": 1.0}, ensure_ascii=False),
+            }
+
+    def text_units(self) -> Iterator[Record]:
+        """One for each entity: we keep no documents, and global search fails without any."""
+        for node in self._results.nodes():
+            yield {
+                "id": node.entity.entity_id,
+                "text": f"{node.entity.name}\n{node.description}".rstrip(),
+                "entity_ids": [node.entity.entity_id],
+                "relationship_ids": [],
+                "covariate_ids": [],
             }
 
     def _places(self) -> Iterator[Record]:
