@@ -5,8 +5,9 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 
 from community_memory.errors import BadInput
-from community_memory.files.reading import Reading, listed, quoted
+from community_memory.files.reading import Reading, listed
 from community_memory.knowledge.records import Statement
+from community_memory.knowledge.text import quoted
 
 #: What a file may state. The rest of a ``Statement`` is not a file's to say.
 FIELDS = tuple(f for f in Statement._fields if f not in ("supersedes", "file", "line"))

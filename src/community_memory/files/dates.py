@@ -9,8 +9,9 @@ import dateutil.parser
 import dateutil.tz
 
 from community_memory.files.options import DateOrder
-from community_memory.files.reading import Reading, quoted
+from community_memory.files.reading import Reading
 from community_memory.knowledge.records import Statement
+from community_memory.knowledge.text import quoted
 
 #: How many rows may wait for a later one to show whether days or months come first.
 MAX_WAITING_ROWS = 50_000
@@ -52,7 +53,7 @@ def with_iso_dates(statements: Iterable[Statement], reading: Reading) -> Iterato
         first = waiting[0]
         text = first.valid_from if _differ(_both_meanings(first, reading)[0]) else first.valid_to
         raise reading.error(
-            f"The date {quoted(str(text))} could have its day or its month first. Say which with "
+            f"The date {quoted(text)} could have its day or its month first. Say which with "
             "--date-order day-first or --date-order month-first.",
             first.line,
         )
@@ -67,9 +68,7 @@ def _rewritten(statement: Statement, order: DateOrder | None, reading: Reading) 
     start, end = _both_meanings(statement, reading)
     if order not in start or order not in end:
         text = statement.valid_to if order in start else statement.valid_from
-        cause = (
-            f"The date {quoted(str(text))} is not {order}, as this file's dates were taken to be."
-        )
+        cause = f"The date {quoted(text)} is not {order}, as this file's dates were taken to be."
         raise reading.error(cause, statement.line)
     if (start[order], end[order]) == (statement.valid_from or None, statement.valid_to or None):
         return statement

@@ -36,7 +36,8 @@ def export(team: Team, format: ExportFormat, output: Output, *, run_id: str | No
                 return lines.write_json_lines(file, backup_lines(team))
             with team.transaction(snapshot=True) as tx:
                 if format == "edges":
-                    return lines.write_json_lines(file, lines.edge_documents(read_edges(tx, run_id)))
+                    edges = read_edges(tx, run_id)
+                    return lines.write_json_lines(file, lines.edge_documents(edges))
                 results = RunResults(tx, run_id)
                 if format == "communities":
                     return lines.write_json_lines(file, lines.community_documents(results))

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
+from community_memory.errors import BadInput
 from community_memory.files.options import ImportFormat
 from community_memory.files.readers.delimited import read_delimited
 from community_memory.files.readers.graphml import read_graphml
@@ -38,7 +40,9 @@ _LIGHTRAG_GRAPH = "graph_chunk_entity_relation.graphml"
 
 
 def is_backup(stream: Stream) -> bool:
-    return _BACKUP.match(stream.head.decode("utf-8-sig", errors="replace")) is not None
+    with suppress(BadInput):  # It isn't text.
+        return _BACKUP.match(stream.head_text()) is not None
+    return False
 
 
 def read(stream: Stream | Path, reading: Reading) -> Iterator[Statement]:
@@ -50,6 +54,10 @@ def read(stream: Stream | Path, reading: Reading) -> Iterator[Statement]:
         return read_graphrag(stream, reading)
     if not stream.head:
         raise reading.error("The file is empty.")
+    if is_backup(stream):
+        raise reading.error(
+            "This is a backup. Import it on its own, without --profile, --source or --column."
+        )
     match reading.options.format or _recognise(stream, reading):
         case "csv" | "tsv":
             return read_delimited(stream, reading)

@@ -13,10 +13,10 @@ from typing import NamedTuple
 from community_memory.files.cells import cell_text
 from community_memory.files.columns import FIELDS, column_word
 from community_memory.files.dates import with_iso_dates
-from community_memory.files.reading import Reading, quoted
+from community_memory.files.reading import Reading
 from community_memory.knowledge.evidence import with_chunks
 from community_memory.knowledge.records import Statement
-from community_memory.knowledge.text import fold
+from community_memory.knowledge.text import fold, quoted
 
 Attributes = Mapping[str, object]
 #: For each role, the attributes that may fill it, best first.

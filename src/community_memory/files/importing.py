@@ -1,11 +1,13 @@
 """Import files: all of them, or nothing."""
 
-from collections.abc import Callable, Iterable
+import json
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from dataclasses import asdict, dataclass
 from itertools import chain, starmap
 
 from community_memory.database.scope import Team
+from community_memory.files.formats import is_backup
 from community_memory.files.inputs import (
     AnyPath,
     chosen_columns,
@@ -20,7 +22,10 @@ from community_memory.files.options import (
     ImportFormat,
     ReadOptions,
 )
+from community_memory.files.readers.json_values import json_values
 from community_memory.files.reading import FileReport, Reading
+from community_memory.files.restoring import restore
+from community_memory.files.streams import Stream, reporting_read_errors
 from community_memory.knowledge.importing import import_statements
 from community_memory.knowledge.records import ImportResult
 
@@ -62,11 +67,23 @@ def import_files(
     names = path_names(paths)
     readings = [Reading("standard input" if n == STANDARD_INPUT else n, options) for n in names]
     with closing(open_each(names, readings, on_progress or (lambda _: None))) as inputs:
-        statements = chain.from_iterable(starmap(read_opened, inputs))
-        result = import_statements(
-            team, statements, profile=profile, source=source, replace=replace, dry_run=dry_run
-        )
+        first, reading = next(inputs)
+        as_it_is = len(names) == 1 and profile == "default" and source is None and not columns
+        if as_it_is and isinstance(first, Stream) and is_backup(first):
+            records = _backup_records(first, reading)
+            result = restore(team, records, file=reading.name, replace=replace, dry_run=dry_run)
+        else:
+            rows = chain.from_iterable(starmap(read_opened, chain([(first, reading)], inputs)))
+            result = import_statements(
+                team, rows, profile=profile, source=source, replace=replace, dry_run=dry_run
+            )
     return report(result, readings)
+
+
+def _backup_records(stream: Stream, reading: Reading) -> Iterator[tuple[int, object]]:
+    reading.format = "backup"
+    with reporting_read_errors(reading):
+        yield from json_values(stream, reading, json.JSONDecoder())
 
 
 def report(result: ImportResult, readings: Iterable[Reading]) -> ImportReport:

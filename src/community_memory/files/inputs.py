@@ -8,9 +8,10 @@ from community_memory.errors import BadInput
 from community_memory.files import formats
 from community_memory.files.columns import FIELDS, field_named
 from community_memory.files.options import STANDARD_INPUT, Columns
-from community_memory.files.reading import Reading, quoted
+from community_memory.files.reading import Reading
 from community_memory.files.streams import Stream, open_stream, reporting_read_errors
 from community_memory.knowledge.records import Statement
+from community_memory.knowledge.text import quoted
 
 AnyPath = str | os.PathLike[str]
 
@@ -29,7 +30,7 @@ def with_columns_found(statements: Iterable[Statement], reading: Reading) -> Ite
     yield from statements
     for field, column in reading.options.columns.items():
         if column and field not in reading.columns:
-            raise reading.error(f"There is no column {quoted(str(column))} to give the {field}.")
+            raise reading.error(f"There is no column {quoted(column)} to give the {field}.")
 
 
 def path_names(paths: AnyPath | Iterable[AnyPath]) -> list[str]:

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 
 from community_memory.errors import BadInput
 from community_memory.files.options import ReadOptions
+from community_memory.knowledge.text import quoted
 
 _NAMES_SHOWN = 12
-_CHARS_SHOWN = 60
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,11 +59,6 @@ class Reading:
                 "an edge's weight here is the number of sources behind it."
             )
         return FileReport(self.name, self.format, self.columns, tuple(notes))
-
-
-def quoted(text: str) -> str:
-    """A file's text, cut to fit in a message."""
-    return repr(text if len(text) <= _CHARS_SHOWN else text[:_CHARS_SHOWN] + "…")
 
 
 def listed(names: Iterable[str]) -> str:

@@ -8,8 +8,9 @@ from itertools import chain, islice
 from community_memory.files import columns
 from community_memory.files.cells import arranger
 from community_memory.files.dates import with_iso_dates
-from community_memory.files.reading import Reading, listed, quoted
+from community_memory.files.reading import Reading, listed
 from community_memory.knowledge.records import Statement
+from community_memory.knowledge.text import quoted
 
 #: A line number, and the cells that start there.
 Row = tuple[int, list[str]]

@@ -9,9 +9,10 @@ from defusedxml import DefusedXmlException
 from defusedxml.expatreader import DefusedExpatParser
 
 from community_memory.files.graphs import Edge, graph_statements
-from community_memory.files.reading import Reading, quoted
+from community_memory.files.reading import Reading
 from community_memory.files.streams import Stream
 from community_memory.knowledge.records import Statement
+from community_memory.knowledge.text import quoted
 
 MAX_DEPTH = 200
 

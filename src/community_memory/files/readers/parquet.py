@@ -10,9 +10,10 @@ from community_memory.files.cells import statement_maker
 from community_memory.files.columns import settle_columns
 from community_memory.files.dates import with_iso_dates
 from community_memory.files.extras import needing
-from community_memory.files.reading import Reading, quoted
+from community_memory.files.reading import Reading
 from community_memory.files.streams import Stream
 from community_memory.knowledge.records import Statement
+from community_memory.knowledge.text import quoted
 
 with needing("parquet", "Reading Parquet"):
     import pyarrow
@@ -53,7 +54,7 @@ class Table:
         except CommunityMemoryError:
             raise
         except (pyarrow.ArrowException, OSError, ValueError, OverflowError, KeyError) as error:
-            cause = f"This is not a Parquet file, or it is damaged: {quoted(str(error))}."
+            cause = f"This is not a Parquet file, or it is damaged: {quoted(error)}."
             raise self._reading.error(cause) from error
 
 

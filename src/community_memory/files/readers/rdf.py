@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from community_memory.files.extras import needing
-from community_memory.files.reading import Reading, quoted
+from community_memory.files.reading import Reading
 from community_memory.files.streams import Stream
 from community_memory.knowledge.records import Statement
+from community_memory.knowledge.text import quoted
 
 with needing("rdf", "Reading Turtle or N-Triples"):
     from rdflib import RDF, BNode, Graph, Literal

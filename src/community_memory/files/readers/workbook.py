@@ -10,10 +10,11 @@ from typing import Any
 from community_memory.errors import CommunityMemoryError
 from community_memory.files.cells import cell_text
 from community_memory.files.extras import needing
-from community_memory.files.reading import Reading, listed, quoted
+from community_memory.files.reading import Reading, listed
 from community_memory.files.streams import Stream, check_expansion
 from community_memory.files.tables import Row, find_header, read_table, take_head
 from community_memory.knowledge.records import Statement
+from community_memory.knowledge.text import quoted
 
 with needing("excel", "Reading an Excel workbook"):
     import openpyxl
@@ -97,5 +98,5 @@ def _reporting_damage(reading: Reading) -> Iterator[None]:
         raise
     except Exception as error:  # The library lets through whatever its own parts raise.
         raise reading.error(
-            f"This is not an Excel workbook (.xlsx), or it is damaged: {quoted(str(error))}."
+            f"This is not an Excel workbook (.xlsx), or it is damaged: {quoted(error)}."
         ) from error
