@@ -15,6 +15,7 @@ from community_memory.communities.records import Freshness, StaleReason
 from community_memory.communities.runs import KeptRun, kept_run
 from community_memory.database.scope import Transaction
 from community_memory.database.statements import load_sql
+from community_memory.knowledge.mirroring import mirror_is_stale
 from community_memory.knowledge.settings import Settings
 
 SQL = load_sql(__file__)
@@ -46,6 +47,8 @@ def read_current(tx: Transaction, settings: Settings) -> Current | None:
     reason: StaleReason | None = None
     if run.configuration_hash != Configuration.of(settings).hash:
         reason = "configuration_changed"
+    elif mirror_is_stale(tx, settings):
+        reason = "mirror_behind"
     elif freshness.age_seconds > settings.max_age_seconds:
         reason = "too_old"
     return Current(run, row.now, freshness, reason)

@@ -25,7 +25,7 @@ LATERAL (
 ) AS c;
 
 -- name: renamed
--- The leaves of the entities that were renamed, merged or purged since the run.
+-- The leaves of the entities that were renamed or merged since the run.
 SELECT DISTINCT leaf.lineage_id
 FROM change,
 LATERAL (
@@ -126,4 +126,16 @@ WHERE (
         WHERE relationship_id = source.relationship_id
     )
     LIMIT 1
-) IS NULL;
+) IS NULL
+-- A community of one has no sources to show that its member was purged.
+AND (
+    SELECT member.entity_id
+    FROM subtree(%(team)s, %(generation)s, asked.lineage_id) AS below,
+    LATERAL (
+        SELECT entity_id FROM community_member
+        WHERE team_id = %(team)s AND lineage_id = below.lineage_id
+          AND alive(born, ended, %(generation)s)
+        OFFSET 0
+    ) AS member
+    LIMIT 1
+) IS NOT NULL;

@@ -23,7 +23,7 @@ StaleReason = Literal[
 STALE_BECAUSE: dict[StaleReason, str] = {
     "source_changed": "a relationship behind it has changed",
     "source_lapsed": "a relationship behind it has lapsed with time",
-    "member_renamed": "a member has been renamed, merged or purged",
+    "member_renamed": "a member has been renamed or merged",
     "too_old": "the last published run is older than max_age_seconds",
     "configuration_changed": "the algorithm or its settings have changed since the run",
     "mirror_behind": "the last good sync with the host is older than max_sync_age_seconds",
