@@ -1,9 +1,11 @@
 """A plain, slow model of the rules for communities, and of what a refresh is given."""
 
 from collections import Counter
+from itertools import combinations
 
 import networkx as nx
 import numpy as np
+from hypothesis import strategies as st
 
 from community_memory.clustering.contract import Configuration
 from community_memory.clustering.graph import NONE, Graph
@@ -13,6 +15,35 @@ from community_memory.clustering.region import Region, Widen
 DEFAULTS = Configuration(
     resolution=1.0, seed=0, min_community_size=2, max_community_size=50, max_edge_weight=3
 )
+
+# Small sizes, so that small graphs give deep trees and run into both limits.
+configurations = st.builds(
+    lambda resolution, seed, least, room: Configuration(resolution, seed, least, least + room, 3),
+    st.sampled_from([1.0, 0.1, 4.0]),
+    st.integers(0, 9),
+    st.sampled_from([2, 1, 3, 5]),
+    st.sampled_from([3, 0, 1, 8]),
+)
+
+
+def clique(first, end):
+    return list(combinations(range(first, end), 2))
+
+
+def random_pair(chance, node_count):
+    """Mostly near neighbours, sometimes a far one, and sometimes the hub, which is node 0."""
+    a = chance.randrange(1, node_count)
+    step = chance.choice([1, 1, 2, 3, 5, chance.randrange(1, node_count)])
+    b = (a + step) % node_count if chance.random() < 0.85 else 0
+    return min(a, b), max(a, b)
+
+
+def random_edges(chance):
+    """``{pair: weight}`` and a node count: from scattered fragments to one dense component."""
+    node_count = chance.choice([6, 12, 30, 80, 160])
+    draws = int(node_count * chance.choice([0.5, 1, 1.5, 3]))
+    edges = {random_pair(chance, node_count): chance.choice([1, 1, 3]) for _ in range(draws)}
+    return edges, node_count
 
 
 def graph_of(edges, node_count=None):

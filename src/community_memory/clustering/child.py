@@ -4,6 +4,7 @@ Loading them takes twenty times as long as a fork, and a fork still starts clean
 and gives all of its memory back. The launcher itself never reads a job.
 """
 
+import importlib
 import os
 import pickle
 import pkgutil
@@ -12,13 +13,13 @@ import signal
 import socket
 import sys
 import threading
+from contextlib import suppress
 from typing import NoReturn
 
 import psutil
 
 from community_memory.clustering.outcomes import Limits
 
-_PRELOADED = ("community_memory.clustering.hierarchy", "community_memory.clustering.refreshing")
 # Stacks count against the cap in full, and the default is 8 MB a thread.
 _THREAD_STACK_BYTES = 2**20
 _PEAK_UNITS_PER_MB = 2**20 if sys.platform == "darwin" else 2**10
@@ -27,8 +28,9 @@ _OUT_OF_MEMORY_STATUS = 3
 
 def launch(control: socket.socket, lifeline: int) -> None:
     """For each socket that arrives, run the job on it, and report how its process ended."""
-    for module in _PRELOADED:
-        pkgutil.resolve_name(module)
+    # A job meets the same error again, and has a way to report it.
+    with suppress(ImportError):
+        importlib.import_module("community_memory.clustering.refreshing")
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     threading.stack_size(_THREAD_STACK_BYTES)
     while descriptors := socket.recv_fds(control, 1, 1)[1]:

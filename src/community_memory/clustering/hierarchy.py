@@ -4,8 +4,8 @@ import numpy as np
 
 from community_memory.clustering import contract
 from community_memory.clustering.contract import Configuration
-from community_memory.clustering.graph import NONE, Graph, Ints, Mask
-from community_memory.clustering.matrices import components
+from community_memory.clustering.graph import NONE, Graph, Ints
+from community_memory.clustering.matrices import breadth_first, components
 from community_memory.clustering.partition import partition
 from community_memory.clustering.tree import (
     Hierarchy,
@@ -78,12 +78,15 @@ def divide_groups(graph: Graph, group_of: Ints, configuration: Configuration) ->
 
 def _divide_graph(graph: Graph, configuration: Configuration) -> Ints:
     """Each node's level-0 community."""
-    placed = _in_large_enough_component(graph, configuration.min_community_size)
-    nodes = np.flatnonzero(placed)
+    component = components(graph)
+    # A node with no edge is no part of the graph, whatever the minimum.
+    placed = np.bincount(component)[component] >= max(configuration.min_community_size, 2)
+    # With neighbours close together in memory, Leiden is over half as fast again on a large graph.
+    nodes = breadth_first(graph, component)
+    nodes = nodes[placed[nodes]]
     top_of = np.full(graph.node_count, NONE, np.int32)
     if len(nodes):
-        if not placed.all():
-            graph = _numbered(graph.where(placed[graph.a]), nodes)
+        graph = _numbered(graph, nodes)
         large = len(graph.a) >= contract.LARGE_GRAPH_EDGES
         effort = contract.LARGE_GRAPH_EFFORT if large else contract.SMALL_GRAPH_EFFORT
         starts = np.array([0, len(nodes)])
@@ -91,16 +94,11 @@ def _divide_graph(graph: Graph, configuration: Configuration) -> Ints:
     return top_of
 
 
-def _in_large_enough_component(graph: Graph, min_size: int) -> Mask:
-    component = components(graph)
-    # A node with no edge is no part of the graph, whatever the minimum.
-    return np.bincount(component)[component] >= max(min_size, 2)
-
-
 def _numbered(graph: Graph, nodes: Ints) -> Graph:
-    """The graph with its nodes numbered by their place in ``nodes``, which holds every end."""
+    """The graph among these nodes, numbered by their place. No edge may lead out of them."""
     place = renumbering(nodes, graph.node_count)
-    return Graph(len(nodes), place[graph.a], place[graph.b], graph.weight)
+    among = Graph(len(nodes), place[graph.a], place[graph.b], graph.weight)
+    return among if len(nodes) == graph.node_count else among.where(among.a != NONE)
 
 
 def _anchors(parent: Ints, leaf_of: Ints, degree: Ints) -> Ints:

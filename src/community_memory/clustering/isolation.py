@@ -26,6 +26,7 @@ from community_memory.clustering.tree import Hierarchy, Tree
 
 _POLL_SECONDS = 0.05
 _REPORT_BYTES = 256
+_LOST = Crashed("The clustering process was killed, or could not start.")
 
 
 def _never() -> bool:
@@ -84,6 +85,8 @@ def run_capped(
             while outcome is None:
                 if wait([exchange], _POLL_SECONDS).done:
                     outcome = exchange.result()
+                elif not launcher.is_alive():
+                    outcome = _LOST
                 elif cancelled():
                     outcome = Cancelled()
                 elif time.monotonic() >= deadline:
@@ -117,7 +120,7 @@ def _exchange(
     try:
         code, starved, peak_mb = pickle.loads(launcher.control.recv(_REPORT_BYTES))
     except (OSError, EOFError):
-        return Crashed("The clustering process was killed, or could not start.")
+        return _LOST
 
     if starved or peak_mb > limits.max_memory_mb:
         return OutOfMemory(peak_mb)

@@ -45,7 +45,10 @@ class Launcher:
             )
 
     def is_alive(self) -> bool:
-        return self._process.poll() is None
+        # Not poll(): until the process is reaped, no other can be given its group's number.
+        with suppress(psutil.Error):
+            return psutil.Process(self._process.pid).status() != psutil.STATUS_ZOMBIE
+        return False
 
     def job_memory_mb(self) -> float:
         """The resident size of the running job's process, or 0 without one."""

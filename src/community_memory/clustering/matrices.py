@@ -20,6 +20,16 @@ def components(graph: Graph) -> Ints:
     return csgraph.connected_components(_one_way(graph), directed=False)[1]
 
 
+def breadth_first(graph: Graph, component: Ints) -> Ints:
+    """The nodes, outwards from the first of each component."""
+    root = graph.node_count
+    firsts = np.unique(component, return_index=True)[1].astype(np.int32)
+    spokes = Graph(root + 1, np.full_like(firsts, root), firsts, np.ones_like(firsts))
+    rooted = adjacency(graph.plus(spokes))
+    order: Ints = csgraph.breadth_first_order(rooted, root, return_predecessors=False)
+    return order[1:]
+
+
 def _one_way(graph: Graph) -> "sparse.csr_array[np.float64]":
     ends = graph.a.astype(np.int32, copy=False), graph.b.astype(np.int32, copy=False)
     shape = (graph.node_count, graph.node_count)
