@@ -5,7 +5,8 @@ import os
 import click
 
 from community_memory.cli.options import json_option
-from community_memory.cli.output import count, notice, print_json, say
+from community_memory.cli.output import notice, print_json, say
+from community_memory.wording import count
 
 
 @click.group()

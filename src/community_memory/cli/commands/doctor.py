@@ -3,7 +3,8 @@
 import click
 
 from community_memory.cli.options import json_option
-from community_memory.cli.output import count, print_json, say
+from community_memory.cli.output import print_json, say
+from community_memory.wording import count
 
 
 @click.command()

@@ -1,0 +1,132 @@
+"""The faults. Each begins at once, in a run's phase, and then is seen through to its end."""
+
+import itertools
+import random
+import signal
+from contextlib import closing, suppress
+
+import psutil
+import redis
+
+from community_memory.database import embedded
+from community_memory.detection.meter import PHASES
+from tests.support.workers import has_ended
+
+
+class Fault:
+    is_fatal = False
+
+    def follow_up(self, fleet, worker, begun):
+        pass
+
+
+class KillWorker(Fault):
+    is_fatal = True
+    number = signal.SIGKILL
+    status = -signal.SIGKILL
+
+    def begin(self, fleet, worker):
+        children = worker.descendants()
+        worker.process.send_signal(self.number)
+        return children
+
+    def follow_up(self, fleet, worker, children):
+        assert worker.process.wait(60) == self.status
+        fleet.wait_until(lambda: all(map(has_ended, children)))
+
+
+class TerminateWorker(KillWorker):
+    number = signal.SIGTERM
+    status = 0
+
+
+class KillChild(Fault):
+    def begin(self, fleet, worker):
+        for child in reversed(worker.descendants()):
+            with suppress(psutil.NoSuchProcess):
+                child.kill()
+
+
+class PauseWorker(Fault):
+    def begin(self, fleet, worker):
+        worker.process.send_signal(signal.SIGSTOP)
+
+    def follow_up(self, fleet, worker, begun):
+        """While it is frozen, its lease must go and writers must get through."""
+        held = "SELECT 1 FROM community_memory.lease WHERE pid = %s"
+        with fleet.server.superuser("community_memory") as admin:
+            fleet.wait_until(lambda: not admin.execute(held, [worker.process.pid]).fetchone())
+        fleet.wait_for_writes()
+        worker.process.send_signal(signal.SIGCONT)
+
+
+class DropConnections(Fault):
+    def begin(self, fleet, worker):
+        with fleet.server.superuser() as admin:
+            admin.execute("""
+                SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+                WHERE usename = 'community_memory'
+            """)
+
+
+class RestartPostgres(Fault):
+    def begin(self, fleet, worker):
+        embedded.stop(fleet.server.home)
+
+    def follow_up(self, fleet, worker, begun):
+        embedded.start(fleet.server.home)
+
+
+class KillPostgres(RestartPostgres):
+    def begin(self, fleet, worker):
+        server = embedded.server_process(fleet.server.cluster)
+        server.kill()
+        fleet.wait_until(lambda: has_ended(server))
+
+
+class KillPgBouncer(Fault):
+    def begin(self, fleet, worker):
+        fleet.pgbouncer.kill()
+
+    def follow_up(self, fleet, worker, begun):
+        fleet.pgbouncer.start()
+
+
+class LoseRedis(Fault):
+    def begin(self, fleet, worker):
+        with closing(redis.Redis.from_url(fleet.redis.url)) as client:
+            client.flushall()
+        fleet.redis.kill()
+
+    def follow_up(self, fleet, worker, begun):
+        ended = len(worker.events("run.ended"))
+        fleet.wait_until(lambda: len(worker.events("run.ended")) > ended)
+        fleet.redis.start()
+
+
+FAULTS = (
+    KillWorker(),
+    TerminateWorker(),
+    KillChild(),
+    PauseWorker(),
+    DropConnections(),
+    RestartPostgres(),
+    KillPostgres(),
+    KillPgBouncer(),
+    LoseRedis(),
+)
+_LONGEST_DELAY_SECONDS = 0.005
+
+
+def strikes(seed):
+    """An endless series of (fault, phase, delay).
+
+    Each round has every fault once and every phase, and successive rounds pair each fault with
+    each phase in turn.
+    """
+    chance = random.Random(seed)
+    faults = chance.sample(FAULTS, len(FAULTS))
+    for turn in itertools.count():
+        for place, fault in enumerate(faults):
+            phase = PHASES[(place + turn) % len(PHASES)]
+            yield fault, phase, chance.uniform(0, _LONGEST_DELAY_SECONDS)

@@ -1,0 +1,142 @@
+"""A small deployment under load: PostgreSQL, PgBouncer, Redis and two workers."""
+
+import threading
+import time
+from collections import Counter
+from contextlib import ExitStack, contextmanager, suppress
+
+import community_memory as cm
+from tests.faults.load import TeamLoad, repeating
+from tests.support.postgres import Server, scratch_folder
+from tests.support.services import PgBouncer, Redis
+from tests.support.waiting import wait_until
+from tests.support.workers import WorkerProcess
+
+TEAMS = 2
+LEASE_SECONDS = 2
+SETTINGS = {"window_seconds": 1, "min_changes": 1, "runs_kept": 3, "lease_seconds": LEASE_SECONDS}
+
+LITTER = """
+    SELECT (SELECT count(*) FROM run WHERE status = 'running') + count(*)
+    FROM (SELECT born, ended FROM community UNION ALL SELECT born, ended FROM community_member
+          UNION ALL SELECT born, ended FROM community_source
+          UNION ALL SELECT born, ended FROM community_summary) AS result
+    WHERE born NOT IN (SELECT generation FROM run WHERE status = 'completed')
+       OR ended NOT IN (SELECT generation FROM run WHERE status = 'completed')
+"""
+
+
+@contextmanager
+def running_fleet(seed):
+    with ExitStack() as stack:
+        yield Fleet(stack, seed)
+
+
+class Fleet:
+    def __init__(self, stack, seed):
+        folder = stack.enter_context(scratch_folder())
+        self.server = Server(folder / "home")
+        self.redis = stack.enter_context(Redis(folder))
+        self.pgbouncer = stack.enter_context(PgBouncer(folder, self.server.cluster))
+        database = stack.enter_context(cm.connect(self.pgbouncer.url))
+        self.loads = []
+        for number in range(TEAMS):
+            team = database.team(f"team {number}", create=True)
+            cm.update_settings(team, **SETTINGS)
+            self.loads.append(TeamLoad(team, seed + number))
+
+        self._stack = stack
+        self._trap = None
+        self._trap_lock = threading.Lock()
+        self._problems = []
+        self._everyone = []
+        # One through the pooler and one direct, as a fault looks different from each.
+        self._urls = (self.pgbouncer.url, self.server.cluster.url())
+        self._workers = [self._start_worker(url) for url in self._urls]
+        self._writers = stack.enter_context(ExitStack())
+        self._writers.enter_context(repeating([t.write for t in self.loads], 0.1, self._problems))
+        stack.enter_context(repeating([t.read for t in self.loads], 0.1, self._problems))
+
+    def strike(self, fault, phase, delay_seconds):
+        """Apply a fault to the next worker that enters a phase, and then check every promise."""
+        struck = []
+
+        def spring(worker):
+            time.sleep(delay_seconds)
+            struck.append((worker, fault.begin(self, worker)))
+
+        self._trap = (phase, spring)
+        worker, begun = self.wait_until(lambda: struck)[0]
+        fault.follow_up(self, worker, begun)
+        for index, worker in enumerate(self._workers):
+            if worker.process.poll() is not None:
+                assert fault.is_fatal, f"The worker died: {worker.lines[-5:]}"
+                self._workers[index] = self._start_worker(self._urls[index])
+        self._check_recovery()
+
+    def settle(self):
+        """Stop writing. Every team must become exactly current, with nothing left staged."""
+        self._writers.close()
+        for load in self.loads:
+            self.wait_until(lambda load=load: len(set(load.sequences())) == 1)
+            self.wait_until(lambda load=load: _litter(load.team) == 0)
+            load.read()
+            load.check_no_write_is_lost()
+        self._check_logs()
+
+    def wait_until(self, condition):
+        def met():
+            if self._problems:
+                raise self._problems[0]
+            with suppress(cm.Unavailable):
+                return condition()
+
+        return wait_until(met, explain=lambda: "".join(self._last_lines()))
+
+    def wait_for_writes(self):
+        before = [load.writes for load in self.loads]
+        self.wait_until(lambda: all(t.writes > n for t, n in zip(self.loads, before, strict=True)))
+
+    def _check_recovery(self):
+        self.wait_for_writes()
+        targets = self.wait_until(lambda: [load.sequences().written for load in self.loads])
+        for load, target in zip(self.loads, targets, strict=True):
+            self.wait_until(lambda load=load, target=target: load.sequences().published >= target)
+            self.wait_until(lambda load=load, before=load.reads: load.reads > before)
+            self.wait_until(lambda load=load: load.check_no_write_is_lost() is None)
+        self._check_logs()
+
+    def _check_logs(self):
+        """No window was ended twice, and no fault showed a worker an error it didn't expect."""
+        ended = Counter(
+            (event["team"], event["window"])
+            for worker in self._everyone
+            for event in worker.events("run.ended")
+        )
+        assert [window for window, times in ended.items() if times > 1] == []
+        for worker in self._everyone:
+            assert worker.events("turn.failed") + worker.events("poll.failed") == []
+
+    def _start_worker(self, url):
+        worker = WorkerProcess(url, self._on_event, REDIS_URL=self.redis.url)
+        self._everyone.append(self._stack.enter_context(worker))
+        worker.wait_for("worker.started")
+        return worker
+
+    def _on_event(self, worker, event):
+        with self._trap_lock:
+            if not self._trap or event.get("phase") != self._trap[0] or worker.process.poll():
+                return
+            (_, spring), self._trap = self._trap, None
+        try:
+            spring(worker)
+        except BaseException as problem:
+            self._problems.append(problem)
+
+    def _last_lines(self):
+        return [line for worker in self._workers for line in ["\n", *worker.lines[-15:]]]
+
+
+def _litter(team):
+    with team.transaction(snapshot=True) as tx:
+        return tx.value(LITTER)

@@ -1,0 +1,124 @@
+"""Writers and readers that keep going through every fault, and remember what they were told."""
+
+import itertools
+import random
+import threading
+from contextlib import contextmanager, suppress
+
+import community_memory as cm
+
+GROUPS = 12
+GROUP_SIZE = 8
+
+# Each relationship is written once and retracted at most once, so the change log alone says what
+# the input was at any sequence. One statement, so that it can't be torn.
+PUBLISHED = """
+    SELECT run.run_id, run.status, run.community_count,
+        run.node_count - run.unplaced_entities AS placed,
+        (SELECT count(*) FROM community WHERE alive(born, ended, generation)) AS communities,
+        (SELECT count(*) FROM community_summary WHERE alive(born, ended, generation)) AS summaries,
+        (SELECT count(*) FROM community_member WHERE alive(born, ended, generation)) AS members,
+        ARRAY(SELECT ARRAY[relationship_id, version] FROM community_source
+              WHERE alive(born, ended, generation) ORDER BY 1) AS sources,
+        ARRAY(SELECT ARRAY[relationship_id, 1] FROM change WHERE sequence <= source_change_sequence
+              GROUP BY relationship_id HAVING bool_and(added) ORDER BY 1) AS expected
+    FROM team JOIN run ON run.run_id = current_run_id
+"""
+OUTCOMES = "SELECT window_key, run_id, status, completed_at FROM run WHERE status <> 'running'"
+
+
+class TeamLoad:
+    def __init__(self, team, seed):
+        self.team = team
+        self.acknowledged = {}
+        self.outcomes = {}
+        self.writes = self.reads = 0
+        self._random = random.Random(seed)
+        self._numbers = itertools.count()
+        self._retractable = []
+        self._remember([self._statement() for _ in range(GROUPS * GROUP_SIZE * 2)])
+
+    def write(self):
+        if self._random.random() < 0.45 and self._retractable:
+            chosen = self._retractable.pop(self._random.randrange(len(self._retractable)))
+            # If the reply is lost, either status is right.
+            self.acknowledged[chosen] = {"active", "retracted"}
+            cm.retract(self.team, chosen)
+            self.acknowledged[chosen] = {"retracted"}
+        elif self._random.random() < 0.02:
+            cm.update_settings(self.team, seed=self._random.randrange(1_000))  # A full run.
+        else:
+            self._remember([self._statement()])
+        self.writes += 1
+
+    def read(self):
+        with self.team.transaction(snapshot=True) as tx:
+            run, outcomes = tx.row(PUBLISHED), tx.rows(OUTCOMES)
+        if run:
+            assert run.status == "completed", f"A {run.status} run was published"
+            assert run.sources == run.expected, f"Run {run.run_id} mixes versions"
+            assert run.communities == run.summaries == run.community_count, "A partial run"
+            assert run.members == run.placed, f"Run {run.run_id} lacks members"
+        for window, *outcome in outcomes:
+            assert self.outcomes.setdefault(window, outcome) == outcome, (
+                f"{window} has two outcomes"
+            )
+        assert len(outcomes) == len(self.outcomes), "An outcome has gone"
+        shown = cm.list_communities(self.team)
+        assert len({community.run_id for community in shown}) <= 1, "A list mixes runs"
+        self.reads += 1
+
+    def check_no_write_is_lost(self):
+        promised = self.acknowledged.copy()
+        with self.team.transaction(snapshot=True) as tx:
+            rows = tx.rows("SELECT relationship_id, status FROM relationship")
+        stored = {self.team.ids.format("rel", number): status for number, status in rows}
+        for written, statuses in promised.items():
+            # A retraction may have begun since the copy.
+            allowed = statuses | self.acknowledged[written]
+            assert stored.get(written) in allowed, f"The write of {written} was lost"
+
+    def sequences(self):
+        """The team's, and its current run's."""
+        with self.team.transaction(snapshot=True) as tx:
+            return tx.row("""
+                SELECT change_sequence AS written, coalesce(source_change_sequence, 0) AS published
+                FROM team LEFT JOIN run ON run.run_id = current_run_id
+            """)
+
+    def _remember(self, statements):
+        for written in cm.remember(self.team, statements):
+            self.acknowledged[written.relationship_id] = {"active"}
+            self._retractable.append(written.relationship_id)
+
+    def _statement(self):
+        group = self._random.randrange(GROUPS)
+        other = group if self._random.random() < 0.9 else self._random.randrange(GROUPS)
+        a, b = self._random.sample(range(GROUP_SIZE), 2)
+        # A scope of its own makes it a new relationship, though its ends be old ones.
+        scope = str(next(self._numbers))
+        return cm.Statement(f"node {group}.{a}", "calls", f"node {other}.{b}", scope=scope)
+
+
+@contextmanager
+def repeating(actions, seconds_between, problems):
+    """Do each action over and over, in a thread of its own. Only an outage is excused."""
+    stop = threading.Event()
+
+    def repeat(action):
+        try:
+            while not stop.wait(seconds_between):
+                with suppress(cm.Unavailable):
+                    action()
+        except BaseException as problem:
+            problems.append(problem)
+
+    threads = [threading.Thread(target=repeat, args=[action], daemon=True) for action in actions]
+    for thread in threads:
+        thread.start()
+    try:
+        yield
+    finally:
+        stop.set()
+        for thread in threads:
+            thread.join()

@@ -1,0 +1,15 @@
+import itertools
+
+from tests.faults.faults import FAULTS, strikes
+from tests.faults.fleet import running_fleet
+
+SEED = 1
+
+
+def test_the_fleet_keeps_its_promises_through_each_kind_of_fault():
+    """No write is lost, no window has two outcomes, no reader sees a torn run, all catch up."""
+    with running_fleet(SEED) as fleet:
+        for fault, phase, delay in itertools.islice(strikes(SEED), len(FAULTS)):
+            print(type(fault).__name__, "in", phase)
+            fleet.strike(fault, phase, delay)
+        fleet.settle()
