@@ -148,5 +148,7 @@ def test_names_never_control_the_terminal(cli, team):
 
 def test_the_commands_load_nothing_slow_until_they_run():
     code = "import sys, community_memory.cli.main; print(*sys.modules)"
-    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
+    loaded = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, check=True
+    )
     assert not {"numpy", "psycopg", "jinja2", "rich", "pydantic"} & set(loaded.stdout.split())

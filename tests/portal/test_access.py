@@ -45,7 +45,9 @@ def test_a_link_works_once_and_at_any_server(database, team):
     assert "used or has expired" in second.get(link).text
     assert not signed_in(second)
     second.cookies = first.cookies
-    assert second.post("/settings", data={"csrf_token": first.csrf_token(), "seed": "7"}).is_redirect
+    assert second.post(
+        "/settings", data={"csrf_token": first.csrf_token(), "seed": "7"}
+    ).is_redirect
     assert cm.get_settings(team).seed == 7
 
 

@@ -4,11 +4,17 @@ import random
 
 import pytest
 
-from community_memory.portal.drawing import labels, packing
+from community_memory.portal.drawing import insides, labels
 from community_memory.portal.drawing.layout import Link, arrange
 from community_memory.portal.drawing.pictures import draw_graph, draw_map
 
-NAMES = ["Ada", "The Payments Reconciliation Platform, and more", "W" * 500, "支付对账平台" * 9, "e\u0301"]
+NAMES = [
+    "Ada",
+    "The Payments Reconciliation Platform, and more",
+    "W" * 500,
+    "支付对账平台" * 9,
+    "e\u0301",
+]
 
 
 def sample(seed):
@@ -56,8 +62,9 @@ def test_linked_boxes_end_up_together():
 
 def test_parts_stay_inside_their_community_and_apart():
     groups = [sample(seed)[1] for seed in range(24)]
-    for group, discs in zip(groups, packing.pack(groups), strict=True):
-        assert len(discs) == min(len(group), packing.MAX_DISCS)
+    for group, inside in zip(groups, insides.pack(groups), strict=True):
+        discs = inside.discs
+        assert len(discs) == min(len(group), insides.MAX_DISCS)
         assert all(math.hypot(disc.x, disc.y) + disc.radius <= 1 for disc in discs)
         for a, b in itertools.combinations(discs, 2):
             assert math.dist(a[:2], b[:2]) >= a.radius + b.radius

@@ -84,7 +84,7 @@ def test_a_large_team_is_shown_in_part_and_says_so(operator, team):
     star = operator.read(page_of(cm.list_communities(team)[0]))
     assert f"1–{MEMBERS_PER_PAGE} of 501" in star
     assert "of 501 members" in star
-    assert len(set(re.findall(r"spoke \d+", star))) < 2 * MEMBERS_PER_PAGE
+    assert star.count("spoke") < 4 * MEMBERS_PER_PAGE
 
 
 def test_an_earlier_run_can_be_browsed_and_compared(operator, team, run):
@@ -126,11 +126,15 @@ def test_a_run_that_is_too_large_says_what_to_do(operator, team, run):
         document = operator.get(path).text
         assert refused.reason in text_of(document)
         assert 'href="/settings#max_edges"' in document
-    assert f"Edges{run.edge_count} of 5" in operator.read(f"/runs/{refused.run_id}").replace("Edges ", "Edges")
+    assert f"Edges{run.edge_count} of 5" in operator.read(f"/runs/{refused.run_id}").replace(
+        "Edges ", "Edges"
+    )
 
 
 def test_every_setback_has_a_next_step(run):
-    steps = {next_step(dataclasses.replace(run, status=s)) for s in ("stale", "failed", "too_large")}
+    steps = {
+        next_step(dataclasses.replace(run, status=s)) for s in ("stale", "failed", "too_large")
+    }
     assert len(steps - {None}) == 3
     assert next_step(run) is None
 

@@ -7,19 +7,20 @@ from typing import Any
 
 from community_memory.communities.freshness import Current, stale_among
 from community_memory.communities.reading import Place, read_lineages
-from community_memory.communities.records import Community, Member
+from community_memory.communities.records import Community
 from community_memory.communities.runs import KeptRun
 from community_memory.database.scope import Transaction
 from community_memory.database.statements import load_sql
-from community_memory.portal.drawing import packing
+from community_memory.portal.drawing import insides
 from community_memory.portal.drawing.layout import Link
-from community_memory.portal.drawing.pictures import Picture, draw_graph, draw_map
+from community_memory.portal.drawing.pictures import Picture, draw_map
 
 SQL = load_sql(__file__)
 
 _BAND_STARTS = (1, 3, 6, 11, 21, 51, 201, 1_001, 10_001)
 _CHECKED_FOR_FRESHNESS = 1_000
-_FACTS_PER_ENTITY = 5
+_MOST_WITH_GRAPHS = 12
+_MOST_SOURCES_INSIDE = 300
 _TOP = 0
 
 
@@ -42,15 +43,7 @@ class Staleness:
 @dataclass(frozen=True, slots=True)
 class CommunityMap:
     communities: Sequence[Community]
-    insides: list[list[packing.Disc]]
-    pictures: list[Picture]
-
-
-@dataclass(frozen=True, slots=True)
-class MemberGraph:
-    members: Sequence[Member]
-    #: For each member, a few of the relationships that are drawn, in words.
-    facts: list[list[str]]
+    insides: list[insides.Inside]
     pictures: list[Picture]
 
 
@@ -118,32 +111,34 @@ class Atlas:
         position = {self.place(sibling).lineage: index for index, sibling in enumerate(siblings)}
         rows = self._rows("links", lineages=list(position))
         links = [Link(*sorted((position[a], position[b])), weight) for a, b, weight in rows]
-        parts: list[list[int]] = [[] for _ in siblings]
-        for row in self._rows("largest_children", lineages=list(position), limit=packing.MAX_DISCS):
-            parts[position[row.parent_lineage_id]].append(row.size)
-        insides = [
-            discs or packing.dots(sibling.size)
-            for sibling, discs in zip(siblings, packing.pack(parts), strict=True)
-        ]
         pictures = draw_map(
             [each.title for each in siblings], [each.size for each in siblings], links
         )
-        return CommunityMap(siblings, insides, pictures)
+        return CommunityMap(siblings, self._insides(siblings), pictures)
 
-    def graph(self, members: Sequence[Member]) -> MemberGraph | None:
-        if not members:
-            return None
-        position = {self.tx.ids.parse("ent", m.entity_id): at for at, m in enumerate(members)}
-        facts: dict[int, list[str]] = defaultdict(list)
-        pairs = set()
-        rows = self._rows("edges", entities=list(position), run=self.run.number)
-        for a, b, predicate in sorted((position[s], position[o], p) for s, o, p in rows):
-            pairs.add(Link(min(a, b), max(a, b), 1))
-            facts[a].append(f"{predicate} {members[b].name}")
-            facts[b].append(f"{members[a].name} {predicate} this")
-        pictures = draw_graph([m.name for m in members], [m.score for m in members], sorted(pairs))
-        few = [facts[index][:_FACTS_PER_ENTITY] for index in range(len(members))]
-        return MemberGraph(members, few, pictures)
+    def _insides(self, siblings: Sequence[Community]) -> list[insides.Inside]:
+        """Parts as discs. A leaf shows its members: as a graph if there is room, else as dots."""
+        lineages = [self.place(sibling).lineage for sibling in siblings]
+        parts = defaultdict(list)
+        for row in self._rows("largest_children", lineages=lineages, limit=insides.MAX_DISCS):
+            parts[row.parent_lineage_id].append(row.size)
+        drawn = dict(zip(parts, insides.pack(list(parts.values())), strict=True))
+        roomy = [
+            lineage
+            for lineage, sibling in zip(lineages, siblings, strict=True)
+            if sibling.leaf
+            and len(siblings) <= _MOST_WITH_GRAPHS
+            and sibling.size <= insides.MAX_DOTS
+            and sibling.source_count <= _MOST_SOURCES_INSIDE
+        ]
+        edges = defaultdict(list)
+        for lineage, subject, other in self._rows("leaf_edges", lineages=roomy):
+            edges[lineage].append((subject, other))
+        drawn |= {lineage: insides.graph(pairs) for lineage, pairs in edges.items()}
+        return [
+            drawn.get(lineage) or insides.dots(sibling.size)
+            for lineage, sibling in zip(lineages, siblings, strict=True)
+        ]
 
     def _rows(self, name: str, **parameters: object) -> list[Any]:
         return self.tx.rows(SQL[name], generation=self.run.generation, **parameters)

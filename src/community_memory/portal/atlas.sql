@@ -71,19 +71,17 @@ FROM (
 ORDER BY weight DESC, lineage_id
 LIMIT %(limit)s;
 
--- name: edges
--- What is eligible between these entities: now, or at the time that the run was asked about.
-SELECT e.subject_id, e.object_id, p.name AS predicate
-FROM (
-    SELECT CASE WHEN purpose = 'valid_at' THEN valid_at ELSE now() END AS at FROM run
-    WHERE team_id = %(team)s AND run_id = %(run)s
-) AS run,
-unnest(%(entities)s::bigint[]) AS asked (entity_id),
+-- name: leaf_edges
+SELECT asked.lineage_id, r.subject_id, r.object_id
+FROM unnest(%(lineages)s::bigint[]) AS asked (lineage_id),
 LATERAL (
-    SELECT DISTINCT subject_id, object_id, predicate_id FROM graph_input(%(team)s, run.at)
-    WHERE subject_id = asked.entity_id AND object_id + 0 = ANY (%(entities)s::bigint[])
-) AS e,
+    SELECT relationship_id FROM community_source
+    WHERE team_id = %(team)s AND lineage_id = asked.lineage_id
+      AND alive(born, ended, %(generation)s)
+    OFFSET 0
+) AS s,
 LATERAL (
-    SELECT name FROM predicate WHERE team_id = %(team)s AND predicate_id = e.predicate_id OFFSET 0
-) AS p
-ORDER BY p.name COLLATE "C";
+    SELECT subject_id, object_id FROM relationship
+    WHERE team_id = %(team)s AND relationship_id = s.relationship_id
+    OFFSET 0
+) AS r;

@@ -9,7 +9,6 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from community_memory import wording
 from community_memory.communities import run_wording
 from community_memory.communities.records import STALE_BECAUSE, Community
-from community_memory.portal.drawing import packing
 
 STATIC = Path(__file__).with_name("static")
 
@@ -61,7 +60,7 @@ _templates.filters.update(
     moment=wording.moment,
     number="{:,}".format,
     px="{:.1f}".format,
-    discs=packing.path,
+    score=lambda value: "–" if value is None else f"{value:.3f}",
     hue=_hue,
     stale_because=STALE_BECAUSE.get,
     kind_of=run_wording.kind_of,

@@ -8,12 +8,12 @@ from community_memory.communities.runs import read_run
 from community_memory.portal.atlas import (
     Atlas,
     CommunityMap,
-    MemberGraph,
     Neighbours,
     Sizes,
     Staleness,
 )
 from community_memory.portal.drawing.pictures import WIDE
+from community_memory.portal.member_graph import MemberGraph, read_graph
 
 COMMUNITIES_PER_PAGE = WIDE.communities
 MEMBERS_PER_PAGE = WIDE.entities
@@ -73,6 +73,6 @@ def read_view(
         part_count=0 if community.leaf else atlas.child_count(community),
         map=atlas.map(parts),
         members=members,
-        graph=atlas.graph(members),
+        graph=read_graph(tx, place, members, whole=len(members) == community.size),
         neighbours=atlas.neighbours(community, ancestors[-1] if ancestors else None, _NEIGHBOURS),
     )

@@ -109,9 +109,7 @@ def detect(
         )
         if report is not None and run.status == "completed":
             on_phase("report")
-            from community_memory.portal.report import write_report
-
-            write_report(team, report, run_id=run.run_id)
+            cm.write_report(team, report, run_id=run.run_id)
     if estimate and run.status == "completed":
         _print_estimate(team, as_json)
     elif as_json:
@@ -119,11 +117,10 @@ def detect(
     else:
         print_run(team, run)
         print_next(next_commands(team, run))
-    if report is not None:
-        written = run.status == "completed"
-        notice(
-            f"Report: {report.resolve().as_uri() if written else 'none, as the run did not complete'}"
-        )
+    if report is not None and run.status == "completed":
+        notice(f"Report: {report.resolve().as_uri()}")
+    elif report is not None:
+        notice("No report was written, as the run didn't complete.")
     click.get_current_context().exit(_EXIT_STATUS.get(run.status, 1))
 
 
@@ -157,18 +154,17 @@ def _check_report_path(report: Path, files: Sequence[str]) -> None:
 
 
 def _print_estimate(team: Team, as_json: bool) -> None:
-    from community_memory.communities.summaries.estimate import estimate_summaries
-
-    cost = estimate_summaries(team)
+    cost = cm.estimate_summaries(team)
     if as_json:
         print_json(cost)
         return
     communities = count(cost.communities, "community", "communities")
     say(f"Provider summaries of {communities}, of which {cost.cached:,} are cached", bold=True)
-    say(f"In all:      {count(cost.calls, 'call')}, up to {count(cost.tokens, 'token')}")
-    say(
-        f"In one run:  {count(cost.calls_per_run, 'call')}, up to {count(cost.tokens_per_run, 'token')}"
-    )
+    for scope, calls, tokens in (
+        ("In all", cost.calls, cost.tokens),
+        ("In one run", cost.calls_per_run, cost.tokens_per_run),
+    ):
+        say(f"{scope}: {count(calls, 'call')}, up to {count(tokens, 'token')}")
     say("Retries are left out. Nothing was sent.", dim=True)
 
 

@@ -42,6 +42,16 @@ def arrange(
     return _settle(_separate(_spread(shape, half, size), half, size), half, size)
 
 
+def unfold(count: int, links: Sequence[Link]) -> Floats:
+    """A small graph's points, spread over the unit disc."""
+    points = _least_stress(_distances(np.ones((count, 2)), links))
+    points /= np.maximum(points.std(axis=0), 1e-9)
+    reach = np.hypot(*points.T) + 1e-9
+    even = np.sqrt((reach.argsort(kind="stable").argsort() + 0.5) / count)
+    spread: Floats = points * ((even + reach / reach.max()) / 2 / reach)[:, None]
+    return spread
+
+
 def _distances(half: Floats, links: Sequence[Link]) -> Floats:
     """How far apart each pair would ideally be: along the shortest path, heavy links pulling."""
     reach = half.mean(axis=1)

@@ -25,7 +25,7 @@ class Canvas:
     label_px: int
 
 
-WIDE = Canvas("wide", 820, 580, communities=40, labelled_communities=20, entities=40, label_px=136)
+WIDE = Canvas("wide", 820, 560, communities=40, labelled_communities=20, entities=40, label_px=136)
 NARROW = Canvas(
     "narrow", 340, 560, communities=9, labelled_communities=9, entities=16, label_px=108
 )
@@ -72,19 +72,24 @@ def draw_graph(names: Sequence[str], scores: Sequence[int], links: Sequence[Link
 def _map(
     canvas: Canvas, titles: Sequence[str], sizes: Sequence[int], links: Sequence[Link]
 ) -> Picture:
+    # The fewer there are, the more room each title gets.
+    few = len(sizes) <= canvas.labelled_communities // 2
+    label_px = canvas.label_px * (1.4 if few else 1)
     lines = [
-        labels.wrap(title, canvas.label_px, 2) if index < canvas.labelled_communities else ()
+        labels.wrap(title, label_px, 3 if len(sizes) <= canvas.labelled_communities else 2)
+        if index < canvas.labelled_communities
+        else ()
         for index, title in enumerate(titles[: len(sizes)])
     ]
-    label_area = sum(map(len, lines)) * labels.LINE_PX * canvas.label_px
-    disc_area = 0.27 * canvas.width * canvas.height - 0.8 * label_area
+    label_area = sum(map(len, lines)) * labels.LINE_PX * label_px
+    disc_area = 0.28 * canvas.width * canvas.height - 0.55 * label_area
     scale = min(
         math.sqrt(disc_area / (math.pi * sum(sizes))),
         min(canvas.width, canvas.height) / 5 / math.sqrt(max(sizes)),
     )
     radii = [max(6.0, scale * math.sqrt(size)) for size in sizes]
     shown = _strongest([link for link in links if max(link.a, link.b) < len(sizes)])
-    return _compose(canvas, radii, lines, shown, bend=0.1, heaviest_px=6)
+    return _compose(canvas, radii, lines, shown, bend=0.1, heaviest_px=5)
 
 
 def _graph(

@@ -2,6 +2,7 @@
 
 from starlette.responses import Response
 
+from community_memory.communities.changes import lineage_history
 from community_memory.communities.freshness import read_current
 from community_memory.communities.reading import locate
 from community_memory.communities.runs import open_run, read_runs
@@ -18,6 +19,7 @@ from community_memory.portal.visits import SignedIn
 
 _SOURCES_PER_PAGE = 10
 _PASSAGES = 3
+_LINEAGE_STEPS = 8
 
 
 def overview(visit: SignedIn) -> Response:
@@ -55,13 +57,14 @@ def show(visit: SignedIn) -> Response:
         offset = visit.offset("sources", _SOURCES_PER_PAGE)
         sources = page_of_sources(tx, place, limit=_SOURCES_PER_PAGE, offset=offset)
         evidence = sample_evidence(tx, place, limit=_PASSAGES)
-        history = []
+        history = lineage_history(tx, place.lineage, limit=_LINEAGE_STEPS)
     return visit.page(
         "community.html",
         view=view,
         sources=sources,
         evidence=evidence,
         history=history,
+        max_steps=_LINEAGE_STEPS,
         top=f"/?run={community.run_id}" if visit.query("run") else "/",
         parts_page=visit.pager("parts", COMMUNITIES_PER_PAGE, view.part_count),
         members_page=visit.pager("members", MEMBERS_PER_PAGE, community.size),

@@ -14,6 +14,7 @@ from community_memory.portal.atlas import Atlas
 from community_memory.portal.visits import SignedIn
 
 _PAGE_SIZE = 25
+_MOVES = 50
 # Most runs end within this, and then the page that follows shows the outcome.
 _WAIT_SECONDS = 2
 
@@ -63,7 +64,7 @@ def show(visit: SignedIn) -> Response:
 
 
 def compare(visit: SignedIn) -> Response:
-    comparison = cm.compare_runs(visit.team, visit.query("a"), visit.query("b"))
+    comparison = cm.compare_runs(visit.team, visit.query("a"), visit.query("b"), limit=_MOVES)
     return visit.page("comparison.html", comparison=comparison)
 
 
