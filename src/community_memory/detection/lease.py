@@ -3,8 +3,9 @@
 import os
 import socket
 import threading
+import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
@@ -23,6 +24,7 @@ from community_memory.telemetry.counters import count_runs
 SQL = load_sql(__file__)
 
 _BEATS_PER_LEASE = 4
+_POLL_SECONDS = 0.1
 
 
 class LeaseLost(Unavailable):
@@ -143,6 +145,17 @@ def acquire(team: Team, *, stop: threading.Event | None = None) -> Lease | None:
             if not (gone and revoke(tx, team.id, incumbent.holder)):
                 return None
         return lease if lease.take(tx) else None
+
+
+def wait_for_lease(team: Team, on_wait: Callable[[], None] | None = None) -> Lease:
+    """The team's lease, as soon as it is free. ``on_wait`` is called once if it isn't now."""
+    lease = acquire(team)
+    if lease is None and on_wait:
+        on_wait()
+    while lease is None:
+        time.sleep(_POLL_SECONDS)
+        lease = acquire(team)
+    return lease
 
 
 def revoke(queries: Queries, team: TeamId, holder: uuid.UUID) -> bool:

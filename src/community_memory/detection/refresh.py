@@ -59,12 +59,12 @@ def draft_refresh(
 
         # The log is counted before it is read, as an import may have made it very long.
         logged = moment.source_change_sequence - previous.moment.source_change_sequence
-        if rebuild := _too_many(previous, logged):
+        if rebuild := _too_many(job, previous, logged):
             return rebuild
         changes = read_changes(tx, previous.moment, moment)
         if changes.purged:
             return Rebuild("Knowledge has been purged since the last run.")
-        if rebuild := _too_many(previous, len(changes.relationships)):
+        if rebuild := _too_many(job, previous, len(changes.relationships)):
             return rebuild
         job.meter.mode = "full" if previous.mode == "full" else "refresh"
         isolation.warm_up()
@@ -96,7 +96,7 @@ def _draft(
     since_full = previous.findings.changes_since_full + changed
     full_modularity = previous.findings.full_modularity
     loss = (full_modularity or 0) - (result.tree.modularity or 0)
-    if since_full > FEW_CHANGES and loss > MAX_MODULARITY_LOSS:
+    if since_full > FEW_CHANGES and loss > MAX_MODULARITY_LOSS and not job.locked:
         return Rebuild(f"Modularity has drifted {loss:.3f} below the last full run's.")
 
     job.check(tx)
@@ -121,7 +121,9 @@ def _draft(
     )
 
 
-def _too_many(previous: Analysis, changes: int) -> Rebuild | None:
+def _too_many(job: Job, previous: Analysis, changes: int) -> Rebuild | None:
+    if job.locked:
+        return None  # There is no time for a full run now. The next run can be one.
     inputs, since_full = previous.size.input_count, previous.findings.changes_since_full + changes
     if changes > max(FEW_CHANGES, LARGE_CHANGE_SHARE * inputs):
         return Rebuild(f"The change is large: {changes:,} changes to {inputs:,} inputs.")

@@ -1,11 +1,11 @@
 """Find a team's communities: one run, from its claim to its outcome."""
 
 import logging
-import time
 import uuid
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from datetime import date, datetime
+from functools import partial
 
 import psycopg
 
@@ -15,7 +15,7 @@ from community_memory.database.scope import Team
 from community_memory.detection.attempts import attempt_until_published
 from community_memory.detection.claiming import claim
 from community_memory.detection.job import Job, Request
-from community_memory.detection.lease import Lease, Stopped, acquire
+from community_memory.detection.lease import Lease, Stopped, wait_for_lease
 from community_memory.detection.meter import PHASES as PHASES
 from community_memory.detection.meter import Overdue
 from community_memory.detection.outcomes import Completed, Failed, Outcome
@@ -23,8 +23,6 @@ from community_memory.detection.pruning import prune
 from community_memory.detection.publishing import give_up
 from community_memory.errors import Unavailable
 from community_memory.knowledge.text import parse_time, require_name
-
-_POLL_SECONDS = 0.1
 
 _log = logging.getLogger(__name__)
 
@@ -59,13 +57,7 @@ def detect(
         trial=trial,
         call_provider=call_provider,
     )
-    lease = acquire(team)
-    if lease is None and on_phase:
-        on_phase("waiting")
-    while lease is None:
-        time.sleep(_POLL_SECONDS)
-        lease = acquire(team)
-    with lease:
+    with wait_for_lease(team, partial(on_phase, "waiting") if on_phase else None) as lease:
         return _run(lease, request, on_phase)
 
 
