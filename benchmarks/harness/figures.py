@@ -28,6 +28,14 @@ class Figure:
         return "" if not held else "pass" if all(held) else "miss"
 
     @property
+    def peer_wins(self) -> bool:
+        """By enough to show in the printed figures."""
+        if self.peer is None or self.text(self.peer) == self.text(self.value):
+            return False
+        less_is_better = self.at_most is not None or self.unit in ("s", "ms", "MB")
+        return (self.peer < self.value) == less_is_better
+
+    @property
     def target(self) -> str:
         bounds = (("≥", self.at_least), ("≤", self.at_most), (">", self.above))
         return ", ".join(f"{sign} {self.text(n)}" for sign, n in bounds if n is not None)

@@ -2,24 +2,47 @@
 
 import inspect
 
-from benchmarks.harness import catalogue, results
+from benchmarks.harness import catalogue, chart, results
 from benchmarks.harness.bench import CHECKOUT
 from benchmarks.harness.figures import Figure
 
 PAGE = CHECKOUT / "docs" / "benchmarks.md"
+CHART = PAGE.with_suffix(".svg")
 MARKER = "<!-- The rest of this page is written by `python -m benchmarks --save`. -->\n"
 
 
 def write() -> None:
-    PAGE.write_text(render(), encoding="utf-8")
-
-
-def render() -> str:
-    """The page's own introduction, and then a section for each benchmark that has a result."""
+    """Keep the page's introduction, and follow it with each benchmark that has a result."""
     introduction = PAGE.read_text(encoding="utf-8").partition(MARKER)[0]
     kept = {name: result for name in catalogue.names() if (result := results.load(name))}
+    figures = [figure for result in kept.values() for figure in result.figures]
     sections = [_section(name, result) for name, result in kept.items()]
-    return "\n".join([introduction + MARKER, *sections])
+    text = "\n".join([introduction + MARKER, _overview(figures), *sections])
+    PAGE.write_text(text, encoding="utf-8")
+    if charted := [figure for figure in figures if figure.peer is not None and figure.target]:
+        chart.draw(charted, CHART)
+
+
+def _overview(figures: list[Figure]) -> str:
+    held = [figure for figure in figures if figure.verdict]
+    missed = [
+        f"- {figure.measure}: {figure.text(figure.value)}, against {figure.target}."
+        for figure in held
+        if figure.verdict == "miss"
+    ]
+    lost = [
+        f"- {figure.measure}: {figure.text(figure.peer)}, against our {figure.text(figure.value)}."
+        for figure in figures
+        if figure.peer_wins
+    ]
+    paragraphs = [
+        "## At a glance",
+        f"![Community Memory beside GraphRAG. The tables below hold the figures.]({CHART.name})",
+        f"{len(held) - len(missed)} of {len(held)} targets are met.",
+        *(["These are missed:", "\n".join(missed)] if missed else []),
+        *(["GraphRAG wins here:", "\n".join(lost)] if lost else []),
+    ]
+    return "\n\n".join(paragraphs) + "\n"
 
 
 def _section(name: str, result: results.Result) -> str:

@@ -7,7 +7,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from benchmarks.harness.bench import CHECKOUT
+from benchmarks.harness.bench import CHECKOUT, Skipped
 from benchmarks.harness.processes import measure
 
 _LOCK = CHECKOUT / "requirements" / "graphrag.txt"
@@ -24,22 +24,22 @@ class PeerRun:
     communities: list[list[str]]
 
 
-def run_graphrag(edges: Path) -> PeerRun:
-    """Its community step, on a CSV with ``subject`` and ``object`` columns."""
+def run_graphrag(*files: Path) -> list[PeerRun]:
+    """Its community step on each CSV of ``subject`` and ``object``, all in one process."""
     _install()
     # Without this, one of its imports fetches a price list from the network.
     environment = {**os.environ, "LITELLM_LOCAL_MODEL_COST_MAP": "True"}
-    measured = measure(
-        [_PYTHON, "-P", Path(__file__).with_name("peer_step.py"), edges], environment
-    )
-    reply = measured.json
-    return PeerRun(reply["seconds"], measured.peak_mb, reply["communities"])
+    step = Path(__file__).with_name("peer_step.py")
+    process = measure([_PYTHON, "-P", step, *files], environment)
+    return [PeerRun(run["seconds"], process.peak_mb, run["communities"]) for run in process.json]
 
 
 def _install() -> None:
     installed = _ENVIRONMENT / "installed.txt"
     if installed.exists() and installed.read_bytes() == _LOCK.read_bytes():
         return
+    if sys.version_info >= (3, 14):
+        raise Skipped("GraphRAG needs Python 3.13 or earlier.")
     print(f"Installing GraphRAG in {_ENVIRONMENT}", file=sys.stderr)
     subprocess.run([sys.executable, "-m", "venv", "--clear", _ENVIRONMENT], check=True)
     installer = ["uv", "pip"] if shutil.which("uv") else [str(_PYTHON), "-m", "pip"]

@@ -1,6 +1,6 @@
-"""Run GraphRAG's community step on a CSV of edges. This runs in GraphRAG's environment, not ours.
+"""Run GraphRAG's community step on CSVs of edges. This runs in GraphRAG's environment, not ours.
 
-It prints the step's own time, and each level-0 community's members.
+For each file it prints the step's own time, and each level-0 community's members.
 """
 
 import asyncio
@@ -37,7 +37,7 @@ class Communities:
             self.level_0.append(row["entity_ids"])
 
 
-def main(path: str) -> None:
+def measure_step(path: str) -> dict[str, object]:
     edges = pd.read_csv(path, usecols=["subject", "object"], dtype=str, keep_default_na=False)
     edges = edges.rename(columns={"subject": "source", "object": "target"})
     # Its extraction gives names in capitals, and this step drops any other.
@@ -54,8 +54,8 @@ def main(path: str) -> None:
     )
     asyncio.run(step)
     seconds = time.perf_counter() - started
-    json.dump({"seconds": seconds, "communities": communities.level_0}, sys.stdout)
+    return {"seconds": seconds, "communities": communities.level_0}
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    json.dump([measure_step(path) for path in sys.argv[1:]], sys.stdout)

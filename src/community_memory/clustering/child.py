@@ -51,19 +51,23 @@ def _work(channel: socket.socket, lifeline: int) -> NoReturn:
         threading.Thread(target=_end_with_parent, args=[lifeline], daemon=True).start()
         with channel.makefile("rb") as incoming, channel.makefile("wb") as outgoing:
             _submit_to(pickle.load(incoming))
-            name, arguments = pickle.load(incoming)
-            try:
-                reply = (pkgutil.resolve_name(name)(*arguments), None)
-            except MemoryError:
-                raise
-            except BaseException as error:  # A panic in Rust is not an Exception.
-                reply = (None, f"{type(error).__name__}: {error}")
+            reply = _call(*pickle.load(incoming))
             pickle.dump(reply, outgoing, pickle.HIGHEST_PROTOCOL)
         status = 0
     except MemoryError:
         status = _OUT_OF_MEMORY_STATUS
     finally:
         os._exit(status)
+
+
+def _call(name: str, arguments: tuple[object, ...]) -> tuple[object, str | None]:
+    """The function's value, or a description of its error."""
+    try:
+        return pkgutil.resolve_name(name)(*arguments), None
+    except MemoryError:
+        raise
+    except BaseException as error:  # A panic in Rust is not an Exception.
+        return None, f"{type(error).__name__}: {error}"
 
 
 def _submit_to(limits: Limits) -> None:

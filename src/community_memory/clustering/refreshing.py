@@ -158,7 +158,9 @@ class _Refresh:
         if (stuck := ((child_count == 1) | shrunk) & anchored).any():
             raise TooNarrow(communities=stuck)
 
-        moving = (division.child_of != NONE) & ~_of_nodes(child_count == 1, self.leaf_of, False)
+        moving: Mask = (division.child_of != NONE) & ~_of_nodes(
+            child_count == 1, self.leaf_of, False
+        )
         self.leaf_of = np.where(moving, division.child_of, self.leaf_of)
         return moving & _of_nodes(had_children & ~shrunk, self.leaf_of, False)
 

@@ -97,7 +97,7 @@ def subtree_totals(parent: Ints, own: Ints) -> Ints:
 
 
 def is_leaf(parent: Ints) -> Mask:
-    return np.bincount(parent[parent != NONE], minlength=len(parent)) == 0
+    return ~np.bincount(parent[parent != NONE], minlength=len(parent)).astype(bool)
 
 
 def levels(parent: Ints) -> Ints:

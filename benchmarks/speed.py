@@ -1,0 +1,95 @@
+"""A full run on one million edges.
+
+Ours is `community-memory detect --full` on an imported team, from the start of the command to
+published communities with their members, sources and summaries. GraphRAG's time is that of
+`create_communities` alone, which starts from a data frame in memory and stores nothing. Memory is
+the highest sum of resident sizes over each side's processes, sampled every 20 ms, PostgreSQL aside.
+A floor is the least that a phase could do: fetch the edges' ends with no check of eligibility, make
+one Leiden call, and copy the result rows within the server.
+"""
+
+import time
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+import community_memory as cm
+from benchmarks.harness import MILLION, Bench, Figure, graphs
+from benchmarks.harness.peer import run_graphrag
+from community_memory.clustering.contract import LARGE_GRAPH_EFFORT, Configuration
+from community_memory.clustering.partition import partition
+from community_memory.database.statements import load_sql
+from community_memory.detection.meter import PHASES
+
+SQL = load_sql(__file__)
+
+_FAR_TOO_LITTLE = {"max_edges": MILLION // 10, "max_nodes": MILLION // 50, "max_memory_mb": 100}
+_COPYING = ("make_sources", "copy_sources", "make_members", "copy_members")
+
+
+def run(bench: Bench) -> Iterator[Figure]:
+    loaded = bench.generated(MILLION)
+    ours, (peer,) = loaded.full_run, run_graphrag(bench.csv(MILLION))
+    yield Figure(
+        "A full run on one million edges",
+        ours.seconds,
+        "s",
+        at_most=peer.seconds / 1.5,
+        peer=peer.seconds,
+        note=f"{peer.seconds / ours.seconds:.1f} times as fast; the target is 1.5",
+    )
+    yield Figure(
+        "Peak memory of that run",
+        ours.peak_mb,
+        "MB",
+        at_most=peer.peak_mb / 2,
+        peer=peer.peak_mb,
+        note=f"{ours.peak_mb / peer.peak_mb:.0%} of GraphRAG's; the target is half",
+    )
+    yield Figure(
+        "Importing those rows, over the run's time",
+        loaded.importing.seconds / ours.seconds,
+        "×",
+        at_most=2,
+        note=f"{loaded.importing.seconds:.1f} s, {loaded.importing.peak_mb:.0f} MB",
+    )
+    for setting, budget in _FAR_TOO_LITTLE.items():
+        seconds = _refusal_seconds(bench, loaded.team, setting, budget)
+        measure = f"Refusal at `{setting}` = {budget:,}, as a share of the run's time"
+        yield Figure(measure, seconds / ours.seconds, "%", at_most=0.2, note=f"{seconds:.1f} s")
+    # Later benchmarks share this team, and must not find that its last run was refused.
+    cm.detect(loaded.team)
+
+    floors, spent = _floors(loaded.team), ours.json["phase_seconds"]
+    for phase in PHASES:
+        note = f"floor {floors[phase]:.2f} s" if phase in floors else ""
+        yield Figure(f"Phase: {phase}", spent[phase], "s", note=note)
+    yield Figure("Starting the command, and printing", ours.seconds - sum(spent.values()), "s")
+
+
+def _refusal_seconds(bench: Bench, team: cm.Team, setting: str, budget: int) -> float:
+    usual = getattr(cm.get_settings(team), setting)
+    cm.update_settings(team, **{setting: budget})
+    try:
+        return bench.command("detect", "--full", "--team", team.name, "--json", status=3).seconds
+    finally:
+        cm.update_settings(team, **{setting: usual})
+
+
+def _floors(team: cm.Team) -> dict[str, float]:
+    graph, configuration = graphs.planted(MILLION), Configuration.of(cm.Settings())
+    everything = np.array([0, graph.node_count])
+    with team.transaction() as tx:
+        return {
+            "stream": _seconds(lambda: tx.value(SQL["edge_ends"])),
+            "cluster": _seconds(
+                lambda: partition(graph, everything, configuration, 1.0, LARGE_GRAPH_EFFORT)
+            ),
+            "stage": _seconds(lambda: [tx.run(SQL[name]) for name in _COPYING]),
+        }
+
+
+def _seconds(action: Callable[[], object]) -> float:
+    started = time.perf_counter()
+    action()
+    return time.perf_counter() - started
