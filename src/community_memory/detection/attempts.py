@@ -6,11 +6,10 @@ import psycopg
 
 from community_memory.communities.summaries.report import Report, summaries_outdated
 from community_memory.database.scope import Transaction
-from community_memory.detection.full import draft_full
+from community_memory.detection.full import draft_full, unpublished_reason
 from community_memory.detection.job import Job
 from community_memory.detection.meter import Overdue
 from community_memory.detection.outcomes import Analysis, Halted, Outcome, Stale
-from community_memory.detection.pruning import discard
 from community_memory.detection.publishing import complete, publish
 from community_memory.detection.refresh import Rebuild, draft_refresh
 from community_memory.detection.snapshot import read_moment
@@ -29,7 +28,7 @@ def attempt_until_published(job: Job) -> Outcome:
     """Each attempt starts from what the last one staged, so each has less to do."""
     staged, report, cause = job.base, None, ""
     for job.meter.attempts in range(1, MAX_ATTEMPTS + 1):
-        last_chance = job.publishes and job.meter.attempts == MAX_ATTEMPTS
+        last_chance = job.meter.attempts == MAX_ATTEMPTS
         analysis = _close_in(job, staged) if last_chance else _analyse(job, staged)
         if not isinstance(analysis, Analysis):
             return analysis
@@ -55,10 +54,7 @@ def _analyse(job: Job, previous: Analysis | None) -> Analysis | Halted:
 
 def _plan(job: Job, previous: Analysis | None) -> Draft | Analysis | Rebuild | Halted:
     if not job.publishes:
-        if previous is not None:
-            with job.staging() as tx:
-                discard(tx, job.run_id)
-        return Rebuild("A run that isn't published builds on no other.")
+        return Rebuild(unpublished_reason(job))
     if previous is None:
         return Rebuild("This is the team's first result.")
     if job.request.full and previous.mode != "full":

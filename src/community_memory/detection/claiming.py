@@ -13,7 +13,7 @@ from community_memory.communities.summaries.report import carried_over
 from community_memory.database.ids import RunId
 from community_memory.database.scope import Transaction
 from community_memory.database.statements import load_sql
-from community_memory.detection.job import Job, Request
+from community_memory.detection.job import Job, Replay, Request
 from community_memory.detection.lease import Lease
 from community_memory.detection.meter import Meter
 from community_memory.detection.outcomes import Analysis, Findings, Moment, Size
@@ -47,16 +47,22 @@ def claim(lease: Lease, request: Request, on_phase: Callable[[str], None] | None
         )
         if row is None:
             return read_run(tx, tx.value(SQL["by_window"], window_key=request.window_key))
-        base = _renewal(tx, row.last_community_id) if request.purpose == "publish" else None
+        current = tx.row(SQL["current"])
     meter = Meter(settings, on_phase)
-    return Job(lease, RunId(row.run_id), request, settings, meter, base, row.last_community_id)
+    job = Job(lease, RunId(row.run_id), request, settings, meter, row.last_community_id)
+    if current is None or request.valid_at is not None:
+        return job
+    analysis = _renewal(current, row.last_community_id)
+    if job.publishes:
+        return replace(job, base=analysis)
+    # Stored weights are capped, so they can't tell what a higher cap would have given.
+    if settings.max_edge_weight > current.algorithm["max_edge_weight"]:
+        return job
+    return replace(job, replay=Replay(RunId(current.run_id), analysis))
 
 
-def _renewal(tx: Transaction, last_community_id: int) -> Analysis | None:
+def _renewal(row: Any, last_community_id: int) -> Analysis:
     """The current run's analysis, which the new run's generation starts out as."""
-    row = tx.row(SQL["current"])
-    if row is None:
-        return None
     return Analysis(
         moment=_record(Moment, row),
         size=_record(Size, row),

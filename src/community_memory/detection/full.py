@@ -26,12 +26,13 @@ from community_memory.detection.snapshot import (
     read_moment,
     read_name_order,
     read_omissions,
+    read_stored_citations,
     stream_citations,
 )
 from community_memory.detection.staging import Draft
 from community_memory.detection.stored import read_stored
 from community_memory.detection.summarise import summarise_graph
-from community_memory.detection.tables import MEMBERS, SOURCES
+from community_memory.detection.tables import MEMBERS, OMISSIONS, SOURCES
 
 
 def draft_full(job: Job, reason: str | None, last_community_id: int) -> Draft | Halted:
@@ -40,12 +41,23 @@ def draft_full(job: Job, reason: str | None, last_community_id: int) -> Draft | 
     isolation.warm_up()
     job.begin("count")
     with job.reading() as tx:
-        moment = job.meter.moment = read_moment(tx, job.request.valid_at)
-        if refusal := budget.count(tx, job, moment):
+        if job.replay:
+            moment, refusal = (
+                job.replay.analysis.moment,
+                budget.admit(job, job.replay.analysis.size),
+            )
+        else:
+            moment = read_moment(tx, job.request.valid_at)
+            refusal = budget.count(tx, job, moment)
+        job.meter.moment = moment
+        if refusal:
             return refusal
         job.begin("stream", tx)
-        omissions = read_omissions(tx, moment)
-        citations = stream(tx, job, moment)
+        if job.replay:
+            omissions = OMISSIONS.read(tx, job.replay.run_id)
+            citations = read_stored_citations(tx, job.replay.run_id)
+        else:
+            omissions, citations = read_omissions(tx, moment), stream(tx, job, moment)
         entities = read_name_order(tx, citations["subject_id"], citations["object_id"])
 
     job.begin("cluster")
@@ -72,6 +84,15 @@ def draft_full(job: Job, reason: str | None, last_community_id: int) -> Draft | 
     analysis = Analysis(moment, snapshot.size, found, job.configuration.hash, "full", reason)
     summarise = partial(_summarise, job, snapshot, after, revision)
     return Draft(analysis, revision, omissions, summarise, summarise_reads_rows=False)
+
+
+def unpublished_reason(job: Job) -> str:
+    if job.replay:
+        run_id = job.lease.team.ids.format("run", job.replay.run_id)
+        return f"A trial on the snapshot of the current run, {run_id}."
+    if job.request.valid_at is not None:
+        return "An analysis of another time builds on no other run."
+    return "A trial on today's snapshot, as no current run has stored one that it could use."
 
 
 def stream(tx: Transaction, job: Job, moment: Moment) -> Rows:

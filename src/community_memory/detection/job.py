@@ -40,16 +40,24 @@ class Request:
 
 
 @dataclass(frozen=True, slots=True)
+class Replay:
+    run_id: RunId
+    analysis: Analysis
+
+
+@dataclass(frozen=True, slots=True)
 class Job:
     lease: Lease
     run_id: RunId
     request: Request
     settings: Settings
     meter: Meter
-    #: The current run's analysis, as this run would renew it. None if it can't build on one.
-    base: Analysis | None
     #: The last number that any run gave to a community.
     last_community_id: int
+    #: The current run's analysis, as this run would renew it, if it is to follow that run.
+    base: Analysis | None = None
+    #: The run whose stored inputs a trial reads, in place of the team's knowledge.
+    replay: Replay | None = None
     #: While the team's lock is held, everything happens in the transaction that holds it.
     locked: Transaction | None = None
 

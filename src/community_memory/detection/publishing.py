@@ -11,21 +11,17 @@ from community_memory.detection import budget
 from community_memory.detection.job import Job
 from community_memory.detection.outcomes import Analysis, Completed, Failed, Stale, TooLarge
 from community_memory.detection.pruning import discard
-from community_memory.detection.region import purged_since
 from community_memory.detection.snapshot import read_moment
 
 SQL = load_sql(__file__)
 
 
 def publish(job: Job, analysis: Analysis) -> Completed | Stale:
-    """Complete the run, if the team is still as it was analysed."""
+    """Complete the run. One that is to be published needs the team still to be as it found it."""
     job.begin("publish")
     with job.locking() as tx:
         if job.publishes and not analysis.moment.holds_at(read_moment(tx)):
             return Stale("The team's knowledge changed during the run.")
-        # Any snapshot will do for a run that isn't published, unless it holds what has been erased.
-        if not job.publishes and purged_since(tx, analysis.moment):
-            return Stale("Knowledge was purged during the run.")
         return complete(tx, job, analysis)
 
 

@@ -97,12 +97,8 @@ def read_changes(tx: Transaction, then: Moment, now: Moment) -> Changes:
     return Changes(
         relationships=rows[(rows["object_id"] > 0) & (rows["subject_id"] != rows["object_id"])],
         renamed=np.array(tx.column(SQL["changed_entities"], **since), np.int64),
-        purged=purged_since(tx, then),
+        purged=bool(tx.value(SQL["purged"], **since)),
     )
-
-
-def purged_since(tx: Transaction, then: Moment) -> bool:
-    return bool(tx.value(SQL["purged"], sequence=then.source_change_sequence))
 
 
 def read_excerpt(

@@ -42,8 +42,8 @@ def detect(
     The result's ``status`` says how the run ended: only ``completed`` replaces anything.
 
     - ``full`` clusters from nothing, where a refresh would otherwise do.
-    - ``valid_at`` analyses another time, and ``trial`` tries other settings. Such a run is stored
-      but never published.
+    - ``valid_at`` analyses another time, and ``trial`` tries other settings on the current run's
+      snapshot. Such a run is stored but never published.
     - A ``window_key`` that already has its outcome gives that run, so a retry is safe.
     - Without ``call_provider``, provider summaries that aren't cached are left pending.
     - ``on_phase`` is told ``waiting``, and each phase's name as it starts.

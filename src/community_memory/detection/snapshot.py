@@ -86,6 +86,11 @@ def read_citations_near(
     return read_rows(tx, SQL["near"], CITATION, at=moment.valid_at, cap=max_edge_weight, **near)
 
 
+def read_stored_citations(tx: Transaction, generation: int) -> Rows:
+    """The inputs that a run stored, with stand-ins for as many sources as each edge had."""
+    return read_rows(tx, SQL["stored"], CITATION, generation=generation)
+
+
 def read_name_order(tx: Transaction, *wanted: Ints) -> Ints:
     """The entities that appear in any of these arrays, in the order of their names."""
     everyone: Ints = read_rows(tx, SQL["name_order"], _ENTITY)["entity_id"]

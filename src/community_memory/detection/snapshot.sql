@@ -50,6 +50,18 @@ FROM (
     ) AS input
 ) AS input;
 
+-- name: stored
+-- A relationship's ends and predicate never change, so only a purge can take one from a snapshot.
+SELECT relationship_id, r.subject_id, r.object_id, r.predicate_id, version, profile_id, lapses_at,
+       generate_series(1, weight)::bigint AS source_id
+FROM community_source AS source,
+LATERAL (
+    SELECT subject_id, object_id, predicate_id FROM relationship
+    WHERE team_id = %(team)s AND relationship_id = source.relationship_id
+    OFFSET 0
+) AS r
+WHERE team_id = %(team)s AND alive(born, ended, %(generation)s);
+
 -- name: name_order
 SELECT entity_id FROM entity WHERE team_id = %(team)s ORDER BY folded, key NULLS FIRST;
 
