@@ -3,8 +3,10 @@ import pytest
 import community_memory as cm
 from community_memory.communities.summaries.estimate import estimate_summaries
 from community_memory.communities.summaries.report import summaries_due_at
+from community_memory.scheduling.worker import background_worker
 from tests.support.knowledge import one
 from tests.support.summaries import kinds, nested_groups, stars, state, texts
+from tests.support.waiting import wait_until
 
 
 def asked(provider):
@@ -97,6 +99,16 @@ def test_the_largest_come_first_and_the_rest_arrive_in_summaries_runs(team, prov
     assert [c.community_id for c in cm.list_communities(team)] == [c.community_id for c in before]
     assert texts(team, run_id=first.run_id) == [(c.title, c.summary) for c in before]
     assert summaries_due_at(second.summaries, settings, second.completed_at) is None
+
+
+def test_a_worker_fetches_the_pending_summaries_unasked(database, team, provider):
+    state(team, stars(2, 1))
+    cm.update_settings(team, provider_max_calls=1, window_seconds=1, jitter_seconds=0)
+    assert cm.detect(team).summaries["pending"] == 1
+    with background_worker(database):
+        wait_until(lambda: kinds(team) == ["provider"] * 2)
+    assert [run.mode for run in cm.list_runs(team)] == ["summaries", "full"]
+    assert asked(provider) == ["Hub0", "Hub1"]
 
 
 @pytest.mark.parametrize("reported", [1_000, None])

@@ -3,6 +3,7 @@
 import sys
 import threading
 import time
+from collections import Counter
 from datetime import timedelta
 from email.utils import formatdate
 
@@ -58,18 +59,20 @@ def due_after(team, run):
     return due and due - run.completed_at
 
 
-@pytest.mark.parametrize("case", BAD_ANSWERS)
-def test_a_bad_answer_is_counted_and_not_paid_for_again(team, provider, case):
-    reason, provider.behave = BAD_ANSWERS[case]
-    state(team, stars(1))
+def test_a_bad_answer_is_counted_and_not_paid_for_again(team, provider):
+    provider.behave = lambda request: BAD_ANSWERS[request.names[0]][1](request)
+    state(team, [(case, "uses", f"~{case}") for case in BAD_ANSWERS])
     run = cm.detect(team)
-    assert (run.status, run.summaries["failures"]) == ("completed", {reason: 1})
-    assert texts(team) == DETERMINISTIC
-    generator = cm.list_communities(team)[0].summary_generator
-    assert (generator["kind"], generator["fallback"]["reason"]) == ("deterministic", reason)
+    assert run.status == "completed"
+    assert run.summaries["failures"] == Counter(reason for reason, _ in BAD_ANSWERS.values())
+    assert {
+        community.title: community.summary_generator["fallback"]["reason"]
+        for community in cm.list_communities(team)
+    } == {f"{case} and ~{case}": reason for case, (reason, _) in BAD_ANSWERS.items()}
+    assert set(kinds(team)) == {"deterministic"}
     assert due_after(team, run) is None
     cm.detect(team, full=True)
-    assert len(provider.requests) == 1
+    assert len(provider.requests) == len(BAD_ANSWERS)
 
 
 @pytest.mark.parametrize("case", FAULTS)
@@ -198,3 +201,9 @@ def test_a_missing_client_library_is_reported(team, provider, monkeypatch):
     state(team, stars(1))
     assert cm.detect(team).summaries["stopped"] == "not_installed"
     assert texts(team) == DETERMINISTIC
+
+
+def test_a_client_that_cannot_start_fails_no_run(team, provider, monkeypatch, tmp_path):
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "missing.pem"))
+    state(team, stars(1))
+    assert cm.detect(team).summaries["failures"] == {"unreachable": 1}

@@ -28,17 +28,3 @@ def test_a_purged_triple_leaves_summaries_and_cached_replies(team, provider):
     cm.purge(team, secret.relationship_id)
     assert "blackmails" not in everything_stored(team, *TABLES)
     assert texts(team)[1] == untouched
-
-
-def test_a_reply_that_arrives_after_a_purge_is_dropped(team, provider):
-    state(team, stars(3))
-    zelda = one(team, "Zelda", "knows", "Hub0").subject
-
-    def behave(request):
-        cm.purge(team, zelda.entity_id)
-        request.answer(summary="All about Zelda.")
-
-    provider.behave = behave
-    assert cm.detect(team).status == "completed"
-    assert len(provider.requests) == 1
-    assert "Zelda" not in everything_stored(team, *TABLES)

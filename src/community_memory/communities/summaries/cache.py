@@ -30,13 +30,6 @@ def retry_after_left(tx: Transaction) -> float:
     return float(tx.value(SQL["retry_after_left"]))
 
 
-def hold_sources(tx: Transaction, query: Query) -> bool:
-    """Whether all that was sent still exists. If so, a purge of it waits for this transaction."""
-    return bool(
-        tx.value(SQL["hold"], entities=query.entity_ids, relationships=query.relationship_ids)
-    )
-
-
 def record_reply(
     tx: Transaction, digest: str, anchor: int, query: Query, outcome: Answered | Fault
 ) -> None:

@@ -6,19 +6,6 @@ WHERE team_id = %(team)s AND digest = ANY(%(digests)s::text[]);
 SELECT greatest(extract(epoch FROM max(not_before) - clock_timestamp()), 0)
 FROM provider_reply WHERE team_id = %(team)s;
 
--- name: hold
--- Only a row that is being deleted is skipped.
-WITH entities AS (
-    SELECT FROM entity WHERE team_id = %(team)s AND entity_id = ANY(%(entities)s::bigint[])
-    FOR KEY SHARE SKIP LOCKED
-), relationships AS (
-    SELECT FROM relationship
-    WHERE team_id = %(team)s AND relationship_id = ANY(%(relationships)s::bigint[])
-    FOR KEY SHARE SKIP LOCKED
-)
-SELECT (SELECT count(*) FROM entities) = cardinality(%(entities)s::bigint[])
-   AND (SELECT count(*) FROM relationships) = cardinality(%(relationships)s::bigint[]);
-
 -- name: record
 INSERT INTO provider_reply AS old (
     team_id, digest, anchor_entity_id, entity_ids, relationship_ids,

@@ -5,8 +5,10 @@ Whatever the server does, the result is a value. Nothing that the server sent is
 
 import asyncio
 from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
+from functools import cached_property
 from typing import Self
 
 import httpx2
@@ -25,6 +27,15 @@ MAX_RETRY_AFTER_SECONDS = 86_400
 _SHORTEST_SECRET = 8
 _HEADERS_KEPT = {"accept", "content-length", "content-type", "host", "user-agent"}
 _SDK_HEADER_PREFIX = "x-stainless-"
+# The last three come from the environment's proxy and certificate settings.
+_CONNECTION_ERRORS = (
+    openai.APIConnectionError,
+    httpx2.HTTPError,
+    httpx2.InvalidURL,
+    OSError,
+    ValueError,
+    ImportError,
+)
 _FAULT_OF_STATUS: dict[int, FaultReason] = {
     401: "unauthorised",
     402: "unauthorised",
@@ -86,8 +97,13 @@ async def _cap_body(response: httpx2.Response) -> None:
 class Client:
     def __init__(self, endpoint: Endpoint) -> None:
         self._endpoint = endpoint
-        self._sdk = openai.AsyncOpenAI(
-            base_url=endpoint.url,
+        self._opened = AsyncExitStack()
+
+    @cached_property
+    def _sdk(self) -> openai.AsyncOpenAI:
+        """Made on first use, so that a bad proxy or certificate file is a fault like any other."""
+        sdk = openai.AsyncOpenAI(
+            base_url=self._endpoint.url,
             api_key="set by _set_headers",
             # Retries count against the run's caps, so they are the caller's.
             max_retries=0,
@@ -98,12 +114,14 @@ class Client:
                 event_hooks={"request": [self._set_headers], "response": [_cap_body]},
             ),
         )
+        self._opened.push_async_callback(sdk.close)
+        return sdk
 
     async def __aenter__(self) -> Self:
         return self
 
     async def __aexit__(self, *exc_info: object) -> None:
-        await self._sdk.close()
+        await self._opened.aclose()
 
     async def ask(self, question: Question) -> Answered | Fault:
         try:
@@ -120,7 +138,7 @@ class Client:
             other: FaultReason = "server_error" if error.status_code >= 500 else "bad_request"
             reason = _FAULT_OF_STATUS.get(error.status_code, other)
             return Fault(reason, _retry_after_seconds(error.response.headers.get("retry-after")))
-        except (openai.APIConnectionError, httpx2.HTTPError):
+        except _CONNECTION_ERRORS:
             return Fault("unreachable")
         tokens = completion.usage.total_tokens if completion.usage else None
         return Answered(self._verdict(question, completion), tokens)

@@ -47,7 +47,7 @@ _ADDRESS = re.compile(r"(?:://|www\.)[^\s\"'<>]*\w", re.IGNORECASE)
 
 
 class _Reply(BaseModel):
-    model_config = ConfigDict(extra="forbid", strict=True)
+    model_config = ConfigDict(extra="forbid", strict=True, title="CommunitySummary")
 
     title: Annotated[str, StringConstraints(max_length=MAX_TITLE_CHARS)]
     summary: Annotated[str, StringConstraints(max_length=MAX_SUMMARY_CHARS)]

@@ -61,6 +61,7 @@ def _is_web_address(url: str) -> bool:
             and bool(parts.hostname)
             and parts.port != 0
             and url.isprintable()
+            and " " not in url
             and not (parts.username or parts.query)
         )
     except ValueError:

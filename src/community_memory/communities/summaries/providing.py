@@ -139,9 +139,6 @@ class Provision:
         with self.team.transaction() as tx:
             self.fence(tx)
             for errand, outcome in known:
-                # What was purged during the call must not come back in the reply.
-                if not cache.hold_sources(tx, errand.query):
-                    continue
                 lineage, anchor, _ = errand.community
                 if not errand.answer:
                     cache.record_reply(tx, errand.digest, anchor, errand.query, outcome)

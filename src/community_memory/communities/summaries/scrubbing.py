@@ -22,7 +22,7 @@ def scrub_summaries(
 ) -> None:
     """Write the lineages' summaries again in place, in every run, from what is left.
 
-    Call it once the entities and relationships are deleted. A summary names only its own
+    Call it under the lease, once the records are deleted. A summary names only its own
     community's members and sources, so ``lineages`` are those that ever held one of them, with
     their ancestors.
     """

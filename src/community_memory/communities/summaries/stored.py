@@ -56,8 +56,6 @@ def read_material(
     }
     entity_ids, leaf_of = _unpack(tx.value(SQL["members"], generation=generation, leaves=order), 2)
     triples = _unpack(tx.value(SQL["triples"], generation=generation, leaves=order), 4)
-    # A purge can commit between the two statements.
-    triples = triples[:, np.isin(triples[:2], entity_ids).all(axis=0)]
     by_number = np.argsort(entity_ids)
     subject, object_ = by_number[np.searchsorted(entity_ids, triples[:2], sorter=by_number)]
     leaves = Leaves(len(order), entity_ids, leaf_of, subject, triples[2], object_)
