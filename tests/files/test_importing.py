@@ -132,6 +132,15 @@ def test_a_terminal_gets_a_progress_bar(database_url, write):
     assert b"Reading" in shown
 
 
+def test_a_file_s_name_need_not_be_valid_text(team, tmp_path):
+    path = tmp_path / os.fsdecode(b"caf\xe9.csv")
+    try:
+        path.write_text(TABLE)
+    except OSError:
+        pytest.skip("This file system takes only UTF-8 names.")
+    assert cm.import_files(team, path).files[0].file.endswith("caf\ufffd.csv")
+
+
 def test_a_file_names_its_team():
     names = ["data/people.csv.gz", "out/graphrag/", ".memory.jsonl", "-"]
     assert list(map(team_named_by, names)) == ["people", "graphrag", "memory", "stdin"]

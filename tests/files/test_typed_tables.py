@@ -32,6 +32,7 @@ JSON_FORMS = {
     "an indented array": json.dumps(RECORDS, indent=2),
     "indented objects": "".join(json.dumps(record, indent=2) for record in RECORDS),
     "a wrapped array": json.dumps({"relationships": RECORDS}),
+    "lines that hold lists": LINES.replace("}", ', "links": []}'),
     "an array of rows": json.dumps(ROWS),
     "lines of rows": "\n".join(map(json.dumps, ROWS[1:])),
     "a code fence": f"```json\n{json.dumps(RECORDS)}\n```",

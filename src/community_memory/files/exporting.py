@@ -12,6 +12,7 @@ from community_memory.errors import BadInput
 from community_memory.files.atomic import replacing_file
 from community_memory.files.backup import backup_lines
 from community_memory.files.options import ExportFormat, check_choice
+from community_memory.files.reading import shown_name
 from community_memory.files.results import RunResults, read_edges
 from community_memory.files.writers import lines
 from community_memory.files.writers.graphml import write_graphml
@@ -74,5 +75,5 @@ def _reporting_write_errors(output: Output) -> Iterator[None]:
     except BrokenPipeError:
         raise  # The reader has had enough, which is no fault of the input.
     except OSError as error:
-        name = os.fspath(output) if isinstance(output, str | os.PathLike) else "the output"
+        name = shown_name(output) if isinstance(output, str | os.PathLike) else "the output"
         raise BadInput(f"Can't write {name}: {error.strerror or error}.") from error

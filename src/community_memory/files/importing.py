@@ -16,14 +16,13 @@ from community_memory.files.inputs import (
     read_opened,
 )
 from community_memory.files.options import (
-    STANDARD_INPUT,
     Columns,
     DateOrder,
     ImportFormat,
     ReadOptions,
 )
 from community_memory.files.readers.json_values import json_values
-from community_memory.files.reading import FileReport, Reading
+from community_memory.files.reading import FileReport, Reading, shown_name
 from community_memory.files.restoring import restore
 from community_memory.files.streams import Stream, reporting_read_errors
 from community_memory.knowledge.importing import import_statements
@@ -65,7 +64,7 @@ def import_files(
         format, chosen_columns(columns), encoding, delimiter, sheet, date_order, header
     )
     names = path_names(paths)
-    readings = [Reading("standard input" if n == STANDARD_INPUT else n, options) for n in names]
+    readings = [Reading(shown_name(name), options) for name in names]
     with closing(open_each(names, readings, on_progress or (lambda _: None))) as inputs:
         first, reading = next(inputs)
         as_it_is = len(names) == 1 and profile == "default" and source is None and not columns

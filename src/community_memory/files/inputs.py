@@ -8,7 +8,7 @@ from community_memory.errors import BadInput
 from community_memory.files import formats
 from community_memory.files.columns import FIELDS, field_named
 from community_memory.files.options import STANDARD_INPUT, Columns
-from community_memory.files.reading import Reading
+from community_memory.files.reading import Reading, shown_name
 from community_memory.files.streams import Stream, open_stream, reporting_read_errors
 from community_memory.knowledge.records import Statement
 from community_memory.knowledge.text import quoted
@@ -51,11 +51,12 @@ def open_each(
     """Each input in turn, open until the next is asked for. GraphRAG's tables come as a path."""
     for name, reading in zip(names, readings, strict=True):
         if name != STANDARD_INPUT and Path(name).is_dir():
-            main = formats.main_file(Path(name), reading)
+            with reporting_read_errors(reading):
+                main = formats.main_file(Path(name), reading)
             if main.suffix == ".parquet":
                 yield main, reading
                 continue
-            name = reading.name = str(main)
+            name, reading.name = str(main), shown_name(main)
         with open_stream(name, reading, advance) as stream:
             yield stream, reading
 

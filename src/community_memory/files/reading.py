@@ -1,11 +1,12 @@
 """The reading of one file: what was recognised in it, what was left out, and where it is wrong."""
 
+import os
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from community_memory.errors import BadInput
-from community_memory.files.options import ReadOptions
+from community_memory.files.options import STANDARD_INPUT, ReadOptions
 from community_memory.knowledge.text import quoted
 
 _NAMES_SHOWN = 12
@@ -59,6 +60,13 @@ class Reading:
                 "an edge's weight here is the number of sources behind it."
             )
         return FileReport(self.name, self.format, self.columns, tuple(notes))
+
+
+def shown_name(path: str | os.PathLike[str]) -> str:
+    """A path as valid text, whatever bytes it is made of."""
+    if path == STANDARD_INPUT:
+        return "standard input"
+    return os.fsencode(path).decode(errors="replace")
 
 
 def listed(names: Iterable[str]) -> str:

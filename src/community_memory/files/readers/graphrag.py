@@ -1,4 +1,4 @@
-"""The output folder of Microsoft's GraphRAG, from version 0.3 on.
+"""The output folder of Microsoft's GraphRAG.
 
 Titles identify entities there: its IDs are drawn afresh by each indexing, so they are not keys.
 """
@@ -10,7 +10,7 @@ from typing import Any
 
 from community_memory.files.cells import statement_from
 from community_memory.files.readers.parquet import Table
-from community_memory.files.reading import Reading
+from community_memory.files.reading import Reading, shown_name
 from community_memory.knowledge.evidence import with_chunks
 from community_memory.knowledge.records import Statement
 
@@ -70,11 +70,11 @@ class _Folder:
         if not path.exists():
             return
         with path.open("rb") as file:
-            parquet = Table(file, Reading(str(path), self._reading.options))
+            parquet = Table(file, Reading(shown_name(path), self._reading.options))
             if table == "relationships" and not {"source", "target"} <= set(parquet.names):
                 raise self._reading.error(f"{path.name} has no 'source' and 'target' columns.")
             for line, row in enumerate(parquet.records([*names, "text_unit_ids"]), 1):
-                yield str(path), line, row
+                yield shown_name(path), line, row
 
 
 def _documents_by_chunk(folder: _Folder) -> dict[str, list[str]]:

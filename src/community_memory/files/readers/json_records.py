@@ -5,6 +5,7 @@ from itertools import chain
 from typing import Any
 
 from community_memory.files.cells import cell_text
+from community_memory.files.columns import has_both_ends, match_columns
 from community_memory.files.graphs import Edge, graph_statements
 from community_memory.files.readers.json_values import json_values
 from community_memory.files.readers.memory_server import is_memory_record, read_memory
@@ -26,7 +27,7 @@ def read_json(stream: Stream, reading: Reading) -> Iterator[Statement]:
     if first is None:
         return iter(())
     _, value = first
-    if isinstance(value, dict) and "subject" not in value:
+    if isinstance(value, dict) and not has_both_ends(match_columns(list(value), {})):
         key = next((key for key in _LIST_KEYS if isinstance(value.get(key), list)), None)
         if key is not None:
             if extra := next(values, None):

@@ -158,9 +158,11 @@ class _Tables:
     def text_units(self) -> Iterator[Record]:
         """One for each entity: we keep no documents, and global search fails without any."""
         for node in self._results.nodes():
+            text = f"{node.entity.name}\n{node.description}".rstrip()
             yield {
                 "id": node.entity.entity_id,
-                "text": f"{node.entity.name}\n{node.description}".rstrip(),
+                "text": text,
+                "n_tokens": 1 + len(text) // 4,  # Required, and only an estimate.
                 "entity_ids": [node.entity.entity_id],
                 "relationship_ids": [],
                 "covariate_ids": [],
