@@ -34,7 +34,9 @@ expect.set_options(timeout=30_000)
 
 @pytest.fixture(scope="module")
 def browser():
-    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    program = next(
+        filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
+    )
     if program is None:
         pytest.skip("Chromium is not on the PATH.")
     with sync_playwright() as playwright:
@@ -141,12 +143,16 @@ def test_the_runs_page_shows_an_outcome_that_arrives_later(page, address, team, 
 def test_names_stay_text_and_pages_fit_a_phone(page, address, database, tmp_path):
     team = database.team(HOSTILE[1], create=True)
     statements = [
-        cm.Statement(a, HOSTILE[2], b, source=HOSTILE[0], evidence=HOSTILE[1], subject_type=HOSTILE[2])
+        cm.Statement(
+            a, HOSTILE[2], b, source=HOSTILE[0], evidence=HOSTILE[1], subject_type=HOSTILE[2]
+        )
         for a in HOSTILE
         for b in HOSTILE
         if a < b
     ]
-    cm.remember(team, [*statements, statements[0]._replace(polarity="negative")], profile=HOSTILE[1])
+    cm.remember(
+        team, [*statements, statements[0]._replace(polarity="negative")], profile=HOSTILE[1]
+    )
     run = cm.detect(team)
     cm.create_key(team, profile=HOSTILE[0])
     community = cm.list_communities(team)[0].community_id
@@ -169,7 +175,9 @@ def test_names_stay_text_and_pages_fit_a_phone(page, address, database, tmp_path
 
 def test_labels_are_readable_and_colours_follow_the_system(page, address, team):
     names = ["Payments Reconciliation", "WWW Gateway", "Márta Öberg", "on-call rota", "SLO"]
-    pairs = [cm.Statement(f"{name} {n}", "pages", f"Team {name} {n}") for name in names for n in range(9)]
+    pairs = [
+        cm.Statement(f"{name} {n}", "pages", f"Team {name} {n}") for name in names for n in range(9)
+    ]
     cm.import_statements(team, pairs)
     cm.detect(team)
     page.goto(sign_in_link(team.database, address))
