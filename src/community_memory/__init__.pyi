@@ -3,7 +3,12 @@ from .access.keys import NewKey as NewKey
 from .access.keys import create_key as create_key
 from .access.keys import list_keys as list_keys
 from .access.keys import revoke_key as revoke_key
+from .communities.changes import Change as Change
+from .communities.changes import Changes as Changes
 from .communities.changes import list_changes as list_changes
+from .communities.comparison import ComparedRun as ComparedRun
+from .communities.comparison import Comparison as Comparison
+from .communities.comparison import LevelSizes as LevelSizes
 from .communities.comparison import compare_runs as compare_runs
 from .communities.reading import get_community as get_community
 from .communities.reading import list_communities as list_communities
@@ -15,6 +20,8 @@ from .communities.records import Freshness as Freshness
 from .communities.records import Member as Member
 from .communities.records import Omitted as Omitted
 from .communities.records import Run as Run
+from .communities.results import Group as Group
+from .communities.results import Move as Move
 from .communities.runs import get_run as get_run
 from .communities.runs import list_runs as list_runs
 from .communities.summaries.estimate import SummaryEstimate as SummaryEstimate

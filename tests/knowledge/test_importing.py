@@ -73,7 +73,7 @@ def test_of_rows_for_one_relationship_the_active_one_speaks(team):
 
 def test_names_forgotten_in_mid_import_still_resolve_alike(team, monkeypatch):
     monkeypatch.setattr(intake, "_MENTIONS_REMEMBERED", 5)
-    monkeypatch.setattr(intake, "_MENTIONS_PER_COPY", 3)
+    monkeypatch.setattr(intake, "_ROWS_PER_COPY", 3)
     rows = [S(f"n{n % 7}", f"p{n % 3}", f"n{n % 5}", source=f"s{n % 2}") for n in range(210)]
     assert cm.import_statements(team, iter(rows)) == ImportResult(210, 105, 0, 105, 0)
     assert triples(team) == {row[:3] for row in rows}

@@ -18,9 +18,13 @@ SQL = load_sql(__file__)
 DEFAULT_PREDICATE = "related to"
 MAX_STATEMENTS = 25_000_000
 
-# Both bound memory. A name that was forgotten is merely sent again.
+# These bound memory. A name that was forgotten is merely sent again.
 _MENTIONS_REMEMBERED = 250_000
-_MENTIONS_PER_COPY = 10_000
+_ROWS_PER_COPY = 5_000
+_CHARS_PER_COPY = 5_000_000
+
+_QUALIFYING = slice(Statement._fields.index("evidence"), Statement._fields.index("supersedes"))
+_UNQUALIFIED = Statement()[_QUALIFYING]
 
 
 class Mention(NamedTuple):
@@ -42,19 +46,9 @@ def take_in(
     """Fill the tables ``incoming`` and ``mention``, and give the number of statements."""
     tx.run(SQL["create_tables"])
     intake = _Intake(tx, profile_name(profile), clean_name(source, "source"))
-    rows = map(intake.row, statements)
-    more = True
-    while more:
-        more = False
-        with tx.connection.cursor().copy(SQL["copy_incoming"]) as copy:
-            for row in rows:
-                copy.write_row(row)
-                if more := len(intake.unsent) >= _MENTIONS_PER_COPY:
-                    break
-        with tx.connection.cursor().copy(SQL["copy_mentions"]) as copy:
-            for mention in intake.unsent:
-                copy.write_row(mention)
-        intake.unsent.clear()
+    for statement in statements:
+        intake.add(statement)
+    intake.send()
     return intake.position
 
 
@@ -66,22 +60,54 @@ def place_of(statement: Statement, position: int) -> str:
 
 class _Intake:
     def __init__(self, tx: Transaction, profile: str, source: str | None) -> None:
-        self._ids = tx.ids
+        self._tx = tx
         self._profile = profile
         self._source = source
         self._numbers: dict[Hashable, int] = {}
         self._mentions = 0
-        self.unsent: list[Mention] = []
+        self._new: list[Mention] = []
+        self._plain: list[str] = []
+        self._rows: list[tuple[object, ...]] = []
+        self._chars = 0
         self.position = 0
 
-    def row(self, statement: Statement) -> tuple[object, ...]:
+    def add(self, s: Statement) -> None:
         self.position += 1
+        try:
+            if s[_QUALIFYING] == _UNQUALIFIED and not s.value and (line := self._plain_line(s)):
+                self._plain.append(line)
+            else:
+                self._rows.append(self._row(s))
+        except BadInput as error:
+            raise BadInput(f"{place_of(s, self.position)}: {error}") from None
+        if self.position % _ROWS_PER_COPY == 0 or self._chars > _CHARS_PER_COPY:
+            self.send()
+
+    def send(self) -> None:
         if self.position > MAX_STATEMENTS:
             raise BadInput(f"One import holds at most {MAX_STATEMENTS:,} rows. Split it.")
-        try:
-            return self._row(statement)
-        except BadInput as error:
-            raise BadInput(f"{place_of(statement, self.position)}: {error}") from None
+        cursor = self._tx.connection.cursor()
+        if self._plain:
+            with cursor.copy(SQL["copy_plain"]) as copy:
+                copy.write("".join(self._plain))
+        for statement, rows in (("copy_incoming", self._rows), ("copy_mentions", self._new)):
+            if rows:
+                with cursor.copy(SQL[statement]) as copy:
+                    for row in rows:
+                        copy.write_row(row)
+        self._plain, self._rows, self._new, self._chars = [], [], [], 0
+
+    def _plain_line(self, s: Statement) -> str | None:
+        """Most statements of a large import are only numbers, which cost a third as much."""
+        known = self._numbers.get
+        subject = self._entity(s, "subject", s.subject, s.subject_id, s.subject_type, True)
+        target = self._entity(s, "object", s.object, s.object_id, s.object_type, True)
+        if subject is None or target is None:
+            return None
+        profile = known(("profile", s.profile)) or self._owner(s.profile)
+        predicate = known(("predicate", s.predicate)) or self._predicate(s.predicate)
+        source = known(("source", s.source)) or self._origin(s.source)
+        return f"{self.position}\t{profile}\t{subject}\t{predicate}\t{target}\t{source}\n"
 
     def _row(self, s: Statement) -> tuple[object, ...]:
         standing = fields.standing(
@@ -99,6 +125,7 @@ class _Intake:
         if target is not None and value is not None:
             raise BadInput("There is both an object and a value. Give one of them.")
         evidence = None if s.evidence is None else clean_text(s.evidence, "evidence")
+        self._chars += len(value or "") + len(evidence or "")
         known = self._numbers.get
         return (
             self.position,
@@ -137,7 +164,7 @@ class _Intake:
             name,
             fold(name or key or ""),
             key,
-            self._ids.match("ent", key) if key else None,
+            self._tx.ids.match("ent", key) if key else None,
             clean_name(kind, f"{end}_type"),
             creates,
             # Only a bare name can be ambiguous, and only a hypothesis can name something absent.
@@ -164,5 +191,5 @@ class _Intake:
         if len(self._numbers) >= _MENTIONS_REMEMBERED:
             self._numbers.clear()
         self._numbers[spelling] = self._mentions = mention.number
-        self.unsent.append(mention)
+        self._new.append(mention)
         return mention.number

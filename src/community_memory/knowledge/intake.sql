@@ -10,13 +10,17 @@ CREATE TEMPORARY TABLE incoming (
     position integer,
     profile integer, subject integer, predicate integer, object integer, source integer,
     value_id bigint, value text, evidence_digest bigint, evidence text,
-    variant bigint, positive boolean, scope text, valid_from timestamptz, valid_to timestamptz,
+    variant bigint DEFAULT 0, positive boolean DEFAULT true,
+    scope text, valid_from timestamptz, valid_to timestamptz,
     stated_tier tier, status relationship_status, host_id text, host_version text,
     host_conflict_key text COLLATE "C", host_conflict_resolved boolean, host_preferred boolean
 ) ON COMMIT DROP;
 
 -- name: copy_incoming
 COPY incoming FROM STDIN;
+
+-- name: copy_plain
+COPY incoming (position, profile, subject, predicate, object, source) FROM STDIN;
 
 -- name: copy_mentions
 COPY mention (number, kind, name, folded, key, entity_id, type, creates, place) FROM STDIN;

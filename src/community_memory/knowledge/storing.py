@@ -32,6 +32,8 @@ def store(write: Write, origin: Origin, *, revive: bool, exact: bool = False) ->
     resolve_mentions(write)
     write.run(SQL["create_stated"], known_entities=before.entity)
     write.run(SQL["analyse_stated"])
+    with _comparing_everything(write):
+        write.run(SQL["gather_sources"])
     touched = write.value(SQL["count_touched"], last=write.before.relationship)
     write.run(SQL["restate"], origin=origin, revive=revive, exact=exact)
     created = write.run(SQL["add"], origin=origin, last=write.last.relationship)
@@ -75,7 +77,7 @@ def _drop_unstated_evidence(write: Write) -> None:
 
 @contextmanager
 def _comparing_everything(write: Write) -> Iterator[None]:
-    """Join by hashing, as the planner can't know how large this team is."""
+    """Join by hashing, as a wrong guess of either side's size would make a loop quadratic."""
     write.set_local(enable_nestloop="off")
     yield
     write.set_local(enable_nestloop="on")

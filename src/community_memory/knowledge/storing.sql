@@ -1,6 +1,6 @@
 -- name: create_stated
--- Of the rows that state one relationship, one leads: an active one, with the highest tier. It
--- gathers the sources of all that share its status.
+-- Of the rows that state one relationship, one leads: an active one, with the highest tier. Each
+-- row is compared with the one before it, which costs far less than a partition for each.
 CREATE TEMPORARY TABLE stated ON COMMIT DROP AS
 WITH numbers AS MATERIALIZED (
     SELECT array_agg(resolved ORDER BY number) AS of FROM mention
@@ -10,34 +10,48 @@ WITH numbers AS MATERIALIZED (
            coalesce(value_id, (SELECT of FROM numbers)[object]) AS object_id,
            ((SELECT of FROM numbers)[profile])::integer AS profile_id,
            nullif((SELECT of FROM numbers)[source], 0) AS source_id,
-           coalesce(status, 'active') AS standing,
            CASE stated_tier WHEN 'fact' THEN 0 WHEN 'validated_claim' THEN 1
                             WHEN 'candidate' THEN 3 WHEN 'hypothesis' THEN 4 ELSE 2 END AS doubt,
            *
     FROM incoming
-), ranked AS (
+), compared AS (
     SELECT *,
-           row_number() OVER (same ORDER BY standing, doubt, host_id, status, position) = 1 AS leads,
-           array_agg(source_id) FILTER (WHERE source_id IS NOT NULL)
-               OVER (same ORDER BY standing) AS cited
+           (lag(object_id) OVER w = object_id AND lag(predicate_id) OVER w = predicate_id
+            AND lag(subject_id) OVER w = subject_id) IS TRUE AS same_triple,
+           lag(variant) OVER w = variant AND lag(profile_id) OVER w = profile_id AS same_rest
     FROM resolved
-    WINDOW same AS (PARTITION BY subject_id, predicate_id, object_id, variant, profile_id)
+    WINDOW w AS (
+        ORDER BY subject_id, predicate_id, object_id, variant, profile_id,
+                 coalesce(status, 'active'), doubt, host_id, status, position
+        ROWS CURRENT ROW)
 )
-SELECT position, subject_id, predicate_id, object_id, variant, profile_id, leads,
-       CASE WHEN leads AND subject_id <= %(known_entities)s THEN (
+SELECT subject_id, object_id, variant, source_id, position, predicate_id, profile_id, same_triple,
+       NOT (same_triple AND same_rest) AS leads, positive,
+       CASE WHEN NOT (same_triple AND same_rest) AND subject_id <= %(known_entities)s THEN (
            SELECT relationship_id FROM identified(
                %(team)s, s.subject_id, s.predicate_id, s.object_id, s.variant, s.profile_id)
        ) END AS existing_id,
-       CASE WHEN NOT leads OR cited IS NULL THEN '{}'
-            WHEN cardinality(cited) = 1 THEN cited
-            ELSE ARRAY(SELECT DISTINCT unnest(cited) ORDER BY 1) END AS source_ids,
-       source_id, value, evidence_digest, evidence, positive, scope, valid_from, valid_to,
-       stated_tier, status, host_id, host_version,
-       host_conflict_key, host_conflict_resolved, host_preferred
-FROM ranked AS s;
+       CASE WHEN source_id IS NULL THEN '{}' ELSE ARRAY[source_id] END AS source_ids,
+       value, evidence_digest, evidence, scope, valid_from, valid_to, stated_tier, status,
+       host_id, host_version, host_conflict_key, host_conflict_resolved, host_preferred
+FROM compared AS s;
 
 -- name: analyse_stated
 ANALYZE stated (leads, existing_id, evidence_digest);
+
+-- name: gather_sources
+-- A leading row takes the sources of the rows that follow it and share its status.
+UPDATE stated AS s
+SET source_ids = ARRAY(SELECT DISTINCT unnest(s.source_ids || rest.source_ids) ORDER BY 1)
+FROM (
+    SELECT subject_id, predicate_id, object_id, variant, profile_id,
+           coalesce(status, 'active') AS status, array_agg(source_id) AS source_ids
+    FROM stated WHERE NOT leads AND source_id IS NOT NULL
+    GROUP BY 1, 2, 3, 4, 5, 6
+) AS rest
+WHERE s.leads AND coalesce(s.status, 'active') = rest.status
+  AND (s.subject_id, s.predicate_id, s.object_id, s.variant, s.profile_id)
+    = (rest.subject_id, rest.predicate_id, rest.object_id, rest.variant, rest.profile_id);
 
 -- name: restate
 WITH revision AS MATERIALIZED (
@@ -134,12 +148,11 @@ WHERE leads AND existing_id IS NULL;
 INSERT INTO touched
 SELECT NULL, subject_id, predicate_id, object_id, false
 FROM stated
-WHERE leads AND existing_id IS NULL
-GROUP BY subject_id, predicate_id, object_id
-HAVING count(*) > 1 OR count(host_conflict_key) > 0
+WHERE leads AND existing_id IS NULL AND (
+    same_triple OR host_conflict_key IS NOT NULL
     OR (subject_id <= %(known_entities)s AND object_id <= %(known_entities)s)
     OR predicate_id = ANY (ARRAY(
-        SELECT predicate_id FROM predicate WHERE team_id = %(team)s AND single_valued));
+        SELECT predicate_id FROM predicate WHERE team_id = %(team)s AND single_valued)));
 
 -- name: unstated_evidence
 SELECT e.relationship_id, e.digest

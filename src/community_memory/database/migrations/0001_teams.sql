@@ -11,9 +11,10 @@ CREATE PROCEDURE isolate_by_team(target regclass, open_to_system boolean DEFAULT
 LANGUAGE plpgsql AS $$
 BEGIN
     EXECUTE format('ALTER TABLE %s ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY', target);
+    -- As subqueries, the settings are read once for a statement and not once for each row.
     EXECUTE format(
-        'CREATE POLICY own_team ON %s USING (team_id = community_memory.current_team() %s)',
-        target, CASE WHEN open_to_system THEN 'OR community_memory.in_system_mode()' END);
+        'CREATE POLICY own_team ON %s USING (team_id = (SELECT community_memory.current_team()) %s)',
+        target, CASE WHEN open_to_system THEN 'OR (SELECT community_memory.in_system_mode())' END);
     -- With statistics, a team newer than the last ANALYZE is planned as one row, and gets
     -- quadratic plans. Without them, every team gets the same plan.
     EXECUTE format('ALTER TABLE %s ALTER team_id SET STATISTICS 0', target);
