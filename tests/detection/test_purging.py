@@ -51,16 +51,21 @@ def test_a_purged_entity_leaves_no_trace_under_any_of_its_names(team, graph):
 
 def test_a_purge_makes_only_its_own_community_stale_and_the_next_run_is_whole(team, graph):
     cm.purge(team, "Zebulon")
-    fresh = {cm.list_members(team, c.community_id)[0].name: c.fresh for c in cm.list_communities(team)}
+    fresh = {
+        cm.list_members(team, c.community_id)[0].name: c.fresh for c in cm.list_communities(team)
+    }
     assert fresh == {"Ann": False, "Dan": True}
     run = cm.detect(team)
     assert (run.status, run.node_count, run.edge_count) == ("completed", 6, 6)
     assert all(community.fresh for community in cm.list_communities(team))
 
 
-def test_a_purged_relationship_leaves_the_summaries_of_kept_runs(team, graph):
-    assert any("blackmails" in c.summary for c in cm.list_communities(team))
-    target = next(r for r in stored(team) if r.predicate == "blackmails").relationship_id
+def test_a_purged_relationship_leaves_the_summaries_of_kept_runs(team):
+    target = one(team, "Ann", "blackmails", "Bob").relationship_id
+    cm.remember(team, [S(name, "age", value="40") for name in ("Ann", "Bob")])
+    cm.detect(team, valid_at="2020-01-01")
+    cm.detect(team)
+    assert "blackmails" in cm.list_communities(team)[0].summary
     assert assert_erased(team, "blackmail", purging=target) == cm.Purged(1, 0, 0)
     with pytest.raises(cm.NotFound):
         cm.purge(team, target)
