@@ -115,6 +115,11 @@ def test_a_gap_in_the_first_row_does_not_shift_the_columns():
     assert read("A,,B\nB,knows,C\n").triples == [("A", "", "B"), ("B", "knows", "C")]
 
 
+def test_a_word_that_could_head_a_column_may_be_data():
+    assert len(read("Acme,is a,company\nAda,is a,person\n").triples) == 2
+    assert len(read("Dune,author,Herbert\nEmma,author,Austen\n").triples) == 2
+
+
 def test_the_header_flag_settles_a_first_row():
     assert read("head,tail\ncat,dog\n", header=False).triples[0] == ("head", None, "tail")
     assert read("up,down\nhead,tail\nA,B\n", header=True).triples == [("A", None, "B")]
@@ -133,7 +138,8 @@ def test_another_encoding_must_be_named():
         ("", "The file is empty"),
         (" \n\n", "The file is empty"),
         ("person,company\nAda,Acme\n", "line 1: .*looks like a header.*--column.*--no-header"),
-        ("who,whom\nAda,Bob\nCy,Di\n", "looks like a header"),
+        ("Name,Works For\nAda,Acme\n", "looks like a header"),
+        ("pupil,tutor\nAda,Bob\nCy,Di\n", "looks like a header"),
         ("predicate,object\nknows,Bob\n", "looks like a header"),
         ("a,b,c,d\n1,2,3,4\n", "columns are 'a', 'b', 'c', 'd'.*--column"),
         ("a,b,0.5\nb,c,2\n", "objects or weights.*--column"),

@@ -22,7 +22,7 @@ _NUMBER = re.compile(r"[-+]?(?:0|[1-9][0-9]*)(?:[.,][0-9]+)?(?:e[-+]?[0-9]+)?")
 _IDENTIFIER = re.compile(r"[a-z][a-z0-9_]*")
 _HEADER_WORD = re.compile(
     "(?:id|name|label|node|entity|col|column|field|item|person|user|company|organi[sz]ation|"
-    "employee|manager|author|group|team|weight|value|predicate|relation|relationship)"
+    "employee|manager|author|group|team|who|verb|predicate|relation|relationship)"
     "(?:[0-9ab]|id|name)?"
 )
 
@@ -130,8 +130,9 @@ def _looks_like_header(first: list[str], others: list[list[str]]) -> bool:
         return False
     if any(map(columns.is_end_word, ends)):
         return True
-    if all(_HEADER_WORD.fullmatch(columns.column_word(end)) for end in ends):
-        return True
+    # Not the last cell, as "Acme, is a, company" is ordinary data.
+    if any(_HEADER_WORD.fullmatch(columns.column_word(name)) for name in names[:-1]):
+        return not any(name in row for row in others for name in names)
     below = [row[0].strip() for row in others]
     if len(below) < 2 or _NUMBER.fullmatch(names[0]):
         return False
