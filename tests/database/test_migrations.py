@@ -8,6 +8,7 @@ import pytest
 
 import community_memory as cm
 from community_memory.database import migrate
+from community_memory.database.embedded_cluster import SUPERUSER
 from community_memory.database.embedded_programs import find_programs
 
 KNOWN = list(migrate.migrations())
@@ -94,6 +95,22 @@ def test_old_code_refuses_a_newer_schema(cli, database_url):
     with pytest.raises(cm.Unavailable, match=r"schema version 9999.*Upgrade Community Memory"):
         cm.connect(database_url)
     assert cli("db", "migrate").exit_code == 1
+
+
+def test_a_dump_restores_whole_as_an_ordinary_role(postgres, team, empty_url, tmp_path):
+    """With the commands in docs/operating.md."""
+    cm.remember(team, [cm.Statement("a", "calls", "b"), cm.Statement("b", "calls", "c")])
+    run = cm.detect(team)
+    source = psycopg.conninfo.make_conninfo(team.database.url, user=SUPERUSER)
+    dump = tmp_path / "memory.dump"
+    program(postgres, "pg_dump", "--format=custom", "--schema=community_memory", "-f", dump, source)
+    options = ("--no-owner", "--no-privileges", "--single-transaction")
+    program(postgres, "pg_restore", *options, f"--dbname={empty_url}", dump)
+    with cm.connect(empty_url) as restored:
+        assert cm.list_runs(restored.team()) == [run]
+        assert [c.size for c in cm.list_communities(restored.team())] == [3]
+        assert cm.list_runs(restored.team("new", create=True)) == []
+    assert schema(postgres, empty_url) == schema(postgres, team.database.url)
 
 
 def test_every_primary_key_leads_with_the_team(database):

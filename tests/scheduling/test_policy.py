@@ -85,10 +85,9 @@ def test_too_large_waits_unless_only_time_ran_out():
     assert decision(setback=TooLarge(at(-3_600), out_of_time=True)) == Start(KEY, "no_run")
 
 
-def test_an_interrupted_or_requested_run_waits_for_nothing():
+def test_an_interrupted_run_waits_for_nothing():
     blocked = {"window_used": True, "setback": Failing(NOW, 5)}
     assert decision(resumable="old", **blocked) == Start("old", "interrupted")
-    assert decision(requested="asked", **blocked) == Start("asked", "requested")
 
 
 def test_an_empty_teams_first_run_leaves_its_window_free():

@@ -160,14 +160,6 @@ def test_a_misconfigured_team_doesnt_block_the_queue(team, other_team, monkeypat
     assert len(outcomes(other_team)) == 1
 
 
-def test_a_requested_run_happens_once(team, triangle):
-    with team.transaction() as tx:
-        due.request_run(tx)
-    assert runs_after_a_look(team) == 2
-    execute(team, "UPDATE due SET check_at = now()")
-    assert runs_after_a_look(team) == 2
-
-
 def test_a_write_during_a_look_isnt_forgotten(database, team, triangle):
     execute(team, "UPDATE due SET check_at = now()")
     with poll(database, 16).lease as lease:
@@ -222,7 +214,7 @@ def test_a_team_that_is_always_due_goes_to_the_back(database, team, other_team):
     turn = poll(database, 1)
     assert isinstance(poll(database, 1), Idle)
     with team.transaction() as tx:
-        due.request_run(tx)
+        due.reconsider(tx)
     take_turn(turn, timedelta(0))
     assert [turn.lease.team, poll(database, 1).lease.team] == [team, other_team]
 

@@ -104,7 +104,7 @@ def _settings() -> str:
 
 
 def _clustering() -> str:
-    settings = Settings()
+    settings = Settings.model_validate({})
     a, b, weight = np.array([[0, 0, 1], [1, 2, 2], [1, 1, 1]], np.int32)
     limits = Limits(settings.max_memory_mb, 60)
     match cluster(Graph(3, a, b, weight), Configuration.of(settings), limits):

@@ -22,11 +22,6 @@ def reconsider(tx: Transaction) -> None:
     _tell(tx, "reconsider")
 
 
-def request_run(tx: Transaction) -> None:
-    """Ask the next free worker for a run, outside the team's windows and any backoff."""
-    _tell(tx, "request_run")
-
-
 def _tell(tx: Transaction, statement: str) -> None:
     if tx.run(SQL[statement]) and wake_workers not in tx.after_commit:
         tx.after_commit.append(wake_workers)

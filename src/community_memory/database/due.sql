@@ -18,6 +18,3 @@ WHERE team_id = (
 
 -- name: reconsider
 UPDATE due SET check_at = least(check_at, now()) WHERE team_id = %(team)s;
-
--- name: request_run
-UPDATE due SET check_at = least(check_at, now()), requested_at = now() WHERE team_id = %(team)s;

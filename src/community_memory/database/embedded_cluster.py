@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import logging
 import os
 import pwd
 import secrets
@@ -83,6 +84,12 @@ def create_cluster(home: Path) -> Cluster:
             REACHABLE_FOLDER.mkdir(exist_ok=True)
             REACHABLE_FOLDER.chmod(0o711)
             place = REACHABLE_FOLDER / token
+            logging.getLogger(__name__).warning(
+                "PostgreSQL won't run as root, and its own user can't reach %s. "
+                "The data will be kept in %s.",
+                home,
+                place,
+            )
         _initialise(home / place, programs, account)
     draft = home / f"{_RECORD}.new"
     with draft.open("w", encoding="utf-8") as file:

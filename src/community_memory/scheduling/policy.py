@@ -53,8 +53,6 @@ class Standing:
     window_used: bool = False
     #: The team has had neither a change nor a run.
     untouched: bool = False
-    #: The window of a run that an operator asked for and hasn't had.
-    requested: str | None = None
     #: The window of a run that was to be published, and lost its holder.
     resumable: str | None = None
     #: Some run lost its holder, and only another run will clear up after it.
@@ -81,8 +79,6 @@ def decide(standing: Standing, ready_at: datetime) -> Start | Wait:
     now, window = standing.now, standing.window
     if standing.resumable:
         return Start(standing.resumable, "interrupted")
-    if standing.requested:
-        return Start(standing.requested, "requested")
     if standing.untouched:
         return Start(FIRST_WINDOW, "no_run")
 

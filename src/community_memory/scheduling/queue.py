@@ -1,5 +1,6 @@
 """The queue of teams that need a look, which every worker shares."""
 
+import math
 from dataclasses import dataclass
 from datetime import datetime
 from threading import Event
@@ -32,8 +33,8 @@ class Turn:
 
 @dataclass(frozen=True, slots=True)
 class Idle:
-    #: Until a booked look or the end of a lease. None if there is neither.
-    seconds: float | None
+    #: Until a booked look or the end of a lease. Infinite if there is neither.
+    seconds: float
 
 
 def poll(database: Database, max_concurrent_runs: int, stop: Event | None = None) -> Turn | Idle:
@@ -55,7 +56,7 @@ def poll(database: Database, max_concurrent_runs: int, stop: Event | None = None
                 queries.run(SQL["start_looking"], team=front.team_id)
                 return Turn(lease, front.now, front.check_at, front.due_at)
     waits = [wait for wait in (survey.next_look_in, survey.next_lapse_in) if wait is not None]
-    return Idle(min(waits).total_seconds() if waits else None)
+    return Idle(min(waits).total_seconds() if waits else math.inf)
 
 
 def _has_room(queries: Queries, max_concurrent_runs: int) -> bool:
@@ -69,4 +70,4 @@ def _lease_seconds(team: Any) -> int:
         return resolve_settings(team.settings).lease_seconds
     except BadInput:
         # Its choices clash with a new default. That must fail its own turn, not block the queue.
-        return Settings().lease_seconds
+        return Settings.model_validate({}).lease_seconds

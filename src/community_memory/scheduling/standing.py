@@ -32,16 +32,13 @@ def read_standing(team: Team) -> Standing:
         after = current.run.number if current else 0
         recent = tx.rows(SQL["recent_runs"], after=after, limit=_RECENT_RUNS)
         window = window_at(row.now, team.ids.token, settings)
-        request = row.requested_at and f"requested {row.requested_at:%Y-%m-%dT%H:%M:%S.%fZ}"
-        used = tx.column(SQL["used_windows"], keys=[window.key, request])
         unfinished = recent[0] if recent and recent[0].status == "running" else None
         return Standing(
             now=row.now,
             settings=settings,
             window=window,
-            window_used=window.key in used,
+            window_used=tx.value(SQL["window_used"], key=window.key),
             untouched=row.change_sequence == 0 and not current and not recent,
-            requested=None if request in used else request,
             resumable=(
                 unfinished.window_key if unfinished and unfinished.purpose == "publish" else None
             ),

@@ -1,13 +1,11 @@
 -- name: team
-SELECT clock_timestamp() AS now, team.change_sequence, due.requested_at,
-       current.valid_at, current.summaries,
+SELECT clock_timestamp() AS now, team.change_sequence, current.valid_at, current.summaries,
        (
            SELECT changed_at FROM change
            WHERE team_id = %(team)s AND sequence > current.source_change_sequence
            ORDER BY sequence LIMIT 1
        ) AS first_change_at
 FROM team
-JOIN due USING (team_id)
 LEFT JOIN LATERAL (
     SELECT * FROM run WHERE team_id = %(team)s AND run_id = team.current_run_id OFFSET 0
 ) AS current ON true
@@ -21,9 +19,8 @@ WHERE team_id = %(team)s AND run_id > %(after)s
 ORDER BY run_id DESC
 LIMIT %(limit)s;
 
--- name: used_windows
-SELECT asked.key FROM unnest(%(keys)s::text[]) AS asked (key),
-LATERAL (SELECT FROM run WHERE team_id = %(team)s AND window_key = asked.key LIMIT 1) AS used;
+-- name: window_used
+SELECT EXISTS (SELECT FROM run WHERE team_id = %(team)s AND window_key = %(key)s);
 
 -- name: boundaries
 -- The first few times after a given one at which accepted knowledge starts or stops being valid.

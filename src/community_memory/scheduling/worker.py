@@ -103,16 +103,12 @@ class Worker:
         if self._outage:
             log.info("database.available")
             self._outage = None
-        match found:
-            case Turn():
-                thread = threading.Thread(target=self._take, args=[found], name="run", daemon=True)
-                self._slots[found.lease] = _Slot(thread, time.monotonic())
-                thread.start()
-                return _LONG_RUN_SECONDS
-            case Idle(None):
-                return self._deployment.poll_seconds
-            case Idle(seconds):
-                return max(seconds, _SHORTEST_PAUSE_SECONDS)
+        if isinstance(found, Idle):
+            return max(found.seconds, _SHORTEST_PAUSE_SECONDS)
+        thread = threading.Thread(target=self._take, args=[found], name="run", daemon=True)
+        self._slots[found.lease] = _Slot(thread, time.monotonic())
+        thread.start()
+        return _LONG_RUN_SECONDS
 
     def _take(self, turn: Turn) -> None:
         try:

@@ -9,9 +9,7 @@ CREATE TABLE due (
     -- Writes can't bring the next look before this, or a busy team would keep a worker spinning.
     quiet_until timestamptz NOT NULL DEFAULT '-infinity',
     -- When the team became, or will become, due for a run.
-    due_at timestamptz,
-    -- When an operator last asked for a run. It names that run's window.
-    requested_at timestamptz
+    due_at timestamptz
 );
 -- A poll reads the front of this queue, however many teams are idle.
 CREATE INDEX due_by_check ON due (check_at);
