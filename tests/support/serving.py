@@ -1,0 +1,100 @@
+"""The real application on a real port, with teams and keys to call it with."""
+
+import itertools
+import threading
+from contextlib import contextmanager
+from functools import cached_property
+
+import httpx
+import pytest
+
+import community_memory as cm
+from community_memory import Statement
+from community_memory.api.app import create_app
+from community_memory.api.server import address_of, http_server, listen
+from community_memory.database import connection
+from tests.support.groups import clique
+
+_team_numbers = itertools.count()
+
+
+@contextmanager
+def serving(database):
+    """Gives the server's address."""
+    server = http_server(create_app(database))
+    with listen("127.0.0.1", 0) as listener:
+        address = address_of(listener)
+        thread = threading.Thread(target=server.run, args=[[listener]])
+        thread.start()
+        try:
+            yield address
+        finally:
+            server.should_exit = True
+            thread.join()
+
+
+class Site:
+    """A server whose teams must share two connections."""
+
+    def __init__(self, database, address, http):
+        self.database, self.address, self.http = database, address, http
+
+    def call(self, key, method, path, body=None, **options):
+        headers = {"Authorization": f"Bearer {key}"} if key else {}
+        headers |= options.pop("headers", {})
+        return self.http.request(method, path, json=body, headers=headers, **options)
+
+    def tenant(self):
+        return Tenant(self.database.team(f"team{next(_team_numbers)}", create=True))
+
+    @cached_property
+    def tenants(self):
+        """Two teams for the tests that change nothing. Their record numbers are the same."""
+        return self.tenant(), self.tenant()
+
+
+class Tenant:
+    """A team with one of every kind of record and key. Its members' names end in its own."""
+
+    def __init__(self, team):
+        self.team = team
+        named = [
+            each._replace(
+                subject=f"{each.subject} {team.name}", object=f"{each.object} {team.name}"
+            )
+            for each in clique("A") + clique("B")
+        ]
+        disputed = Statement("Leaf", "reports to", "Ada")
+        rival = disputed._replace(polarity="negative")
+        edge, *_ = cm.remember(team, [*named, disputed, rival], profile="ada")
+        run = cm.detect(team)
+        community = cm.list_communities(team)[0]
+        self.ids = {
+            "rel": edge.relationship_id,
+            "ent": edge.subject.entity_id,
+            "con": cm.list_conflicts(team)[0].conflict_id,
+            "run": run.run_id,
+            "com": community.community_id,
+            "lin": community.lineage_id,
+        }
+        self.member = cm.create_key(team, profile="ada").key
+        self.reader = cm.create_key(team, profile="ada", read_only=True).key
+        self.operator = cm.create_key(team, operator=True).key
+        self.observer = cm.create_key(team, operator=True, read_only=True).key
+        revoked = cm.create_key(team, operator=True)
+        cm.revoke_key(team, revoked.key_id)
+        self.revoked = revoked.key
+
+
+@pytest.fixture(scope="module")
+def site(postgres):
+    with postgres.temporary_database(template="migrated") as url:
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(connection, "POOL_SIZE", 2)
+            database = cm.connect(url)
+        with (
+            database,
+            serving(database) as address,
+            httpx.Client(base_url=address, timeout=60, trust_env=False) as http,
+        ):
+            yield Site(database, address, http)
