@@ -6,6 +6,7 @@ from typing import Literal
 from community_memory.database import audit
 from community_memory.database.scope import Team, Transaction
 from community_memory.database.statements import load_sql
+from community_memory.knowledge.evidence import without_chunks
 from community_memory.knowledge.words import terms
 
 SQL = load_sql(__file__)
@@ -86,7 +87,7 @@ def _batches(pages: Iterable[list[tuple[int, str]]]) -> Iterator[dict[str, str]]
     size = 0
     for page in pages:
         for number, text in page:
-            if found := terms(text):
+            if found := terms(without_chunks(text)):
                 numbers.append(str(number))
                 lines.append(" ".join(found))
                 size += len(found)

@@ -28,7 +28,7 @@ _EMOJI = "\u2600-\u27bf\U0001f300-\U0001faff"
 
 _WORD = re.compile(
     rf"(?P<unspaced>[{_UNSPACED}]+)"
-    rf"|{_LETTER}+(?:['’]{_LETTER}+)*(?:(?:\+\+|#)(?!\w))?"  # With O'Brien, C++ and C#.
+    rf"|{_LETTER}+(?:['’]{_LETTER}+)*(?:(?:\+\+|#)(?![^\W_]))?"  # With O'Brien, C++ and C#.
     rf"|[{_EMOJI}]"
 )
 _WORD_BY_ITSELF = re.compile(f"[{_HAN}]")

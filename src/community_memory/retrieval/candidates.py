@@ -63,7 +63,7 @@ def fetch_candidates(
     reach = REACH * effort
     mentions, more_mentions = matches.mentions(MENTIONS * effort)
     entities = list(named or mentions)
-    reaches = _reaches(len(entities), reach)
+    reaches = _reaches(entities, reach)
     predicates = list(matches.predicate_names)
     texts = list(matches.texts.best(reach * (8 if named else 1)))
     alone = [] if named else [p for p in predicates if _asked_alone(matches, p, mentions.values())]
@@ -71,15 +71,26 @@ def fetch_candidates(
     def fetch(sql: Sql, needed: object, **params: object) -> list[Candidate]:
         return [Candidate(*row) for row in tx.rows(sql, at=at, **params)] if needed else []
 
-    ends = {"entities": entities, "reaches": reaches}
-    joined = list(dict.fromkeys([*named[:_JOINED_ENTITIES], *list(mentions)[:_JOINED_ENTITIES]]))
-    touching = fetch(SQL["touching"], entities, **ends)
-    cut_short = _filled_a_reach(touching, dict(zip(entities, reaches, strict=True)))
+    touching = fetch(SQL["touching"], entities, entities=entities, reaches=list(reaches.values()))
     by_predicate = fetch(SQL["with_predicate"], alone, predicates=alone, reach=reach)
     accepted = touching + by_predicate + fetch(SQL["numbered"], texts, numbers=texts)
-    if cut_short:  # Otherwise these are all in hand already.
-        accepted += fetch(SQL["touching_by_predicate"], predicates, predicates=predicates, **ends)
-        accepted += fetch(SQL["joining"], joined[1:], entities=joined, reach=reach)
+
+    # Where every link of an entity is in hand, there is nothing more to look for.
+    all_out = _read_whole((row.subject for row in touching), reaches)
+    all_in = _read_whole((row.object for row in touching), reaches)
+    hubs = {e: reach for e, reach in reaches.items() if e not in all_out or e not in all_in}
+    accepted += fetch(
+        SQL["touching_by_predicate"],
+        hubs and predicates,
+        entities=list(hubs),
+        reaches=list(hubs.values()),
+        predicates=predicates,
+    )
+    joined = {*named[:_JOINED_ENTITIES], *list(mentions)[:_JOINED_ENTITIES]}
+    subjects, objects = list(joined - all_out), list(joined - all_in)
+    pairs = hubs and any(subject != other for subject in subjects for other in objects)
+    accepted += fetch(SQL["joining"], pairs, subjects=subjects, objects=objects, reach=reach)
+
     hypotheses = fetch(
         SQL["hypotheses"],
         entities or texts or alone,
@@ -89,18 +100,19 @@ def fetch_candidates(
         reach=REACH,
         scanned=_HYPOTHESES_SCANNED if alone else 0,
     )
-    cut_short |= len(by_predicate) >= reach or len(texts) >= reach or (more_mentions and not named)
+    cut_short = bool(hubs) or max(len(by_predicate), len(texts)) >= reach
+    cut_short |= more_mentions and not named
     return Candidates(_within(accepted, named), _within(hypotheses, named), mentions, cut_short)
 
 
-def _reaches(entities: int, reach: int) -> list[int]:
-    share = min(max(_ENTITIES_IN_FULL * reach // max(entities, 1), _SMALLEST_REACH), reach)
-    return [reach if place < _ENTITIES_IN_FULL else share for place in range(entities)]
+def _reaches(entities: list[int], reach: int) -> dict[int, int]:
+    share = min(max(_ENTITIES_IN_FULL * reach // max(len(entities), 1), _SMALLEST_REACH), reach)
+    return {e: reach if place < _ENTITIES_IN_FULL else share for place, e in enumerate(entities)}
 
 
-def _filled_a_reach(rows: list[Candidate], reaches: dict[int, int]) -> bool:
-    subjects, objects = Counter(row.subject for row in rows), Counter(row.object for row in rows)
-    return any(max(subjects[entity], objects[entity]) >= n for entity, n in reaches.items())
+def _read_whole(ends: Iterable[int], reaches: dict[int, int]) -> set[int]:
+    counts = Counter(ends)
+    return {entity for entity, reach in reaches.items() if counts[entity] < reach}
 
 
 def _asked_alone(matches: Matches, predicate: int, mentions: Iterable[Hit]) -> bool:

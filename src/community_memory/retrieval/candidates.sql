@@ -23,7 +23,7 @@ unnest(%(predicates)s::integer[]) AS wanted, LATERAL (
 -- name: joining
 -- By way of each predicate that the subject uses, so that a hub's links aren't read one by one.
 WITH RECURSIVE used (entity, predicate, step) AS (
-    SELECT unnest(%(entities)s::bigint[]), 0, 0
+    SELECT unnest(%(subjects)s::bigint[]), 0, 0
     UNION ALL
     SELECT entity, next.predicate_id, step + 1
     FROM used, LATERAL (
@@ -35,13 +35,12 @@ WITH RECURSIVE used (entity, predicate, step) AS (
     WHERE step < %(reach)s
 )
 SELECT r.*
-FROM used, LATERAL (
+FROM used, unnest(%(objects)s::bigint[]) AS other, LATERAL (
     SELECT * FROM candidates(%(team)s, %(at)s)
-    WHERE subject_id = entity AND predicate_id = predicate
-      AND object_id = ANY (ARRAY(SELECT unnest(%(entities)s::bigint[])))
+    WHERE subject_id = entity AND predicate_id = predicate AND object_id = other
     LIMIT %(reach)s
 ) AS r
-WHERE step > 0;
+WHERE step > 0 AND other <> entity;
 
 -- name: numbered
 SELECT r.*

@@ -12,7 +12,7 @@ from community_memory.database.scope import Transaction
 from community_memory.database.statements import load_sql
 from community_memory.knowledge.reading import read_entities
 from community_memory.retrieval.records import DEFAULT_LIMIT, Clue, FollowUp
-from community_memory.retrieval.walking import MAX_SEEDS, Walk
+from community_memory.retrieval.walking import Walk
 
 SQL = load_sql(__file__)
 
@@ -60,7 +60,7 @@ def choose(
     promise = defaultdict(float, {e: walk.promise[e] for e in walked if e in placed})
     fellows = tx.rows(
         SQL["prominent"],
-        lineages=own[:MAX_SEEDS],
+        lineages=own[:slots],
         each=2 * wanted,
         scanned=_MEMBERS_SCANNED,
         generation=generation,
@@ -76,12 +76,13 @@ def choose(
     withheld = {c: stale[c] for c in _lineages(own, leads[:wanted], slots) if c in stale}
     leads = [lead for lead in leads if lead.lineage not in stale]
     offered = _lineages([c for c in own if c not in stale], leads[:wanted], slots)
-    shown = [lead for lead in leads if lead.lineage in offered][:wanted]
-    shown += [placed[entity] for entity in known if entity in placed]
-    return Offer(
-        {c: [each.entity for each in shown if each.lineage == c][:members] for c in offered},
-        withheld,
-    )
+    best = [lead for lead in leads if lead.lineage in offered][:wanted]
+    shown = _by_lineage(best + [placed[entity] for entity in known if entity in placed])
+    # With many seeds, some get no share of the best leads. Their clues must still say something.
+    for lineage, others in _by_lineage(leads).items():
+        if set(shown[lineage]) <= set(seeds):
+            shown[lineage] = others + shown[lineage]
+    return Offer({lineage: shown[lineage][:members] for lineage in offered}, withheld)
 
 
 def read_clues(tx: Transaction, current: Current, offer: Offer) -> tuple[Clue, ...]:
@@ -114,6 +115,13 @@ def read_clues(tx: Transaction, current: Current, offer: Offer) -> tuple[Clue, .
 
 def _lineages(own: list[int], leads: list[Placed], slots: int) -> list[int]:
     return _distinct([*own, *(lead.lineage for lead in leads)])[:slots]
+
+
+def _by_lineage(members: list[Placed]) -> defaultdict[int, list[int]]:
+    grouped = defaultdict(list)
+    for member in members:
+        grouped[member.lineage].append(member.entity)
+    return grouped
 
 
 def _distinct(numbers: Iterable[int]) -> list[int]:

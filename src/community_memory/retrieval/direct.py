@@ -7,6 +7,7 @@ from datetime import datetime
 
 from community_memory.database.scope import Transaction
 from community_memory.database.statements import load_sql
+from community_memory.knowledge.evidence import without_chunks
 from community_memory.knowledge.reading import read_relationships
 from community_memory.knowledge.records import UNATTRIBUTED, Relationship
 from community_memory.retrieval.candidates import fetch_candidates, probe_indexes_only
@@ -88,7 +89,7 @@ def _read(tx: Transaction, groups: list[list[int]], matches: Matches) -> tuple[M
     evidence = defaultdict(list)
     if in_text := [number for number in numbers if matches.texts.get(number)]:
         for number, text in tx.rows(SQL["evidence"], numbers=in_text, each=_TEXTS_PER_EXCERPT):
-            evidence[number].append(text)
+            evidence[number].append(without_chunks(text))
     terms = matches.question.terms | matches.question.parts
     return tuple(
         _match(

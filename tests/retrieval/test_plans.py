@@ -1,0 +1,76 @@
+"""Under row-level security, each statement of a recall reads a bounded part of an index."""
+
+import pytest
+
+import community_memory as cm
+from community_memory.database.scope import Queries
+from tests.support.recall import state
+
+SPOKES = 3_000
+BULK_TABLES = {"term", "entity", "relationship", "evidence", "community_member"}
+RECALLS = [
+    {"query": "Who founded Hub?"},
+    {"query": "Hub and Depot"},
+    {"query": "Who is spoke 17 next to?", "limit": 50},
+    {"query": "sponsors"},
+    {"query": "ribbon"},
+    {"entities": ["Hub"]},
+    {"entities": ["spoke 2900"]},
+]
+
+
+def scans(plan):
+    if plan.get("Relation Name") in BULK_TABLES and plan["Actual Loops"]:
+        yield plan
+    for child in plan.get("Plans", ()):
+        yield from scans(child)
+
+
+def explain_recalls(team):
+    """Each scan of a bulk table, from the very transactions that recalls use."""
+    found = []
+    execute = Queries._execute
+
+    def explained(self, sql, params):
+        if "set_config" not in sql and "INSERT" not in sql:
+            (plan,) = execute(self, f"EXPLAIN (ANALYZE, FORMAT JSON) {sql}", params).fetchone()[0]
+            found.extend((scan, sql) for scan in scans(plan["Plan"]))
+            assert execute(self, "SELECT row_security_active('term')", {}).fetchone()[0]
+        return execute(self, sql, params)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Queries, "_execute", explained)
+        patch.setattr("community_memory.retrieval.filling.TIMEOUT_SECONDS", 60)
+        patch.setattr("community_memory.retrieval.filling.count_clues", lambda *_, **__: None)
+        replies = [cm.recall(team, **arguments) for arguments in RECALLS]
+    assert all(reply.results and not reply.degradations for reply in replies)
+    assert replies[-1].clues
+    return found
+
+
+def test_recall_reads_a_bounded_part_of_each_index(team):
+    spokes = [f"spoke {n}" for n in range(SPOKES)]
+    state(team, *[(spoke, "visits", "Hub") for spoke in spokes])
+    state(team, *[("Depot", "supplies", spoke) for spoke in spokes])
+    state(team, *[(spokes[n], "is next to", spokes[n + 1]) for n in range(0, SPOKES, 2)])
+    state(team, ("Ada", "founded", "Hub"), ("Depot", "sponsors", "Hub"), evidence="A ribbon cut.")
+    cm.detect(team)
+
+    for _ in ("as imported", "with fresh statistics"):
+        found = explain_recalls(team)
+        for scan, sql in found:
+            assert scan["Node Type"] in ("Index Scan", "Index Only Scan"), sql
+            read = scan["Actual Rows"] + scan.get("Rows Removed by Filter", 0)
+            assert read <= (1_000 if scan["Relation Name"] == "term" else 200), sql
+            if scan["Relation Name"] == "term":
+                assert all(key in scan["Index Cond"] for key in ("team_id", "kind", "term")), sql
+        assert {scan["Index Name"] for scan, _ in found} >= {
+            "term_pkey",
+            "entity_by_name",
+            "relationship_identity",
+            "relationship_by_object",
+            "relationship_by_predicate",
+            "community_member_by_entity",
+        }
+        with team.transaction() as tx:
+            tx.run("ANALYZE " + ", ".join(BULK_TABLES))
