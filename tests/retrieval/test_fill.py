@@ -62,7 +62,9 @@ def test_every_matched_entity_gets_its_own_community(team):
     state(team, *[(f"Left{n}", "faces", f"Right{n}") for n in range(15)])
     cm.detect(team)
     reply = cm.recall(team, entities=[f"Left{n}" for n in range(15)], limit=50)
-    assert [set(names(clue)) for clue in reply.clues] == [{f"Left{n}", f"Right{n}"} for n in range(15)]
+    assert [set(names(clue)) for clue in reply.clues] == [
+        {f"Left{n}", f"Right{n}"} for n in range(15)
+    ]
 
 
 def test_clue_members_bounds_each_clue(team, run):

@@ -4,6 +4,8 @@ import pytest
 
 import community_memory as cm
 from community_memory.database.scope import Queries
+from community_memory.retrieval.candidates import PROBES_ONLY
+from community_memory.retrieval.walking import walk
 from tests.support.recall import state
 
 SPOKES = 3_000
@@ -48,12 +50,16 @@ def explain_recalls(team):
     return found
 
 
-def test_recall_reads_a_bounded_part_of_each_index(team):
+def hubs(team):
     spokes = [f"spoke {n}" for n in range(SPOKES)]
     state(team, *[(spoke, "visits", "Hub") for spoke in spokes])
     state(team, *[("Depot", "supplies", spoke) for spoke in spokes])
     state(team, *[(spokes[n], "is next to", spokes[n + 1]) for n in range(0, SPOKES, 2)])
     state(team, ("Ada", "founded", "Hub"), ("Depot", "sponsors", "Hub"), evidence="A ribbon cut.")
+
+
+def test_recall_reads_a_bounded_part_of_each_index(team):
+    hubs(team)
     cm.detect(team)
 
     for _ in ("as imported", "with fresh statistics"):
@@ -74,3 +80,27 @@ def test_recall_reads_a_bounded_part_of_each_index(team):
         }
         with team.transaction() as tx:
             tx.run("ANALYZE " + ", ".join(BULK_TABLES))
+
+
+def test_the_walks_kept_plan_stays_bounded_as_a_table_grows(team):
+    """EXPLAIN can't see into a function, so this counts the rows that it reads."""
+    rows_read = """
+        SELECT seq_tup_read + idx_tup_fetch FROM pg_stat_xact_user_tables
+        WHERE relname = 'relationship'
+    """
+    state(team, ("Hub", "has", "one link"))
+    with team.transaction() as tx:
+        tx.set_local(**PROBES_ONLY)
+        now = tx.value("SELECT now()")
+        assert walk(tx, [1], now).known == [1, 2]  # Plans for a table of one row.
+        # Written directly, as an import would analyse the table, and so discard the plan.
+        tx.run("""
+            INSERT INTO relationship
+            SELECT copy.* FROM relationship AS r, generate_series(10, 10000) AS n,
+            jsonb_populate_record(r, jsonb_build_object(
+                'relationship_id', n, CASE WHEN n < 5000 THEN 'object_id' ELSE 'subject_id' END, n
+            )) AS copy
+        """)
+        before = tx.value(rows_read)
+        assert walk(tx, [2], now).promise
+        assert 0 < tx.value(rows_read) - before < 500

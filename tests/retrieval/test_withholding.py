@@ -7,6 +7,7 @@ import pytest
 import community_memory as cm
 from tests.support.knowledge import one
 from tests.support.recall import codes, groups, names
+from tests.support.scheduling import execute, take_turns
 from tests.support.waiting import wait_until
 
 
@@ -15,17 +16,17 @@ def source(team):
 
 
 def age(team):
-    with team.transaction() as tx:
-        tx.run("UPDATE run SET completed_at = completed_at - interval '2 days'")
+    execute(team, "UPDATE run SET completed_at = completed_at - interval '2 days'")
 
 
 def is_due(team):
     with team.transaction() as tx:
-        return tx.value("SELECT stale AND check_at <= now() FROM due")
+        return tx.value("SELECT check_at <= now() FROM due")
 
 
 def assert_withheld(team, *, only_billing):
-    assert not is_due(team)
+    # Whatever the change itself did, it must be the recall that calls a worker.
+    execute(team, "UPDATE due SET check_at = now() + interval '1 day', due_at = NULL")
     elsewhere = cm.recall(team, "Crawler")
     if only_billing:
         assert (len(elsewhere.clues), codes(elsewhere), is_due(team)) == (1, [], False)
@@ -37,7 +38,7 @@ def assert_withheld(team, *, only_billing):
     assert codes(cm.fill(team, ["Tariffs"], 3)) == ["communities_stale"]
     assert is_due(team)
 
-    cm.detect(team)
+    take_turns(team.database)
     reply = cm.recall(team, "Tariffs")
     assert reply.clues and codes(reply) == []
 

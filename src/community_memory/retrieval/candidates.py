@@ -16,6 +16,9 @@ from community_memory.retrieval.matching import Hit, Matches
 
 SQL = load_sql(__file__)
 
+#: The planner's settings for a recall. A bitmap reads all of a hub before a LIMIT can stop it.
+PROBES_ONLY = {"enable_bitmapscan": "off", "enable_seqscan": "off"}
+
 MENTIONS = 24
 REACH = 64
 #: Only the first few entities get the whole reach. The others share as much again.
@@ -49,11 +52,6 @@ class Candidates:
     mentions: dict[int, Hit]
     #: Some probe stopped at its reach, so that more effort may find more.
     cut_short: bool
-
-
-def probe_indexes_only(tx: Transaction) -> None:
-    """A bitmap reads all of a hub's index entries before a LIMIT can stop it."""
-    tx.set_local(enable_bitmapscan="off", enable_seqscan="off")
 
 
 def fetch_candidates(

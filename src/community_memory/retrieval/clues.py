@@ -1,6 +1,5 @@
 """Choose the communities to offer, and the members to show in each."""
 
-import heapq
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -12,7 +11,7 @@ from community_memory.database.scope import Transaction
 from community_memory.database.statements import load_sql
 from community_memory.knowledge.reading import read_entities
 from community_memory.retrieval.records import DEFAULT_LIMIT, Clue, FollowUp
-from community_memory.retrieval.walking import Walk
+from community_memory.retrieval.walking import Walk, top
 
 SQL = load_sql(__file__)
 
@@ -51,7 +50,7 @@ def choose(
     """
     wanted = max(LEADS, members)
     generation = current.run.generation
-    walked = heapq.nlargest(_WALKED_PER_LEAD * wanted, walk.promise, key=walk.promise.__getitem__)
+    walked = top(walk.promise, _WALKED_PER_LEAD * wanted)
     known = list(dict.fromkeys([*seeds, *walk.known]))
     rows = tx.rows(SQL["placed"], entities=known + walked, generation=generation)
     placed = {row.entity: Placed(*row) for row in rows}

@@ -10,7 +10,7 @@ from community_memory.database.statements import load_sql
 from community_memory.knowledge.evidence import without_chunks
 from community_memory.knowledge.reading import read_relationships
 from community_memory.knowledge.records import UNATTRIBUTED, Relationship
-from community_memory.retrieval.candidates import fetch_candidates, probe_indexes_only
+from community_memory.retrieval.candidates import PROBES_ONLY, fetch_candidates
 from community_memory.retrieval.excerpts import best_excerpt
 from community_memory.retrieval.matching import Hit, Matches
 from community_memory.retrieval.question import Question
@@ -40,7 +40,7 @@ class Direct:
 def recall_directly(
     tx: Transaction, question: Question, named: Sequence[int], limit: int, at: datetime | None
 ) -> Direct:
-    probe_indexes_only(tx)
+    tx.set_local(**PROBES_ONLY)
     when: datetime = at or tx.value(SQL["now"])
     matches = Matches(tx, question)
     for effort in _EFFORTS:

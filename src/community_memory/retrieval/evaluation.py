@@ -1,6 +1,5 @@
 """The discovery test: hide some of a team's links, and see whether the clues lead to them."""
 
-import heapq
 import secrets
 from collections.abc import Generator, Iterator
 from contextlib import closing, contextmanager
@@ -16,10 +15,10 @@ from community_memory.knowledge.configure import update_settings
 from community_memory.knowledge.importing import import_statements
 from community_memory.knowledge.records import Statement
 from community_memory.knowledge.settings import chosen_settings
-from community_memory.retrieval.candidates import probe_indexes_only
+from community_memory.retrieval.candidates import PROBES_ONLY
 from community_memory.retrieval.recalling import recall
 from community_memory.retrieval.records import DEFAULT_LIMIT, MAX_LIMIT
-from community_memory.retrieval.walking import walk
+from community_memory.retrieval.walking import top, walk
 
 SQL = load_sql(__file__)
 
@@ -124,7 +123,7 @@ def _trials(scratch: Team, hidden: list[Any]) -> list[tuple[int, int]]:
     """Each hidden pair that can be tried, from the end with fewer links to the other."""
     trials: list[tuple[int, int]] = []
     with scratch.transaction(snapshot=True) as tx:
-        probe_indexes_only(tx)
+        tx.set_local(**PROBES_ONLY)
         for pair in hidden:
             ends = [tx.row(SQL["end"], key=str(e), most=_LINKS_COUNTED) for e in (pair.a, pair.b)]
             if not all(end and end.links for end in ends):
@@ -154,6 +153,6 @@ def _clues_find(scratch: Team, start: int, goal: int) -> bool:
 
 def _walk_finds(scratch: Team, start: int, goal: int) -> bool:
     with scratch.transaction(snapshot=True) as tx:
-        probe_indexes_only(tx)
+        tx.set_local(**PROBES_ONLY)
         promise = walk(tx, [start], tx.value(SQL["now"])).promise
-    return goal in heapq.nlargest(MEMBERS_READ, promise, key=promise.__getitem__)
+    return goal in top(promise, MEMBERS_READ)

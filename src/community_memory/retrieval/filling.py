@@ -15,7 +15,7 @@ from community_memory.database.statements import load_sql
 from community_memory.errors import Unavailable
 from community_memory.knowledge.settings import read_settings
 from community_memory.retrieval.arguments import check_entities, check_slots, find_all
-from community_memory.retrieval.candidates import probe_indexes_only
+from community_memory.retrieval.candidates import PROBES_ONLY
 from community_memory.retrieval.clues import Offer, choose, read_clues
 from community_memory.retrieval.documents import search_summaries
 from community_memory.retrieval.question import Question
@@ -25,7 +25,7 @@ from community_memory.telemetry.clues import count_clues
 
 SQL = load_sql(__file__)
 
-#: The longest that a recall waits for its clues.
+#: The longest that a recall waits for any statement about clues, and for the walk as a whole.
 TIMEOUT_SECONDS = 2.0
 
 _log = logging.getLogger(__name__)
@@ -87,13 +87,12 @@ def _fill(
 ) -> tuple[Fill, int]:
     """Also gives the number of communities withheld."""
     deadline = time.monotonic() + TIMEOUT_SECONDS
-    _keep_to(tx, deadline)
+    tx.set_local(statement_timeout=int(1_000 * TIMEOUT_SECONDS), **PROBES_ONLY)
     settings = read_settings(tx)
     if not settings.discovery_enabled:
         return Fill((), ()), 0
     if another_time:
         return Fill((), (_ANOTHER_TIME,)), 0
-    probe_indexes_only(tx)
     current = read_current(tx, settings)
     setbacks = _setbacks(tx, current)
     if current is None:
@@ -102,7 +101,7 @@ def _fill(
     offer = Offer({}, {})
     if seeds:
         walked = walk(tx, seeds, current.now)
-        _keep_to(tx, deadline)
+        _keep_to(deadline)
         offer = choose(tx, current, seeds, walked, slots, settings.clue_members)
     elif question is not None:
         offer = search_summaries(tx, current, question, slots, settings.clue_members)
@@ -110,11 +109,9 @@ def _fill(
     return Fill(read_clues(tx, current, offer), stale + setbacks), len(offer.withheld)
 
 
-def _keep_to(tx: Transaction, deadline: float) -> None:
-    milliseconds = int(1000 * (deadline - time.monotonic()))
-    if milliseconds <= 0:
+def _keep_to(deadline: float) -> None:
+    if time.monotonic() > deadline:
         raise TimeoutError
-    tx.set_local(statement_timeout=milliseconds)
 
 
 def _setbacks(tx: Transaction, current: Current | None) -> tuple[Degradation, ...]:

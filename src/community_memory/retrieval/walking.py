@@ -6,12 +6,10 @@ one database. What a peer is linked to, the seed may well be too. Each step read
 links, so a hub costs no more than any other entity.
 """
 
-import heapq
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
 
 from community_memory.database.scope import Transaction
 from community_memory.database.statements import load_sql
@@ -56,7 +54,7 @@ class Walk:
 def walk(tx: Transaction, seeds: Sequence[int], at: datetime) -> Walk:
     """Walk from the first few seeds."""
     seeds = list(seeds[:MAX_SEEDS])
-    first = _links(tx.rows(SQL["links"], entities=seeds, fan=_FIRST_FAN, at=at))
+    first = _step(tx, at, seeds, _FIRST_FAN)
     attention: dict[int, float] = defaultdict(float)
     roles: Links = defaultdict(set)
     for links in first.values():
@@ -64,11 +62,12 @@ def walk(tx: Transaction, seeds: Sequence[int], at: datetime) -> Walk:
             attention[neighbour] += 1 / len(links) / len(first)
             roles[neighbour] |= linked_by
 
-    neighbours = _top(attention, _NEIGHBOURS)
+    neighbours = top(attention, _NEIGHBOURS)
     fewest, most = _SECOND_FAN
     fan = min(max(_SECOND_LINKS // max(len(neighbours), 1), fewest), most)
+    # Of a hub's many links, those that are like the seed's own lead to peers.
     ours = [max(roles[neighbour]) for neighbour in neighbours]
-    second = _links(tx.rows(SQL["peers"], entities=neighbours, roles=ours, fan=fan, at=at))
+    second = _step(tx, at, neighbours, fan, preferred=ours)
     promise: dict[int, float] = defaultdict(float)
     likeness: dict[int, float] = defaultdict(float)
     passed = {n: attention[n] / len(links) ** _DILUTION for n, links in second.items()}
@@ -82,8 +81,8 @@ def walk(tx: Transaction, seeds: Sequence[int], at: datetime) -> Walk:
     for entity, share in namesakes.items():
         likeness[entity] += share * _NAMESAKE_AS_PEER
 
-    peers = _top(_without(likeness, seeds), _PEERS)
-    third = _links(tx.rows(SQL["links"], entities=peers, fan=_THIRD_FAN, at=at))
+    peers = top(_without(likeness, seeds), _PEERS)
+    third = _step(tx, at, peers, _THIRD_FAN)
     for peer, links in third.items():
         # A hub's sample can miss a peer, but the peer's own links show all that it shares.
         shared = sum(
@@ -98,7 +97,7 @@ def walk(tx: Transaction, seeds: Sequence[int], at: datetime) -> Walk:
     # A namesake counts only if it is in the graph: a candidate's names are indexed too.
     for entity in namesakes.keys() & third.keys():
         promise[entity] = promise.get(entity, 0.0) + namesakes[entity] * _NAMESAKE_AS_LEAD
-    known = list(dict.fromkeys([*seeds, *_top(attention, len(attention))]))
+    known = list(dict.fromkeys([*seeds, *top(attention, len(attention))]))
     return Walk(known, _without(promise, known))
 
 
@@ -112,17 +111,20 @@ def _namesakes(tx: Transaction, seeds: list[int]) -> dict[int, float]:
     return shares
 
 
-def _links(rows: list[Any]) -> dict[int, Links]:
+def _step(
+    tx: Transaction, at: datetime, entities: list[int], fan: int, preferred: list[int] | None = None
+) -> dict[int, Links]:
+    rows = tx.rows(SQL["links"], at=at, entities=entities, preferred=preferred, fan=fan)
     found: dict[int, Links] = {}
-    for entity, others, roles in sorted(rows):
+    for entity, others, roles in rows:
         links = found[entity] = {}
         for other, role in zip(others, roles, strict=True):
             links.setdefault(other, set()).add(role)
     return found
 
 
-def _top(scores: dict[int, float], count: int) -> list[int]:
-    return heapq.nlargest(count, scores, key=scores.__getitem__)
+def top(scores: dict[int, float], count: int) -> list[int]:
+    return sorted(scores, key=scores.__getitem__, reverse=True)[:count]
 
 
 def _without(scores: dict[int, float], entities: Iterable[int]) -> dict[int, float]:

@@ -8,7 +8,8 @@ import click
 
 import community_memory as cm
 from community_memory.cli.options import command_line, json_option, open_team, team_option
-from community_memory.cli.output import count, notice, print_json, print_table, say
+from community_memory.cli.output import notice, print_json, print_table, say
+from community_memory.wording import count
 
 
 @click.command()

@@ -60,3 +60,36 @@ $$;
 -- Only a provider's summary has words that its community's members and relationships don't.
 CREATE INDEX community_summary_by_provider ON community_summary (team_id, lineage_id)
 WHERE generator ->> 'kind' = 'provider';
+
+-- One step of the walk that guides clues: a sample of each entity's links. A role is a predicate's
+-- number, negated for an incoming link. Incoming links start from the preferred predicate.
+--
+-- PL/pgSQL keeps the plan, which takes longer to make than to run. A kept plan must be right for
+-- tables of any size, so each scan asks for the order of its index, and may not sort.
+CREATE FUNCTION sample_links(
+    team integer, at timestamptz, entities bigint[], preferred integer[], fan integer
+) RETURNS TABLE (entity bigint, others bigint[], roles integer[]) LANGUAGE plpgsql STABLE
+SET plan_cache_mode = force_generic_plan SET enable_sort = off AS $$
+BEGIN
+    RETURN QUERY
+    SELECT asked.id, sample.others, sample.roles
+    FROM unnest(entities, preferred) AS asked (id, first), LATERAL (
+        SELECT array_agg(other) AS others, array_agg(role) AS roles
+        FROM (
+            (SELECT object_id, predicate_id FROM community_memory.graph_input(team, at)
+             WHERE subject_id = asked.id ORDER BY predicate_id, object_id LIMIT fan)
+            UNION ALL
+            (
+                (SELECT subject_id, -predicate_id FROM community_memory.graph_input(team, at)
+                 WHERE object_id = asked.id AND predicate_id >= coalesce(asked.first, 0)
+                 ORDER BY predicate_id LIMIT fan)
+                UNION ALL
+                (SELECT subject_id, -predicate_id FROM community_memory.graph_input(team, at)
+                 WHERE object_id = asked.id AND predicate_id < asked.first
+                 ORDER BY predicate_id LIMIT fan)
+                LIMIT fan
+            )
+        ) AS link (other, role)
+    ) AS sample
+    WHERE sample.others IS NOT NULL;
+END $$;
