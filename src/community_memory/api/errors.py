@@ -6,14 +6,14 @@ from dataclasses import asdict, dataclass
 from http import HTTPStatus
 from typing import Any
 
-import structlog
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
 from community_memory.errors import BadInput, CommunityMemoryError, Forbidden, NotFound, Unavailable
+from community_memory.telemetry.logs import get_logger
 
-log = structlog.get_logger()
+log = get_logger(__name__)
 
 _PROBLEMS_SHOWN = 5
 _LONGEST_FIELD_CHARS = 100

@@ -5,11 +5,11 @@ import secrets
 from dataclasses import dataclass
 from typing import Literal
 
-from community_memory.api.authentication import Bearer, admit
-from community_memory.api.errors import documented
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import PlainTextResponse
 
+from community_memory.api.authentication import Bearer, admit
+from community_memory.api.errors import documented
 from community_memory.database import migrate
 from community_memory.database.connection import Database, direct_connection
 from community_memory.errors import Unavailable

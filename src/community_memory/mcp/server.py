@@ -8,7 +8,6 @@ from collections.abc import Callable
 from importlib.metadata import version
 from typing import Any
 
-import structlog
 from mcp import MCPError, types
 from mcp.server import Server, ServerRequestContext
 from pydantic import BaseModel, ValidationError
@@ -17,8 +16,9 @@ from community_memory.access.callers import Caller
 from community_memory.api import errors
 from community_memory.errors import CommunityMemoryError
 from community_memory.mcp.tools import INSTRUCTIONS, TOOLS, Tool
+from community_memory.telemetry.logs import get_logger
 
-log = structlog.get_logger()
+log = get_logger(__name__)
 
 Context = ServerRequestContext[Any, Any]
 

@@ -1,0 +1,3 @@
+from tests.support.serving import site
+
+__all__ = ["site"]

@@ -1,0 +1,149 @@
+"""Every route, with each kind of key and with another team's IDs."""
+
+import json
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+import community_memory as cm
+
+NEW = {"subject": "Leaf", "predicate": "likes", "object": "tea"}
+EVERYONE = {"member", "reader", "operator", "observer"}
+WRITERS, OPERATORS = {"member", "operator"}, {"operator", "observer"}
+
+ROUTES = {
+    ("POST", "/v1/remember"): ({"relationships": [NEW]}, WRITERS),
+    ("POST", "/v1/retract"): ({"relationship_id": "<rel>"}, WRITERS),
+    ("POST", "/v1/recall"): ({"entities": ["<ent>"]}, EVERYONE),
+    ("GET", "/v1/trace/<com>"): (None, EVERYONE),
+    ("POST", "/v1/fill"): ({"entities": ["<ent>"], "unused_slots": 3}, OPERATORS),
+    ("GET", "/v1/communities"): (None, OPERATORS),
+    ("GET", "/v1/communities/<com>"): (None, OPERATORS),
+    ("GET", "/v1/runs"): (None, OPERATORS),
+    ("POST", "/v1/runs"): (None, {"operator"}),
+    ("GET", "/metrics"): (None, OPERATORS),
+}
+NAMING_A_RECORD = [
+    *(("GET", f"/v1/trace/<{kind}>", None) for kind in ("rel", "ent", "con", "run", "com", "lin")),
+    ("GET", "/v1/communities/<com>", None),
+    ("GET", "/v1/communities?run_id=<run>", None),
+    ("GET", "/v1/communities?parent_id=<com>", None),
+    ("GET", "/v1/communities?cursor=<run>.0", None),
+    ("POST", "/v1/retract", {"relationship_id": "<rel>"}),
+    ("POST", "/v1/remember", {"relationships": [NEW | {"supersedes": "<rel>"}]}),
+]
+
+
+def filled(template, ids):
+    text = json.dumps(template)
+    for kind, id in ids.items():
+        text = text.replace(f"<{kind}>", id)
+    return json.loads(text)
+
+
+def test_the_table_above_holds_every_route_that_needs_a_key(site):
+    paths = site.http.get("/openapi.json").json()["paths"]
+    documented = {(method.upper(), path) for path in paths for method in paths[path]}
+
+    assert documented - {("GET", "/healthz"), ("GET", "/readyz")} == {
+        (method, path.replace("<com>", "{id}")) for method, path in ROUTES
+    }
+
+
+def test_each_key_opens_only_its_own_routes(site):
+    tenant = site.tenant()
+    for (method, path), (body, allowed) in ROUTES.items():
+        request = method, *filled([path, body], tenant.ids)
+        for kind in EVERYONE - allowed:
+            refusal = site.call(getattr(tenant, kind), *request)
+            assert (refusal.status_code, refusal.json()["error"]["code"]) == (403, "forbidden")
+        for kind in allowed:
+            assert site.call(getattr(tenant, kind), *request).status_code == 200, (path, kind)
+
+
+@pytest.mark.parametrize("route", [*ROUTES, ("POST", "/mcp")], ids=" ".join)
+def test_no_valid_key_gives_401_whatever_the_body(site, route):
+    ours, _ = site.tenants
+    for key in None, ours.revoked, "cmk_1_" + "0" * 64, "nonsense":
+        refusal = site.call(key, *filled(route, ours.ids), content=b"{")
+
+        assert (refusal.status_code, refusal.json()["error"]["code"]) == (401, "unauthenticated")
+        assert refusal.headers["WWW-Authenticate"] == "Bearer"
+
+
+def test_revoking_takes_effect_at_the_next_request(site):
+    team = site.tenants[0].team
+    made = cm.create_key(team)
+    assert site.call(made.key, "POST", "/v1/recall", {"query": "Leaf"}).status_code == 200
+
+    cm.revoke_key(team, made.key_id)
+
+    assert site.call(made.key, "POST", "/v1/recall", {"query": "Leaf"}).status_code == 401
+
+
+@pytest.mark.parametrize("template", NAMING_A_RECORD, ids=lambda template: template[1])
+def test_another_teams_id_looks_like_one_that_never_existed(site, template):
+    ours, theirs = site.tenants
+    absent = {kind: f"{id}999" for kind, id in ours.ids.items()}
+
+    foreign = site.call(ours.operator, *filled(template, theirs.ids))
+    unknown = site.call(ours.operator, *filled(template, absent))
+
+    assert (foreign.status_code, foreign.json()["error"]["code"]) == (404, "not_found")
+    assert (foreign.status_code, foreign.content) == (unknown.status_code, unknown.content)
+    assert cm.trace(theirs.team, theirs.ids["rel"]).record.status == "active"
+
+
+@pytest.mark.parametrize("path", ["/v1/recall", "/v1/fill"])
+def test_another_teams_entity_matches_nothing(site, path):
+    ours, theirs = site.tenants
+    body = ROUTES["POST", path][0]
+
+    assert site.call(ours.operator, "POST", path, filled(body, ours.ids)).json()["clues"]
+    foreign = site.call(ours.operator, "POST", path, filled(body, theirs.ids))
+    assert (foreign.status_code, any(foreign.json().values())) == (200, False)
+
+
+def test_teams_that_share_connections_see_only_their_own(site):
+    requests = [
+        ("POST", "/v1/recall", {"query": "A0 works with", "limit": 50}),
+        ("GET", "/v1/trace/<com>"),
+        ("GET", "/v1/trace/rel_0_0"),  # A failure must leave nothing on its connection either.
+        ("GET", "/v1/communities"),
+        ("GET", "/v1/runs"),
+    ]
+
+    def ask(turn):
+        asker, other = site.tenants[turn % 2], site.tenants[1 - turn % 2]
+        reply = site.call(asker.operator, *filled(requests[turn % len(requests)], asker.ids))
+        assert other.team.name not in reply.text
+        assert reply.status_code == 404 or asker.team.name in reply.text
+
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(ask, range(60)))
+
+
+def test_a_profile_changes_only_its_own_and_an_operator_is_audited_by_key(site):
+    tenant = site.tenant()
+    colleague = cm.create_key(tenant.team, profile="bo").key
+    operator = cm.create_key(tenant.team, operator=True)
+    body = {"relationship_id": tenant.ids["rel"]}
+
+    assert site.call(colleague, "POST", "/v1/retract", body).status_code == 403
+    assert site.call(operator.key, "POST", "/v1/retract", body).json()["status"] == "retracted"
+
+    with tenant.team.transaction() as tx:
+        actors = tx.column("SELECT actor FROM audit WHERE action = 'relationship.retract'")
+    assert actors == [operator.key_id]
+
+
+def test_writers_waiting_for_one_team_leave_connections_for_the_others(site):
+    busy, other = site.tenant(), site.tenants[0]
+    write = busy.member, "POST", "/v1/remember", {"relationships": [NEW]}
+    with cm.connect(site.database.url) as importer, ThreadPoolExecutor(6) as pool:
+        with importer.team(busy.team.name).transaction() as tx:
+            tx.lock_team()
+            waiting = [pool.submit(site.call, *write) for _ in range(6)]
+            for _ in range(10):
+                assert site.call(other.operator, "GET", "/v1/runs").status_code == 200
+        assert [write.result().status_code for write in waiting] == [200] * 6
