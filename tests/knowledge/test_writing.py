@@ -1,3 +1,4 @@
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 
 import pytest
@@ -171,8 +172,6 @@ def test_the_longest_names_can_be_indexed(team):
 
 
 def test_concurrent_writers_leave_a_sequence_without_gaps(team):
-    from concurrent.futures import ThreadPoolExecutor
-
     with ThreadPoolExecutor(6) as pool:
         stored = list(pool.map(lambda n: one(team, "Hub", "has", f"N{n % 12}"), range(24)))
     assert sorted(changes(team)) == sorted({r.relationship_id for r in stored})

@@ -27,7 +27,7 @@ class Settings(BaseModel):
 
     discovery_enabled: bool = True
     """Fill a recall's unused slots with community clues."""
-    clue_members: int = Field(10, ge=1, le=100)
+    clue_members: int = Field(default=10, ge=1, le=100)
     """The most members that one clue lists."""
     max_age_seconds: Seconds = 86_400
     """Communities are withheld once the last published run is older than this."""
@@ -38,7 +38,7 @@ class Settings(BaseModel):
 
     window_seconds: Seconds = 60
     """Workers run a team at most once in a window of this length."""
-    jitter_seconds: int = Field(10, ge=0, le=1_000_000_000)
+    jitter_seconds: int = Field(default=10, ge=0, le=1_000_000_000)
     """A team's runs start at its own steady offset into the window, up to this much."""
     catch_up: bool = True
     """A team that missed its start time still runs in the same window."""
@@ -66,11 +66,11 @@ class Settings(BaseModel):
     """Smaller components are left out and counted, and no split leaves a smaller child."""
     max_community_size: Count = 50
     """A larger community is split, if it has structure to split on."""
-    max_edge_weight: int = Field(3, ge=1, le=100)
+    max_edge_weight: int = Field(default=3, ge=1, le=100)
     """The most independent sources that count towards one edge's weight."""
-    resolution: float = Field(1.0, gt=0, le=1_000, allow_inf_nan=False)
+    resolution: float = Field(default=1.0, gt=0, le=1_000, allow_inf_nan=False)
     """Higher values give more, smaller communities at level 0."""
-    seed: int = Field(0, ge=0, lt=2**32)
+    seed: int = Field(default=0, ge=0, lt=2**32)
     """The seed of the clustering. The same graph and seed give the same communities."""
 
     summary_generator: Literal["deterministic", "provider"] = "deterministic"
@@ -79,7 +79,7 @@ class Settings(BaseModel):
     """The most calls to the summary provider in one run."""
     provider_max_tokens: Count = 200_000
     """The most tokens, sent and received, that one run may spend on summaries."""
-    provider_concurrency: int = Field(4, ge=1, le=64)
+    provider_concurrency: int = Field(default=4, ge=1, le=64)
     """The most calls to the summary provider at one time."""
     provider_max_seconds: Timeout = 120
     """The longest that one run may spend waiting for summaries."""

@@ -1,6 +1,7 @@
 """A profile's own writes: remember, supersede and retract."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 from community_memory.database import audit
 from community_memory.database.ids import not_found
@@ -12,6 +13,7 @@ from community_memory.knowledge.intake import place_of, take_in
 from community_memory.knowledge.ledger import writing
 from community_memory.knowledge.reading import read_relationships
 from community_memory.knowledge.records import Relationship, Statement, Status
+from community_memory.knowledge.settings import read_settings
 from community_memory.knowledge.storing import store, stored_numbers
 from community_memory.knowledge.text import profile_name, quoted
 from community_memory.knowledge.write import Write
@@ -30,7 +32,7 @@ def remember(
     batch = list(statements)
     for position, statement in enumerate(batch, 1):
         _check_rememberable(statement, position)
-    with team.transaction() as tx:
+    with _brief_transaction(team) as tx:
         take_in(tx, batch, profile=profile)
         with writing(tx) as write:
             store(write, "remembered", revive=True)
@@ -44,7 +46,7 @@ def remember(
 
 def retract(team: Team, relationship_id: str, *, profile: str | None = None) -> Relationship:
     """Withdraw a relationship. A profile may retract its own; with no profile, anyone's."""
-    with team.transaction() as tx:
+    with _brief_transaction(team) as tx:
         with writing(tx) as write:
             number = _owned(write, relationship_id, profile)
             if end(write, [number], "retracted") and profile is None:
@@ -55,6 +57,14 @@ def retract(team: Team, relationship_id: str, *, profile: str | None = None) -> 
 def end(write: Write, numbers: list[int], status: Status, successor: int | None = None) -> int:
     """Retract or supersede those of the relationships that are active, and count them."""
     return write.run(SQL["end"], numbers=numbers, status=status, successor=successor)
+
+
+@contextmanager
+def _brief_transaction(team: Team) -> Iterator[Transaction]:
+    """A server that freezes in mid-write must not keep the team's lock from the others."""
+    with team.transaction() as tx:
+        tx.set_local(idle_in_transaction_session_timeout=f"{read_settings(tx).lease_seconds}s")
+        yield tx
 
 
 def _supersede(write: Write, relationship_id: str, successor: int, profile: str) -> None:
