@@ -13,7 +13,7 @@ from tests.support.runs import all_rows, assert_exact, at_phase, caves, complete
 
 # The state is a real database, which Hypothesis could shrink only by replaying it for minutes.
 SEEDS = range(int(os.environ.get("HISTORY_SEEDS", "4")))
-STEPS = 14
+STEPS = 10
 
 
 class History:

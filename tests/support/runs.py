@@ -144,6 +144,7 @@ def assert_exact(team, run):
         assert row.inner_weight == inside.size("weight")
         assert row.volume == sum(degree for _, degree in degrees)
         assert row.anchor_entity_id == min(degrees, key=lambda d: (-d[1], names[d[0]]))[0]
+        assert row.anchor_score == max(degree for _, degree in degrees)
         assert row.source_count == len(sources[lineage])
         assert row.lapses_at == min(
             (r.lapses_at for r in sources[lineage] if r.lapses_at), default=None

@@ -38,7 +38,6 @@ from community_memory.detection.tables import MEMBERS, OMISSIONS, SOURCES
 def draft_full(job: Job, reason: str | None, last_community_id: int) -> Draft | Halted:
     """``reason`` says why a refresh wouldn't do."""
     job.meter.mode = "full"
-    isolation.warm_up()
     job.begin("count")
     with job.reading() as tx:
         if job.replay:
@@ -52,6 +51,7 @@ def draft_full(job: Job, reason: str | None, last_community_id: int) -> Draft | 
         job.meter.moment = moment
         if refusal:
             return refusal
+        isolation.warm_up()
         job.begin("stream", tx)
         if job.replay:
             omissions = OMISSIONS.read(tx, job.replay.run_id)
@@ -71,7 +71,8 @@ def draft_full(job: Job, reason: str | None, last_community_id: int) -> Draft | 
     if isinstance(hierarchy, TooLarge | Failed):
         return hierarchy
 
-    after = After(hierarchy.tree, hierarchy.leaf_of, hierarchy.degree)
+    anchors = entities[hierarchy.anchor], hierarchy.degree[hierarchy.anchor]
+    after = After(hierarchy.tree, hierarchy.leaf_of, hierarchy.degree, *anchors)
     revision = revise(
         _read_everything(job),
         snapshot,

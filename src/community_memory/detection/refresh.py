@@ -3,27 +3,21 @@
 from dataclasses import dataclass, replace
 from functools import partial
 
-import numpy as np
-
 from community_memory.clustering import isolation
-from community_memory.clustering.graph import NONE, Ints
-from community_memory.clustering.region import Refreshed, Widen
+from community_memory.clustering.region import Widen
 from community_memory.clustering.tree import sizes
-from community_memory.database.arrays import NEVER, TIME, read_rows
 from community_memory.database.scope import Transaction
-from community_memory.database.statements import load_sql
 from community_memory.detection import budget
 from community_memory.detection.full import findings
 from community_memory.detection.job import Job
 from community_memory.detection.outcomes import Analysis, Failed, Halted, Moment, Size, TooLarge
-from community_memory.detection.region import Changes, Excerpt, Reach, read_changes, read_excerpt
-from community_memory.detection.revision import After, Unread, revise, tally
+from community_memory.detection.region import Changes, Reach, read_changes, read_excerpt
+from community_memory.detection.revision import revise
 from community_memory.detection.snapshot import read_moment, read_omissions
 from community_memory.detection.staging import Draft
 from community_memory.detection.stored import Stored, read_stored
 from community_memory.detection.summarise import summarise_staged
-
-SQL = load_sql(__file__)
+from community_memory.detection.surroundings import read_unread, with_anchors
 
 #: Shares of the inputs. From the first, reading the whole graph is quicker than probing for a part.
 WHOLE_GRAPH_SHARE = 0.001
@@ -33,8 +27,6 @@ WORN_SHARE = 0.5
 MAX_MODULARITY_LOSS = 0.05
 #: Up to this many changes are never large, nor enough to wear a result, however small the graph.
 FEW_CHANGES = 30
-
-_LAPSE = np.dtype([("lapses_at", TIME)])
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,8 +93,8 @@ def _draft(
 
     job.check(tx)
     omissions = read_omissions(tx, moment)
-    unread = _unread(tx, job, excerpt, result)
-    after = After(result.tree, result.leaf_of, result.degree)
+    unread = read_unread(tx, job, excerpt, result)
+    after = with_anchors(tx, job, excerpt, result)
     last = previous.findings.last_community_id
     revision = revise(excerpt.before, excerpt.snapshot, after, unread, run_id=job.run_id, last=last)
     found = replace(
@@ -138,35 +130,3 @@ def _grown(size: Size, growth: Size) -> Size:
         size.edge_count + growth.edge_count,
         size.input_count + growth.input_count,
     )
-
-
-def _unread(tx: Transaction, job: Job, excerpt: Excerpt, result: Refreshed) -> Unread:
-    """What the communities that reach beyond the region hold there: all, less what was read."""
-    region, before = excerpt.region, excerpt.before
-    stored = before.stored
-    opened = sizes(stored.tree.parent, region.leaf_of[region.open])
-    reaches_beyond = np.append(opened < stored.tree.size, False)
-    origin = np.where(reaches_beyond[result.origin], result.origin, NONE)
-    heirs = np.flatnonzero(origin != NONE)
-    unread = replace(Unread.nothing(result.tree), origin=origin)
-    if len(heirs):
-        leaf, home = (stored.index(rows["lineage_id"]) for rows in (before.members, before.sources))
-        count, fingerprint = tally(stored.tree, before.members, leaf, before.sources, home)
-        rows = stored.communities
-        unread.source_count[heirs] = (rows["source_count"] - count)[origin[heirs]]
-        unread.fingerprint[heirs] = (rows["fingerprint"] - fingerprint)[origin[heirs]]
-        lapsing = heirs[rows["lapses_at"][origin[heirs]] != NEVER]
-        unread.lapses_at[lapsing] = _unread_lapses(tx, job, excerpt, origin[lapsing])
-    return unread
-
-
-def _unread_lapses(tx: Transaction, job: Job, excerpt: Excerpt, communities: Ints) -> Ints:
-    sources = excerpt.before.sources
-    return read_rows(
-        tx,
-        SQL["first_lapses"],
-        _LAPSE,
-        lineages=excerpt.before.stored.lineages(communities),
-        read=sources["relationship_id"][sources["lapses_at"] != NEVER],
-        generation=job.generation,
-    )["lapses_at"]

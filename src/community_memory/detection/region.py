@@ -66,7 +66,7 @@ class Reach:
 
     @classmethod
     def around(cls, tx: Transaction, job: Job, changes: Changes) -> Self:
-        members = _read_members(tx, job, changes.entities)
+        members = read_members(tx, job, changes.entities)
         a, b = changes.relationships["subject_id"], changes.relationships["object_id"]
         score_a, score_b = (members["score"][places(members["entity_id"], x)] for x in (a, b))
         # Each changed edge is read through one end at least, even if both are hubs.
@@ -115,9 +115,7 @@ def read_excerpt(
         near = {"entities": reach.entities, "leaves": reach.leaves}
         citations = read_citations_near(tx, moment, cap, generation=job.generation, **near)
         ends = (citations["subject_id"], citations["object_id"], changes.entities)
-        # Any leaf's anchor may have to take over as its parent's.
-        anchors = stored.communities["anchor_entity_id"][stored.communities["leaf"]]
-        members = _read_members(tx, job, np.concatenate([*ends, anchors]))
+        members = read_members(tx, job, np.concatenate(ends))
         entities = members["entity_id"]
         members = members[members["lineage_id"] != NO_LINEAGE]
     snapshot = collapse(entities, citations, cap)
@@ -191,7 +189,7 @@ def _growth(region: Region, inputs: int) -> Size:
     return Size(int(nodes), int(edges), inputs)
 
 
-def _read_members(tx: Transaction, job: Job, entities: Ints) -> Rows:
+def read_members(tx: Transaction, job: Job, entities: Ints) -> Rows:
     """A row for each entity, in the order of their names. One in no leaf has ``NO_LINEAGE``."""
     wanted = np.unique(entities)
     return read_rows(tx, SQL["members"], MEMBERS.dtype, entities=wanted, generation=job.generation)

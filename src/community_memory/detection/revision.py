@@ -11,9 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from community_memory.clustering.graph import NONE, Ints, Mask
-from community_memory.clustering.tree import Tree, by_level, subtree_totals
+from community_memory.clustering.tree import Tree, subtree_totals
 from community_memory.communities.overlap import Side
 from community_memory.database.arrays import NEVER, TIME, Rows, make_rows
+from community_memory.detection.anchors import spread_least
 from community_memory.detection.lineage import Descent, descend
 from community_memory.detection.snapshot import Snapshot
 from community_memory.detection.stored import Stored, lineages_at
@@ -50,6 +51,9 @@ class After:
     tree: Tree
     leaf_of: Ints
     degree: Ints
+    #: For each community.
+    anchor_entity: Ints
+    anchor_score: Ints
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,7 +118,8 @@ def revise(
         size=tree.size,
         leaf=tree.leaf,
         oversize=tree.oversize,
-        anchor_entity_id=snapshot.entities[_anchors(after, placed)],
+        anchor_entity_id=after.anchor_entity,
+        anchor_score=after.anchor_score,
         source_count=source_count + unread.source_count,
         inner_weight=tree.inner_weight,
         volume=tree.volume,
@@ -174,24 +179,9 @@ def _hash(values: Ints) -> Ints:
     return mixed.view(np.int64)
 
 
-def _anchors(after: After, placed: Ints) -> Ints:
-    """Each community's first-ranked node."""
-    by_rank = placed[np.argsort(-after.degree[placed], kind="stable")]
-    best = np.full(len(after.tree.parent), len(by_rank), np.int64)
-    np.minimum.at(best, after.leaf_of[by_rank], np.arange(len(by_rank)))
-    _spread_least(after.tree, best)
-    return by_rank[best]
-
-
 def _first_lapses(tree: Tree, sources: Rows, home: Ints, unread: Unread) -> NDArray[np.timedelta64]:
     lapsing = np.flatnonzero((sources["lapses_at"] != NEVER) & (home != NONE))
     first = unread.lapses_at.copy()
     np.minimum.at(first, home[lapsing], sources["lapses_at"][lapsing])
-    _spread_least(tree, first.view(np.int64))
+    spread_least(tree, first.view(np.int64))
     return first
-
-
-def _spread_least(tree: Tree, values: Ints) -> None:
-    """Lower each community's value to the least in its subtree."""
-    for children in reversed(by_level(tree.parent)[1:]):
-        np.minimum.at(values, tree.parent[children], values[children])

@@ -65,11 +65,14 @@ class Delta:
 def difference(table: Table, old: Rows, new: Rows) -> Delta:
     """What turns the old rows into the new, leaving alone those that are the same."""
     both = np.concatenate([old, new]) if len(old) else new
-    order = np.lexsort([both[column] for column in reversed(table.key)])
+    # One number sorts five times as fast as two. Were it to overflow, rows would only be rewritten.
+    first, last = both[table.key[0]], both[table.key[-1]]
+    order = np.argsort(first * (last.max(initial=0) + 1) + last)
     both = both.take(order)
     if not len(old):
         return Delta(table, old, both)
-    twin = np.flatnonzero(both[1:] == both[:-1])
+    raw = both.view(np.dtype((np.void, both.itemsize)))
+    twin = np.flatnonzero(raw[1:] == raw[:-1])
     changed = np.ones(len(both), np.bool_)
     changed[twin] = changed[twin + 1] = False
     is_old = order < len(old)
@@ -92,6 +95,7 @@ COMMUNITIES = _table(
     leaf="?",
     oversize="?",
     anchor_entity_id="i8",
+    anchor_score="i4",
     source_count="i8",
     inner_weight="i8",
     volume="i8",

@@ -84,6 +84,7 @@ CREATE TABLE community (
     oversize boolean NOT NULL,
     -- Its first-ranked member, whose name orders communities of equal size.
     anchor_entity_id bigint NOT NULL,
+    anchor_score integer NOT NULL,
     -- These cover the whole subtree, so that a refresh can adjust them without reading it.
     source_count bigint NOT NULL,
     inner_weight bigint NOT NULL,
