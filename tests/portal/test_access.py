@@ -40,6 +40,7 @@ def test_only_an_operator_key_signs_in(visitor, team):
 def test_a_link_works_once_and_at_any_server(database, team):
     link = sign_in_link(database, "http://testserver")
     first, second = Visitor(database), Visitor(database)
+    second.head(link)
     assert first.get(link).status_code == 303
     assert signed_in(first)
     assert "used or has expired" in second.get(link).text
@@ -125,6 +126,11 @@ def test_only_the_terminals_operator_switches_team(database, operator, other_tea
     operator.get(sign_in_link(database, ""))
     operator.submit("/teams", team="other")
     assert "Communities in other" in operator.read("/")
+    with other_team.transaction() as tx:
+        tx.run("UPDATE sign_in SET expires_at = now() + interval '1 hour'")
+    operator.submit("/teams", team="other")
+    with other_team.transaction() as tx:
+        assert tx.column("SELECT expires_at < now() + interval '2 hours' FROM sign_in") == [True]
 
 
 def test_another_teams_records_are_not_found(visitor, team, other_team, run):

@@ -22,7 +22,7 @@ HOSTILE = [
 ]
 # For each visible picture: the smallest label on screen, and how many pairs of labels overlap.
 MEASURE_LABELS = """() => {
-  const labels = [...document.querySelectorAll('.picture text')].filter(t => t.getClientRects().length);
+  const labels = [...document.querySelectorAll('svg text')].filter(t => t.getClientRects().length);
   const boxes = labels.map(t => [t.parentNode, t.getBoundingClientRect()]);
   const overlaps = boxes.flatMap(([p, a]) => boxes.filter(([q, b]) =>
     p !== q && a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom));
@@ -191,6 +191,18 @@ def test_labels_are_readable_and_colours_follow_the_system(page, address, team):
         page.emulate_media(color_scheme=scheme)
         backgrounds.add(page.evaluate("getComputedStyle(document.body).backgroundColor"))
     assert len(backgrounds) == 2
+
+
+def test_a_community_with_no_page_in_the_report_opens_its_entry(
+    page, team, run, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("community_memory.portal.report.MAX_PAGES", 3)
+    write_report(team, report := tmp_path / "report.html")
+    page.goto(f"{report.as_uri()}#{community_of(team, 'Index 1', level=0).community_id}")
+    part = community_of(team, "Index 1", level=1)
+    spot(page, part).locator(".inside").click(force=True)
+    expect(page.locator(":focus")).to_contain_text(part.summary)
+    expect(page.locator("footer")).to_contain_text("9 are listed and 3 have a page")
 
 
 def test_the_report_is_one_interactive_file(page, team, run, tmp_path):

@@ -56,7 +56,7 @@ def test_a_community_shows_its_place_members_neighbours_and_evidence(operator, t
     text = operator.read(page_of(community))
     assert f"All communities {community_of(team, 'Billing 1', level=0).title}" in text
     assert community.summary in text
-    assert "Kind deterministic" in text
+    assert "kinddeterministic" in text
     for member in cm.list_members(team, community.community_id):
         assert f"{member.rank}{member.name}{member.score}" in text
     assert f"shared edges {community_of(team, 'Ledger 1', level=1).title} 4" in text
@@ -64,6 +64,25 @@ def test_a_community_shows_its_place_members_neighbours_and_evidence(operator, t
     assert f"shared edges {community.title} 4" in operator.read(
         page_of(community_of(team, "Ledger 1", level=1))
     )
+
+
+def test_a_large_communitys_graph_is_connected_though_its_hubs_never_meet(operator, team):
+    cm.update_settings(team, max_community_size=1_000, resolution=0.001)
+    cm.import_statements(
+        team,
+        (
+            cm.Statement(f"person {hub} {n}", "speaks", f"language {(hub + step) % 45}")
+            for hub in range(45)
+            for n in range(2)
+            for step in (0, 1)
+        ),
+    )
+    cm.detect(team)
+    document = operator.get(page_of(cm.list_communities(team)[0])).text
+    wide = document.partition('<svg class="wide"')[2].partition("</svg>")[0]
+    linked = set(" ".join(re.findall('data-ends="(.*?)"', wide)).split())
+    assert linked == set(re.findall('data-spot="(.*?)"', wide))
+    assert len(linked) > 30
 
 
 def test_paging_gives_every_source_once(operator, team, run):
@@ -118,6 +137,21 @@ def test_recall_keeps_results_clues_and_degradations_apart(operator, team, run):
     assert "conflict_unresolved" in operator.read("/recall", q="Newcomer")
 
 
+def test_unresolved_conflicts_come_first_and_a_decision_is_shown(operator, team, run):
+    [older] = cm.list_conflicts(team)
+    for n in range(12):
+        one(team, f"Temp {n}", "reports to", "Ada", source="chat")
+        for source in ("wiki", "mail"):
+            one(team, f"Temp {n}", "reports to", "Bo", source=source)
+    text = operator.read("/conflicts")
+    assert text.index("Newcomer") < text.index("Temp")
+    assert "1–10 of 13" in text
+    side = older.positions[0].relationships[0].relationship_id
+    assert operator.submit(f"/conflicts/{older.conflict_id}", prefer="x").status_code == 404
+    reply = operator.submit(f"/conflicts/{older.conflict_id}", prefer=side)
+    assert "resolved by operator" in operator.read(reply.headers["location"])
+
+
 def test_a_run_that_is_too_large_says_what_to_do(operator, team, run):
     cm.update_settings(team, max_edges=5)
     run_now(operator, full="on")
@@ -126,9 +160,7 @@ def test_a_run_that_is_too_large_says_what_to_do(operator, team, run):
         document = operator.get(path).text
         assert refused.reason in text_of(document)
         assert 'href="/settings#max_edges"' in document
-    assert f"Edges{run.edge_count} of 5" in operator.read(f"/runs/{refused.run_id}").replace(
-        "Edges ", "Edges"
-    )
+    assert f"Edges {run.edge_count} of 5" in operator.read(f"/runs/{refused.run_id}")
 
 
 def test_every_setback_has_a_next_step(run):

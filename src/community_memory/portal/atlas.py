@@ -18,6 +18,7 @@ from community_memory.portal.drawing.pictures import Picture, draw_map
 SQL = load_sql(__file__)
 
 _BAND_STARTS = (1, 3, 6, 11, 21, 51, 201, 1_001, 10_001)
+_FEWEST_BANDS = 6
 _CHECKED_FOR_FRESHNESS = 1_000
 _MOST_WITH_GRAPHS = 12
 _MOST_SOURCES_INSIDE = 300
@@ -72,7 +73,7 @@ class Atlas:
         for level, band, communities in self._rows("sizes", bounds=list(_BAND_STARTS)):
             bands[band] += communities
             levels[level] += communities
-        used = range(min(bands), max(bands) + 1) if bands else ()
+        used = range(1, max(*bands, _FEWEST_BANDS) + 1) if bands else ()
         return Sizes(
             bands={_band_name(band): bands[band] for band in used},
             levels=[levels[level] for level in sorted(levels)],
@@ -110,7 +111,7 @@ class Atlas:
             return None
         position = {self.place(sibling).lineage: index for index, sibling in enumerate(siblings)}
         rows = self._rows("links", lineages=list(position))
-        links = [Link(*sorted((position[a], position[b])), weight) for a, b, weight in rows]
+        links = [Link(position[a], position[b], weight) for a, b, weight in rows]
         pictures = draw_map(
             [each.title for each in siblings], [each.size for each in siblings], links
         )

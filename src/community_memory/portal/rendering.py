@@ -31,9 +31,9 @@ class Pager:
     next: str | None = None
 
 
-def _hue(community: Community) -> int:
+def hue_of(lineage: int) -> int:
     """By lineage, so that a group keeps its colour from run to run."""
-    return int(community.lineage_id.rpartition("_")[2]) % _HUES
+    return lineage % _HUES
 
 
 def _is_stale(community: Community) -> bool:
@@ -61,7 +61,7 @@ _templates.filters.update(
     number="{:,}".format,
     px="{:.1f}".format,
     score=lambda value: "–" if value is None else f"{value:.3f}",
-    hue=_hue,
+    hue=lambda community: hue_of(int(community.lineage_id.rpartition("_")[2])),
     stale_because=STALE_BECAUSE.get,
     kind_of=run_wording.kind_of,
     left_out=run_wording.left_out,

@@ -43,7 +43,12 @@ def _render(team: Team, run_id: str | None) -> str:
             raise NotFound("The team has no published run to report on. Run detect first.")
         overview = read_overview(atlas)
         listed = read_communities(tx, run_id=overview.run.run_id, limit=MAX_LISTED)
-        pages = {each.community_id: read_view(atlas, each) for each in _worth_a_page(listed)}
+        # One picture each, a map of its parts or else its graph, keeps the file small.
+        pages = {
+            each.community_id: read_view(atlas, each, with_graph=each.leaf)
+            for each in _worth_a_page(listed)
+        }
+    known = {community.community_id for community in listed}
     style, script = _joined("page.css", "overlay.css"), _joined("pictures.js", "report.js")
     return render(
         "report.html",
@@ -53,7 +58,7 @@ def _render(team: Team, run_id: str | None) -> str:
         current=current,
         listed=listed,
         pages=pages,
-        href=lambda community: community.community_id in pages and f"#{community.community_id}",
+        href=lambda community: community.community_id in known and f"#{community.community_id}",
         first_page=_first_page,
         style=style,
         script=script,

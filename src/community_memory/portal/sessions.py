@@ -28,6 +28,7 @@ class Session:
     #: None if it began at a server's terminal, whose operator may open any team.
     key_id: str | None
     read_only: bool
+    seconds_left: float
     secret: str = field(repr=False)
 
 
@@ -54,6 +55,12 @@ def begin_session(team: Team, key_id: str | None) -> str:
     return _add(team, "session", key_id, SESSION_SECONDS)
 
 
+def move_session(session: Session, team: Team) -> str:
+    """Exchange a terminal's session for one in another team, which lasts no longer."""
+    end_session(session)
+    return _add(team, "session", None, session.seconds_left)
+
+
 def find_session(database: Database, secret: str) -> Session | None:
     """None if it is unknown, has ended or expired, or its key has been revoked."""
     row = _look_up(database, SQL["find"], secret)
@@ -61,7 +68,7 @@ def find_session(database: Database, secret: str) -> Session | None:
         return None
     team = team_from_row(database, row)
     key_id = None if row.key_id is None else team.ids.format("key", row.key_id)
-    return Session(team, key_id, row.read_only, secret)
+    return Session(team, key_id, row.read_only, row.seconds_left, secret)
 
 
 def end_session(session: Session) -> None:
@@ -69,7 +76,7 @@ def end_session(session: Session) -> None:
         tx.run(SQL["end"], digest=_digest(session.secret))
 
 
-def _add(team: Team, kind: Literal["link", "session"], key_id: str | None, seconds: int) -> str:
+def _add(team: Team, kind: Literal["link", "session"], key_id: str | None, seconds: float) -> str:
     secret = f"{team.id}_{secrets.token_urlsafe(32)}"
     key = None if key_id is None else team.ids.parse("key", key_id)
     with team.transaction() as tx:

@@ -11,7 +11,8 @@ WHERE s.team_id = %(team)s AND s.digest = %(digest)s AND s.kind = 'link' AND s.e
 RETURNING t.team_id, t.name, t.token;
 
 -- name: find
-SELECT t.team_id, t.name, t.token, s.key_id, coalesce(k.read_only, false) AS read_only
+SELECT t.team_id, t.name, t.token, s.key_id, coalesce(k.read_only, false) AS read_only,
+       extract(epoch FROM s.expires_at - now())::float AS seconds_left
 FROM sign_in AS s
 JOIN team AS t USING (team_id)
 LEFT JOIN api_key AS k USING (team_id, key_id)

@@ -53,7 +53,12 @@ def read_overview(atlas: Atlas, *, offset: int = 0) -> Overview:
 
 
 def read_view(
-    atlas: Atlas, community: Community, *, parts_offset: int = 0, members_offset: int = 0
+    atlas: Atlas,
+    community: Community,
+    *,
+    parts_offset: int = 0,
+    members_offset: int = 0,
+    with_graph: bool = True,
 ) -> CommunityView:
     tx, place = atlas.tx, atlas.place(community)
     parts = []
@@ -66,6 +71,7 @@ def read_view(
             offset=parts_offset,
         )
     members = read_members(tx, place, limit=MEMBERS_PER_PAGE, offset=members_offset)
+    whole = len(members) == community.size
     ancestors = atlas.ancestors(community)
     return CommunityView(
         community=community,
@@ -73,6 +79,6 @@ def read_view(
         part_count=0 if community.leaf else atlas.child_count(community),
         map=atlas.map(parts),
         members=members,
-        graph=read_graph(tx, place, members, whole=len(members) == community.size),
+        graph=read_graph(tx, place, members, whole=whole) if with_graph else None,
         neighbours=atlas.neighbours(community, ancestors[-1] if ancestors else None, _NEIGHBOURS),
     )

@@ -2,7 +2,6 @@
 
 import hmac
 import shlex
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Generic, Protocol, TypeVar
 from urllib.parse import urlencode
@@ -52,7 +51,7 @@ class Visit(Generic[S]):
         shared = {
             "live": True,
             "session": self.session,
-            "team": self.session and self.session.team,
+            "team": self._team,
             "csrf_token": self.csrf_token,
             "section": "/" + self.request.url.path.split("/")[1].replace("communities", ""),
             "href": self._href,
@@ -90,13 +89,9 @@ class Visit(Generic[S]):
             next=self._with(parameter, number + 1) if offset + page_size < total else None,
         )
 
-    def newest_first(self, ids: Sequence[str], page_size: int) -> Pager:
-        """For a list that is paged by ``before``. ``ids`` holds one more than a page, if it can."""
-        path = self.request.url.path
-        return Pager(
-            previous=path if self.query("before") else None,
-            next=f"{path}?before={ids[page_size - 1]}" if len(ids) > page_size else None,
-        )
+    @property
+    def _team(self) -> Team | None:
+        return self.session.team if isinstance(self.session, Session) else None
 
     def _with(self, parameter: str, number: int) -> str:
         return f"?{urlencode({**self.request.query_params, parameter: number})}#{parameter}"
@@ -109,7 +104,7 @@ class Visit(Generic[S]):
         )
 
     def _command(self, *words: str) -> str:
-        team = ["--team", self.session.team.name] if self.session else []
+        team = ["--team", self._team.name] if self._team else []
         return shlex.join(["community-memory", *words, *team])
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -53,7 +54,7 @@ def _settings(_ctx: click.Context, _option: click.Parameter, pairs: Sequence[str
 @click.option("--window", metavar="KEY", help="A key that already has its outcome gives that run.")
 @click.option(
     "--report",
-    type=click.Path(dir_okay=False, readable=False, writable=True, path_type=Path),
+    type=click.Path(dir_okay=False, readable=False, path_type=Path),
     metavar="PATH",
     help="Also write the map and the communities as one HTML file.",
 )
@@ -149,6 +150,8 @@ def _refuse_import_options() -> None:
 def _check_report_path(report: Path, files: Sequence[str]) -> None:
     if not report.parent.is_dir():
         raise cm.BadInput(f"Can't write the report: there is no folder {report.parent}.")
+    if not os.access(report if report.exists() else report.parent, os.W_OK):
+        raise cm.BadInput(f"Can't write the report to {report}: permission denied.")
     if report.resolve() in {Path(file).resolve() for file in files}:
         raise cm.BadInput(f"The report would overwrite {report}, which is being imported.")
 

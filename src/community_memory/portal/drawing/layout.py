@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 
 _GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
+_POWER_STEPS = 15
 _STRESS_STEPS = 40
 _SEPARATION_STEPS = 40
 _SEARCH_STEP_PX = 8
@@ -70,27 +71,40 @@ def _distances(half: Floats, links: Sequence[Link]) -> Floats:
 
 
 def _least_stress(distances: Floats) -> Floats:
-    """Stress majorisation from classical scaling, turned so that its long axis is the first."""
+    """Points at about those distances, with their long axis first.
+
+    Points are complex numbers here. LAPACK is avoided: on matrices this small its threads cost
+    more than its work, and its choice among equal eigenvectors differs between machines.
+    """
     count = len(distances)
     if count == 1:
         return np.zeros((1, 2))
-    centring = np.eye(count) - 1 / count
-    values, vectors = np.linalg.eigh(-0.5 * centring @ distances**2 @ centring)
-    points = vectors[:, :-3:-1] * np.sqrt(np.abs(values[:-3:-1]))
     # Twins, such as the spokes of a star, would otherwise start and stay on one spot.
-    points = _facing_left(points) + sunflower(count) * distances.mean() / 5
+    jitter = sunflower(count)
+    points = (_classical_scaling(distances, jitter) + jitter * distances.mean() / 5) @ [1, 1j]
     weights = np.divide(1, distances**2, out=np.zeros_like(distances), where=distances > 0)
-    inverse = np.linalg.pinv(np.diag(weights.sum(axis=1)) - weights, 1e-10, hermitian=True)
+    weights /= weights.sum(axis=1, keepdims=True)
     for _ in range(_STRESS_STEPS):
-        x, y = points.T
-        pull = weights * distances / (np.hypot(x[:, None] - x, y[:, None] - y) + 1e-9)
-        points = inverse @ (pull.sum(axis=1)[:, None] * points - pull @ points)
-    return _facing_left(points @ np.linalg.eigh(points.T @ points)[1][:, ::-1])
+        between = points[:, None] - points
+        points -= 0.9 * (between * (weights * (1 - distances / (np.abs(between) + 1e-9)))).sum(1)
+    points -= points.mean()
+    points *= np.exp(-0.5j * np.angle((points**2).sum()))
+    return np.column_stack([points.real, points.imag])
 
 
-def _facing_left(points: Floats) -> Floats:
-    """An eigenvector's sign is arbitrary, so settle it: the first point goes to the top left."""
-    return points * np.where(points[0] > 0, -1.0, 1.0)
+def _classical_scaling(distances: Floats, start: Floats) -> Floats:
+    """The two leading axes, by power iteration from ``start``."""
+    squares = distances**2
+    gram = (squares.mean(axis=0) + squares.mean(axis=1)[:, None] - squares.mean() - squares) / 2
+    # Path lengths aren't Euclidean, and a negative eigenvalue must not be the one that wins.
+    shifted = gram + np.eye(len(gram)) * gram.trace() / 4
+    x, y = start.T
+    for _ in range(_POWER_STEPS):
+        x, y = shifted @ x, shifted @ y
+        x /= np.sqrt(x @ x) + 1e-9
+        y -= (x @ y) * x
+        y /= np.sqrt(y @ y) + 1e-9
+    return np.column_stack([axis * np.sqrt(abs(axis @ gram @ axis)) for axis in (x, y)])
 
 
 def _spread(shape: Floats, half: Floats, size: Floats) -> Floats:
@@ -111,16 +125,18 @@ def _separate(centres: Floats, half: Floats, size: Floats) -> Floats:
     area = half.prod(axis=1)
     gives_way = area / (area[:, None] + area)
     np.fill_diagonal(gives_way, 0)
-    clear = half[:, None] + half + _SEARCH_STEP_PX
+    (x, y), (wide, tall) = centres.T, half.T
+    clear_x, clear_y = (side[:, None] + side + _SEARCH_STEP_PX for side in (wide, tall))
     for _ in range(_SEPARATION_STEPS):
-        between = centres[:, None] - centres
-        depth = (clear - np.abs(between)).min(axis=2).clip(0) * gives_way
+        dx, dy = x[:, None] - x, y[:, None] - y
+        depth = np.maximum(np.minimum(clear_x - np.abs(dx), clear_y - np.abs(dy)), 0) * gives_way
         if depth.max() < 1:
             break
-        heading = between / clear
-        heading /= np.hypot(heading[..., 0], heading[..., 1])[..., None] + 1e-9
-        centres = (centres + (heading * depth[..., None]).sum(axis=1)).clip(half, size - half)
-    return centres
+        dx, dy = dx / clear_x, dy / clear_y
+        push = depth / (np.sqrt(dx * dx + dy * dy) + 1e-9)
+        x = (x + (dx * push).sum(axis=1)).clip(wide, size[0] - wide)
+        y = (y + (dy * push).sum(axis=1)).clip(tall, size[1] - tall)
+    return np.column_stack([x, y])
 
 
 def _settle(wanted: Floats, half: Floats, size: Floats) -> dict[int, tuple[float, float]]:
@@ -134,7 +150,7 @@ def _settle(wanted: Floats, half: Floats, size: Floats) -> dict[int, tuple[float
             across = np.abs(xs[:, None] - others[:, 0]) < clear[:, 0]
             down = np.abs(ys[:, None] - others[:, 1]) < clear[:, 1]
             cost = (xs[:, None] - wanted[box, 0]) ** 2 + (ys - wanted[box, 1]) ** 2
-            cost[across.astype(np.float32) @ down.T.astype(np.float32) > 0] = np.inf
+            cost[across @ down.T] = np.inf
             cost[(xs < half[box, 0]) | (xs > size[0] - half[box, 0])] = np.inf
             cost[:, (ys < half[box, 1]) | (ys > size[1] - half[box, 1])] = np.inf
             column, row = np.unravel_index(cost.argmin(), cost.shape)

@@ -27,7 +27,7 @@ class Canvas:
 
 WIDE = Canvas("wide", 820, 560, communities=40, labelled_communities=20, entities=40, label_px=136)
 NARROW = Canvas(
-    "narrow", 340, 560, communities=9, labelled_communities=9, entities=16, label_px=108
+    "narrow", 340, 560, communities=9, labelled_communities=9, entities=16, label_px=126
 )
 
 
@@ -106,7 +106,8 @@ def _strongest(links: Sequence[Link]) -> list[Link]:
     """Each community's few heaviest links. All of them would join everything to everything."""
     seen: dict[int, int] = {}
     kept = []
-    for link in sorted(links, key=lambda link: (-link.weight, link.a, link.b)):
+    ordered = (Link(min(a, b), max(a, b), weight) for a, b, weight in links)
+    for link in sorted(ordered, key=lambda link: (-link.weight, link.a, link.b)):
         if min(seen.get(link.a, 0), seen.get(link.b, 0)) < _LINKS_PER_COMMUNITY:
             kept.append(link)
         for end in (link.a, link.b):

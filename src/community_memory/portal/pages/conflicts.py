@@ -3,25 +3,34 @@
 from starlette.responses import Response
 
 import community_memory as cm
+from community_memory.database.statements import load_sql
+from community_memory.knowledge.conflicts import read_conflicts
 from community_memory.portal.visits import SignedIn
 
-_PAGE_SIZE = 20
+SQL = load_sql(__file__)
+
+_PAGE_SIZE = 10
 _MAX_POSITIONS = 12
 
 
 def show(visit: SignedIn) -> Response:
-    before = visit.query("before") or None
-    found = cm.list_conflicts(visit.team, limit=_PAGE_SIZE + 1, before=before)
+    decided = visit.team.ids.match("con", visit.query("decided"))
+    with visit.team.transaction(snapshot=True) as tx:
+        total, unresolved = tx.row(SQL["count"])
+        page = visit.pager("conflicts", _PAGE_SIZE, total)
+        numbers = tx.column(SQL["page"], decided=decided, limit=_PAGE_SIZE, offset=page.first - 1)
+        conflicts = read_conflicts(tx, numbers)
     return visit.page(
         "conflicts.html",
-        conflicts=found[:_PAGE_SIZE],
+        conflicts=conflicts,
+        unresolved=unresolved,
         max_positions=_MAX_POSITIONS,
-        decided=bool(visit.query("decided")),
-        page=visit.newest_first([conflict.conflict_id for conflict in found], _PAGE_SIZE),
+        decided=decided is not None and page.previous is None,
+        page=page,
     )
 
 
 def decide(visit: SignedIn) -> Response:
     conflict_id = visit.request.path_params["id"]
-    cm.decide_conflict(visit.team, conflict_id, prefer=visit.form.get("prefer", ""))
-    return visit.redirect("/conflicts?decided=1")
+    conflict = cm.decide_conflict(visit.team, conflict_id, prefer=visit.form.get("prefer", ""))
+    return visit.redirect(f"/conflicts?decided={conflict.conflict_id}")

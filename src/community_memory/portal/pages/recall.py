@@ -5,7 +5,9 @@ from urllib.parse import urlencode
 from starlette.responses import Response
 
 import community_memory as cm
+from community_memory.communities.reading import locate
 from community_memory.knowledge.reading import find_entities, read_entities
+from community_memory.portal.rendering import hue_of
 from community_memory.portal.visits import SignedIn
 from community_memory.retrieval.records import DEFAULT_LIMIT, MAX_ENTITIES, MAX_LIMIT, Clue
 
@@ -31,12 +33,15 @@ def show(visit: SignedIn) -> Response:
     with visit.team.transaction(snapshot=True) as tx:
         numbers = [number for text in named[:MAX_ENTITIES] for number in find_entities(tx, text)]
         entities = list(read_entities(tx, numbers[:MAX_ENTITIES]).values())
+        clued = [clue.community_id for clue in answer.clues] if answer else []
+        hues = {each: hue_of(locate(tx, each).lineage) for each in clued}
     return visit.page(
         "recall.html",
         200 if problem is None else 400,
         asked={"q": question, "valid_at": valid_at, "limit": limit},
         entities=entities,
         answer=answer,
+        hues=hues,
         problem=problem,
         max_limit=MAX_LIMIT,
         discovery_enabled=cm.get_settings(visit.team).discovery_enabled,

@@ -11,6 +11,7 @@ from community_memory.communities.summaries.report import describe_report
 from community_memory.knowledge.settings import read_settings
 from community_memory.portal import starter
 from community_memory.portal.atlas import Atlas
+from community_memory.portal.rendering import Pager
 from community_memory.portal.visits import SignedIn
 
 _PAGE_SIZE = 25
@@ -42,7 +43,10 @@ def show_all(visit: SignedIn) -> Response:
         kept=[run for run in runs if run.status == "completed" and not run.pruned],
         current_id=current and tx.ids.format("run", current.run.number),
         running=under_way or any(run.status == "running" for run in runs[:1]),
-        page=visit.newest_first([run.run_id for run in found], _PAGE_SIZE),
+        page=Pager(
+            previous="/runs" if visit.query("before") else None,
+            next=f"/runs?before={runs[-1].run_id}" if len(found) > _PAGE_SIZE else None,
+        ),
     )
 
 

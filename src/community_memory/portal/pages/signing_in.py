@@ -15,7 +15,8 @@ _OWN_PATH = re.compile(r"/(?![/\\])[!-~]*")
 
 
 def show(visit: Anyone) -> Response:
-    token = visit.query("token")
+    # A link checker asks only for the head, and must not spend the link.
+    token = visit.query("token") if visit.request.method == "GET" else ""
     if token and (team := sessions.spend_link(visit.database, token)):
         return _enter(visit, team, None, "/")
     if visit.session is not None:
@@ -53,7 +54,8 @@ def show_teams(visit: SignedIn) -> Response:
 
 def switch_team(visit: SignedIn) -> Response:
     _require_terminal(visit)
-    return _enter(visit, visit.database.team(visit.form.get("team", "")), None, "/")
+    team = visit.database.team(visit.form.get("team", ""))
+    return visit.set_cookie(visit.redirect("/"), sessions.move_session(visit.session, team))
 
 
 def _require_terminal(visit: SignedIn) -> None:
@@ -71,7 +73,7 @@ def _enter(visit: Anyone, team: cm.Team, key_id: str | None, path: str) -> Respo
 def _form(visit: Anyone, status: int, problem: str | None) -> Response:
     wanted = _next(visit.form.get("next") or visit.query("next"))
     page = visit.page("sign_in.html", status, problem=problem, next=wanted)
-    return page if COOKIE in visit.request.cookies else visit.set_cookie(page, visit.cookie)
+    return page if visit.request.cookies.get(COOKIE) else visit.set_cookie(page, visit.cookie)
 
 
 def _next(path: str) -> str:

@@ -16,10 +16,11 @@ for (const figure of document.querySelectorAll(".picture")) {
     tip.hidden = false;
     const frame = figure.getBoundingClientRect();
     const box = spot.getBoundingClientRect();
-    const left = box.left + box.width / 2 - frame.left - tip.offsetWidth / 2;
-    const fitsAbove = box.top - Math.max(frame.top, 0) > tip.offsetHeight;
-    tip.style.left = `${Math.max(0, Math.min(left, frame.width - tip.offsetWidth))}px`;
-    tip.style.top = `${(fitsAbove ? box.top - tip.offsetHeight - 6 : box.bottom + 6) - frame.top}px`;
+    // Its neighbours are near it, so the description goes to the far side of the picture.
+    const onLeft = box.left + box.right < frame.left + frame.right;
+    const top = Math.min(box.top, frame.bottom - tip.offsetHeight, innerHeight - tip.offsetHeight);
+    tip.style.left = `${onLeft ? frame.width - tip.offsetWidth : 0}px`;
+    tip.style.top = `${Math.max(top, 0) - frame.top}px`;
   };
 
   const focus = ({ target }) => {

@@ -5,22 +5,30 @@ const views = [...document.querySelectorAll(".view")];
 const fold = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
 const entries = [...document.querySelectorAll("#all .lines > li")].map((entry) => [
   entry,
-  fold(`${entry.textContent} ${entry.dataset.members}`),
+  fold(`${entry.textContent} ${entry.dataset.members ?? ""}`),
 ]);
 
+// A community with no view of its own is an entry in the list.
 function show() {
-  const chosen = views.find((view) => `#${view.id}` === location.hash) ?? views[0];
+  const target = document.getElementById(location.hash.slice(1));
+  const chosen = target?.closest(".view") ?? views[0];
   for (const view of views) view.hidden = view !== chosen;
   for (const link of document.querySelectorAll(".top nav a")) {
     link.ariaCurrent = link.hash === `#${chosen.id}` ? "page" : null;
   }
-  return chosen;
+  return target ?? chosen;
+}
+
+function arrive() {
+  const target = show();
+  target.hidden = false;
+  if (target.matches("li")) target.scrollIntoView();
+  else scrollTo(0, 0);
+  return target;
 }
 
 addEventListener("hashchange", () => {
-  if (location.hash === "#main") return;
-  show().focus({ preventScroll: true });
-  scrollTo(0, 0);
+  if (location.hash !== "#main") arrive().focus({ preventScroll: true });
 });
 
 search.addEventListener("input", () => {
@@ -32,4 +40,4 @@ search.addEventListener("input", () => {
   show();
 });
 
-show();
+arrive();
