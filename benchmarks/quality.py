@@ -22,6 +22,7 @@ from scipy.stats import entropy
 import community_memory as cm
 from benchmarks.harness import REAL_GRAPHS, Bench, Figure
 from benchmarks.harness.peer import run_graphrag
+from community_memory.files.options import ExportFormat
 
 _LEAST_MODULARITY = dict(zip(REAL_GRAPHS, (0.528, 0.830, 0.805), strict=True))
 _KNOWN_GROUPS = ("football", "polbooks", "cora")
@@ -58,7 +59,7 @@ def run(bench: Bench) -> Iterator[Figure]:
         yield Figure(f"A full run on {name}", seconds, "s", peer=peer[name].seconds)
 
 
-def _exported(team: cm.Team, what: Any) -> list[dict[str, Any]]:
+def _exported(team: cm.Team, what: ExportFormat) -> list[dict[str, Any]]:
     output = io.BytesIO()
     cm.export(team, what, output)
     return [json.loads(line) for line in output.getvalue().splitlines()]
@@ -85,8 +86,9 @@ def _level_0(team: cm.Team) -> Groups:
 
 def _numbered_edges(graph: "nx.Graph[str]", path: Path) -> Path:
     """By number, as GraphRAG would merge entities whose names differ only in case."""
-    edges = nx.convert_node_labels_to_integers(graph).edges
-    path.write_text("subject,object\n" + "".join(f"{a},{b}\n" for a, b in edges))
+    number = {node: index for index, node in enumerate(graph)}
+    lines = (f"{number[a]},{number[b]}\n" for a, b in graph.edges)
+    path.write_text("subject,object\n" + "".join(lines))
     return path
 
 
