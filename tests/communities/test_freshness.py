@@ -8,6 +8,7 @@ import pytest
 import community_memory as cm
 from community_memory import Statement
 from community_memory.communities import freshness
+from community_memory.communities.reading import locate, read_community
 from community_memory.knowledge.mirroring import mirror_statements
 from community_memory.knowledge.settings import read_settings
 from tests.support.groups import by_letters, clique, plant
@@ -176,20 +177,31 @@ def test_another_teams_changes_count_for_nothing(planted, other_team):
     assert (planted.stale(), planted.behind()) == ({}, 0)
 
 
-def test_a_change_behind_a_long_log_is_found_without_following_the_log(team, monkeypatch):
-    notes = [Statement(f"Note {n}", "says", value="hello") for n in range(2_000)]
-    planted = Planted(team, *notes)
-    cm.import_statements(team, notes, source="wiki")
-    cm.retract(team, planted.id("B1", "B2"))
-    assert planted.stale() == {"B": "source_changed", "AB": "source_changed"}
+def rows_read_to_check(team, community_id):
+    """By PostgreSQL's own count, so that a lost index shows as well as a needless statement."""
+    counted = "SELECT sum(seq_tup_read + idx_tup_fetch) FROM pg_stat_xact_user_tables"
+    with team.transaction(snapshot=True) as tx:
+        tx.set_local(enable_seqscan="off")  # They are cheap only on tables as small as these.
+        before = tx.value(counted)
+        fresh = read_community(tx, locate(tx, community_id)).fresh
+        return fresh, tx.value(counted) - before
 
-    pages = []
-    monkeypatch.setattr(
-        freshness, "_with_ancestors", lambda *given: pages.append(given[-1]) or set()
-    )
+
+def test_a_check_stays_cheap_after_a_large_import_and_after_many_changes(team, planted):
+    notes = [Statement(f"Note {n}", "says", value="hello") for n in range(3_000)]
     community = next(id for id, letters in planted.letters.items() if letters == "B")
-    assert not cm.get_community(team, community).fresh
-    assert len(pages) == 2, "The renames, and one page of the log."
+
+    cm.import_statements(team, notes)
+    after_import = rows_read_to_check(team, community)
+    cm.import_statements(team, notes, source="wiki")
+    after_changes = rows_read_to_check(team, community)
+    cm.retract(team, planted.id("B1", "B2"))
+    after_its_own = rows_read_to_check(team, community)
+
+    checks = [after_import, after_changes, after_its_own]
+    assert [fresh for fresh, _ in checks] == [True, True, False]
+    assert all(0 < rows < len(notes) / 10 for _, rows in checks), checks
+    assert planted.stale() == {"B": "source_changed", "AB": "source_changed"}
 
 
 def test_a_run_makes_them_fresh_again(team, planted):
@@ -199,7 +211,7 @@ def test_a_run_makes_them_fresh_again(team, planted):
     assert all(each.fresh for each in cm.list_communities(team))
 
 
-@pytest.mark.parametrize("probes_per_change", [0, 10**6], ids=["by the log", "by the sources"])
+@pytest.mark.parametrize("probes_per_change", [0.01, 10**6], ids=["by the log", "by the sources"])
 def test_freshness_matches_a_plain_reading_of_the_rule(team, monkeypatch, probes_per_change):
     monkeypatch.setattr(freshness, "_FIRST_PAGE_CHANGES", 1)
     monkeypatch.setattr(freshness, "_PROBES_PER_CHANGE", probes_per_change)

@@ -2,8 +2,8 @@
 
 There are two ways to learn that a source has changed. Following the change log from the run is
 cheap while there are few changes. Reading a community's sources again is cheap while it is small,
-or stops early because it is stale. So the log is followed only until it has cost as much as the
-other way would.
+or stops early because it is stale. So the log is followed, a page at a time, only while the rest
+of it costs less than reading the communities that are still in doubt.
 """
 
 from collections.abc import Collection
@@ -22,8 +22,8 @@ SQL = load_sql(__file__)
 
 _FIRST_PAGE_CHANGES = 128
 _LARGEST_PAGE_CHANGES = 8_192
-# Following a change takes this many index probes, and reading a source again takes one.
-_PROBES_PER_CHANGE = 8
+# Following a change takes about this many index probes, and reading a source again takes one.
+_PROBES_PER_CHANGE = 12
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,16 +84,20 @@ def any_stale(tx: Transaction, current: Current) -> bool:
 def _with_changed_source(tx: Transaction, current: Current, sources: dict[int, int]) -> set[int]:
     """``sources`` gives each lineage's number of sources."""
     unsure = set(sources)
-    after, size, probes = current.run.sequence, _FIRST_PAGE_CHANGES, 0
-    while probes < sum(sources[lineage] for lineage in unsure):
+    after, size = current.run.sequence, _FIRST_PAGE_CHANGES
+    enough = sum(sources.values()) // _PROBES_PER_CHANGE + 1
+    backlog = tx.value(SQL["backlog"], enough=enough, **_scope(current))
+    while backlog > 0:
+        if backlog * _PROBES_PER_CHANGE > sum(sources[lineage] for lineage in unsure):
+            break
         page = tx.row(SQL["follow_log"], after=after, size=size, **_scope(current))
         unsure -= _with_ancestors(tx, current, page.lineages)
         if page.purged:
             break  # With no row to give its ends, only the sources can tell where it was.
-        if page.changes < size:
-            return sources.keys() - unsure
-        after, probes = page.last_sequence, probes + size * _PROBES_PER_CHANGE
+        after, backlog = page.last_sequence, backlog - size
         size = min(2 * size, _LARGEST_PAGE_CHANGES)
+    else:
+        return sources.keys() - unsure
     intact = tx.column(SQL["intact"], lineages=list(unsure), **_scope(current))
     return sources.keys() - intact
 

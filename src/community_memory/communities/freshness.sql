@@ -36,6 +36,16 @@ LATERAL (
 ) AS leaf
 WHERE change.team_id = %(team)s AND change.entity_id IS NOT NULL AND change.sequence > %(sequence)s;
 
+-- name: backlog
+-- The changes that could have touched a source, counted only as far as matters.
+SELECT count(*)
+FROM (
+    SELECT FROM change
+    WHERE team_id = %(team)s AND NOT added AND sequence > %(sequence)s
+    ORDER BY sequence
+    LIMIT %(enough)s
+) AS counted;
+
 -- name: follow_log
 -- For one page of the log, the communities that store a source which no longer holds. A source is
 -- stored at its subject's leaf or at one of that leaf's ancestors.
@@ -73,8 +83,7 @@ WITH RECURSIVE page AS MATERIALIZED (
     ) AS c
     WHERE c.parent_lineage_id <> 0
 )
-SELECT count(*) AS changes,
-       max(sequence) AS last_sequence,
+SELECT max(sequence) AS last_sequence,
        bool_or(relationship_id IS NOT NULL AND subject_id IS NULL) AS purged,
        ARRAY(
            SELECT DISTINCT place.lineage_id
