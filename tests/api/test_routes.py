@@ -140,6 +140,14 @@ def test_bytes_that_are_not_a_json_document_are_refused(site, content, headers, 
     assert named in refusal(reply)[2]
 
 
+def test_a_number_that_json_does_not_have_is_not_stored(site):
+    body = b'{"relationships": [{"subject": "Leaf", "value": NaN}]}'
+
+    reply = site.call(site.tenants[0].member, "POST", "/v1/remember", content=body, headers=JSON)
+
+    assert refusal(reply)[:2] == (422, "bad_input")
+
+
 @pytest.mark.parametrize(
     ("method", "path", "status", "code"),
     [

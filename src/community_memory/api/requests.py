@@ -26,7 +26,7 @@ class Parameters(BaseModel):
 class Body(Parameters):
     """Fields that arrive as JSON, which has its own types."""
 
-    model_config = ConfigDict(strict=True)
+    model_config = ConfigDict(strict=True, allow_inf_nan=False)
 
 
 class NewRelationship(Body):

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from community_memory.cli.output import count, print_table, say
 from community_memory.communities.records import STALE_BECAUSE, Community, Run
-from community_memory.knowledge.records import Conflict, Entity, Relationship
+from community_memory.knowledge.records import UNATTRIBUTED, Conflict, Entity, Relationship
 from community_memory.retrieval import trace_records as records
 
 Cells = dict[str, object]
@@ -59,6 +59,7 @@ def _describe(record: records.Record) -> tuple[str, Cells]:
                 "Relationship": f"{record.relationship_id}, version {record.version}",
                 "Standing": f"{record.status} {record.tier}",
                 "Owner": record.owner_profile_id,
+                "Source": UNATTRIBUTED if record.sources == (UNATTRIBUTED,) else None,
                 "Subject": record.subject.entity_id,
                 "Object": record.object and record.object.entity_id,
                 "Scope": record.scope,
