@@ -194,6 +194,15 @@ def test_a_holder_that_lost_its_lease_can_write_nothing(team, published, phase):
     assert_exact(team, cm.list_runs(team)[0])
 
 
+@pytest.mark.parametrize("phase", ["count", "stage", "publish"])
+def test_a_team_that_is_deleted_in_mid_run_is_left_with_no_rows(team, published, phase, caplog):
+    with pytest.raises(cm.CommunityMemoryError, match="deleted"):
+        cm.detect(team, on_phase=at_phase(phase, lambda: cm.delete_team(team)))
+
+    assert not any(all_rows(team).values())
+    assert caplog.records == []
+
+
 def test_detect_waits_for_a_run_in_progress(team):
     waiting = threading.Event()
     with ThreadPoolExecutor(1) as thread:

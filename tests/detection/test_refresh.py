@@ -94,6 +94,17 @@ def test_the_clock_passing_a_boundary_is_a_change(team, base):
     assert_exact(team, run)
 
 
+def test_any_number_of_changes_that_give_no_edge_leave_the_communities_alone(team, base):
+    rows = all_rows(team)
+    cm.remember(team, [cm.Statement("c0-0", "has said", value=f"word {n}") for n in range(100)])
+
+    run = completed(team)
+
+    assert run.mode == "refresh"
+    assert all_rows(team) == rows
+    assert_exact(team, run)
+
+
 def test_an_unchanged_team_is_renewed_without_clustering_or_copying(team):
     link(team, *caves(3))
     base, rows = completed(team), all_rows(team)

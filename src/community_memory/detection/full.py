@@ -63,7 +63,8 @@ def draft_full(job: Job, reason: str | None, last_community_id: int) -> Draft | 
     job.begin("cluster")
     snapshot = collapse(entities, citations, job.settings.max_edge_weight)
     del citations
-    job.meter.size = snapshot.size
+    if refusal := budget.admit(job, snapshot.size):
+        return refusal
     outcome = isolation.cluster(
         snapshot.graph, job.configuration, budget.limits(job), cancelled=job.lease.cancelled
     )

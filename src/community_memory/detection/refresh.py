@@ -27,6 +27,8 @@ WORN_SHARE = 0.5
 MAX_MODULARITY_LOSS = 0.05
 #: Up to this many changes are never large, nor enough to wear a result, however small the graph.
 FEW_CHANGES = 30
+# A longer log is judged unread, though some of its changes may give no edge.
+_LONG_LOG = 100_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,9 +51,8 @@ def draft_refresh(
             job.meter.mode = previous.mode
             return budget.admit(job, previous.size) or replace(previous, moment=moment)
 
-        # The log is counted before it is read, as an import may have made it very long.
         logged = moment.source_change_sequence - previous.moment.source_change_sequence
-        if rebuild := _too_many(job, previous, logged):
+        if logged > _LONG_LOG and (rebuild := _too_many(job, previous, logged)):
             return rebuild
         changes = read_changes(tx, previous.moment, moment)
         if changes.purged:

@@ -21,7 +21,7 @@ from community_memory.detection.meter import Overdue
 from community_memory.detection.outcomes import Completed, Failed, Outcome
 from community_memory.detection.pruning import prune
 from community_memory.detection.publishing import give_up
-from community_memory.errors import Unavailable
+from community_memory.errors import NotFound, Unavailable
 from community_memory.knowledge.text import parse_time, require_name
 
 _log = logging.getLogger(__name__)
@@ -90,7 +90,7 @@ def _outcome(job: Job) -> Outcome:
         return attempt_until_published(job)
     except (Overdue, psycopg.errors.QueryCanceled):
         return job.meter.overrun() or Failed("The database cancelled one of the run's statements.")
-    except (Stopped, Unavailable):
+    except (Stopped, Unavailable, NotFound):
         raise
     except KeyboardInterrupt:
         with suppress(Unavailable), job.lease.transaction() as tx:

@@ -13,6 +13,7 @@ from community_memory.database.scope import Transaction
 from community_memory.database.statements import load_sql
 from community_memory.detection.outcomes import Moment, Size
 from community_memory.detection.tables import OMISSIONS
+from community_memory.errors import NotFound
 
 SQL = load_sql(__file__)
 
@@ -62,7 +63,10 @@ def places(numbers: Ints, wanted: Ints) -> Ints:
 
 
 def read_moment(tx: Transaction, valid_at: datetime | None = None) -> Moment:
-    return Moment(*tx.row(SQL["moment"], valid_at=valid_at))
+    row = tx.row(SQL["moment"], valid_at=valid_at)
+    if row is None:
+        raise NotFound(f"The team {tx.team.name!r} has been deleted.")
+    return Moment(*row)
 
 
 def stream_citations(tx: Transaction, moment: Moment, max_edge_weight: int) -> Iterator[Rows]:
