@@ -77,7 +77,7 @@ def test_a_run_can_be_asked_for_twice_and_runs_are_paged(site):
 def test_pages_of_communities_stay_in_one_run(site):
     tenant = site.tenant()
     expected = [each.community_id for each in cm.list_communities(tenant.team)]
-    first = site.call(tenant.operator, "GET", "/v1/communities?limit=1").json()
+    first = site.call(tenant.operator, "GET", "/v1/communities?limit=1&cursor=&parent_id=").json()
     cm.remember(tenant.team, [cm.Statement("Hub", "has", f"Spoke {n}") for n in range(9)])
     cm.detect(tenant.team)
 

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from community_memory.retrieval.records import (
     DEFAULT_LIMIT,
@@ -15,6 +15,8 @@ from community_memory.retrieval.tracing import DEFAULT_ITEMS, MAX_ITEMS
 MAX_BATCH = 1_000
 
 Limit = Annotated[int, Field(ge=1, le=MAX_ITEMS, description="The most items in one page.")]
+# Forms and models send blank text for a field that they mean to leave out.
+OptionalId = Annotated[str | None, AfterValidator(lambda text: text or None)]
 
 
 class Parameters(BaseModel):
@@ -123,7 +125,7 @@ class RunRequest(Body):
 
 class Page(Parameters):
     limit: Limit = DEFAULT_ITEMS
-    cursor: str | None = None
+    cursor: OptionalId = None
     """The `next_cursor` of the previous page."""
 
 
@@ -135,12 +137,12 @@ class TraceRequest(Page):
 class CommunitiesRequest(Page):
     level: int | None = Field(None, ge=0, le=1_000)
     """Only this level. Level 0 is the coarsest."""
-    parent_id: str | None = None
+    parent_id: OptionalId = None
     """Only the children of this community."""
-    run_id: str | None = None
+    run_id: OptionalId = None
     """Read this run instead of the current one."""
 
 
 class BrowseRequest(CommunitiesRequest):
-    community_id: str | None = None
+    community_id: OptionalId = None
     """Only this community. The other fields are then ignored."""
