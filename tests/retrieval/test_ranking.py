@@ -43,6 +43,8 @@ FIRST = {
     "Who is the founder of the New York Times?": "Ann Lee founded New York Times",
     "What depends on checkout-api?": "storefront depends on checkout-api",
     "What does the checkout API depend on?": "checkout-api depends on PostgreSQL",
+    "checkout-api's dependencies": "checkout-api depends on PostgreSQL",
+    "dependents of checkout-api": "storefront depends on checkout-api",
     "postgresql": "checkout-api depends on PostgreSQL",
     "Who influenced Hume?": "Hume influenced by Locke",
     "Who was influenced by Hume?": "Kant influenced by Hume",

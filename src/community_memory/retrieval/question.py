@@ -14,6 +14,7 @@ _ASKING = re.compile(
     r"|what (?:do \w+ (?:know|remember)|is known) about\s",
     re.IGNORECASE,
 )
+_DOER = re.compile(r"(?:er|or|ent|ant)s?$")
 _PUNCTUATION = "?!.,;:()[]\"'“”‘’"
 # What turns "own" into "owner", and "citizen" into "citizenship". A stemmer leaves these on.
 _NOUN_ENDINGS = ("er", "or", "ship", "ership", "ment", "ion")
@@ -93,6 +94,8 @@ class Question:
         noun = self._spelling(self.words[verb]).lower()
         if link == "of" and stated_link in (noun, noun.removesuffix("s")):
             return not first  # The father of Ann is stated as "Ann, father, Bob".
+        if link == "of" and stated_link in ("on", "in", "at") and not _DOER.search(noun):
+            return not first  # Its dependencies are what it depends on; its dependents aren't.
         return first ^ (link == "by") ^ (stated_link == "by")
 
     def _spelling(self, word: Word) -> str:
