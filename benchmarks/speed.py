@@ -39,7 +39,7 @@ def run(bench: Bench) -> Iterator[Figure]:
         note=f"{peer.seconds / ours.seconds:.1f} times as fast; the target is 1.5",
     )
     yield Figure(
-        "Peak memory of that run",
+        "Peak memory on one million edges",
         ours.peak_mb,
         "MB",
         at_most=peer.peak_mb / 2,

@@ -18,15 +18,15 @@ _STYLE = {"svg.fonttype": "none", "svg.hashsalt": "chart", "font.size": 9}
 def draw(figures: list[Figure], path: Path) -> None:
     rows = math.ceil(len(figures) / _COLUMNS)
     with matplotlib.rc_context(_STYLE):
-        canvas = Canvas(figsize=(10, 1.25 * rows), layout="constrained")
+        canvas = Canvas(figsize=(10, 1.4 * rows), layout="constrained")
         for index, figure in enumerate(figures):
             values = [figure.value, figure.peer or 0]
             panel = canvas.add_subplot(rows, _COLUMNS, index + 1)
             bars = panel.barh(["Ours", "GraphRAG"], values, color=_COLOURS)
             panel.bar_label(bars, [figure.text(value) for value in values], padding=3)
             better = "less" if figure.at_most is not None else "more"
-            title = textwrap.fill(f"{figure.measure} ({better} is better)", 40)
-            panel.set_title(title, loc="left", fontsize=9)
+            panel.set_title(textwrap.fill(figure.measure, 38), loc="left", fontsize=9)
+            panel.set_xlabel(f"{better} is better", loc="left", fontsize=8, color="#71717a")
             panel.set(xlim=(0, 1.35 * max(values)), xticks=[])
             panel.invert_yaxis()
             panel.tick_params(length=0)

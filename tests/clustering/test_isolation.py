@@ -140,7 +140,7 @@ def test_cancelling_ends_the_child(pid_file):
         return bool(seen)
 
     assert run("spin", pid_file, cancelled=cancelled) == Cancelled()
-    wait_until(lambda: has_ended(seen[0]))
+    assert not seen[0].is_running()
 
 
 @pytest.mark.parametrize(
@@ -158,6 +158,19 @@ def test_a_killed_child_is_a_crash_and_the_next_job_runs(pid_file, victim):
 
 def test_an_error_in_the_child_is_reported():
     assert run("fail") == Crashed("The clustering process failed: ValueError: no such node")
+
+
+def test_a_fork_of_the_parent_gets_a_launcher_of_its_own():
+    script = """if True:
+        import os
+        from community_memory.clustering.isolation import Limits, run_capped
+        launcher = lambda: run_capped("os:getppid", (), Limits(1000, 120)).value
+        first = launcher()
+        if not os.fork():
+            raise SystemExit(launcher() == first)
+        print(os.wait()[1], launcher() == first)
+    """
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "0 True\n"
 
 
 def test_threads_run_jobs_side_by_side():

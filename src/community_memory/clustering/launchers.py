@@ -13,6 +13,7 @@ import psutil
 
 #: Long enough to carry a worker from one team to the next, and a run from attempt to attempt.
 IDLE_SECONDS = 60
+_REAPING_SECONDS = 5
 
 # All that a launcher inherits: what an interpreter may need in order to start at all.
 _INHERITED = ("PYTHONHOME", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH")
@@ -53,12 +54,17 @@ class Launcher:
     def job_memory_mb(self) -> float:
         """The resident size of the running job's process, or 0 without one."""
         with suppress(psutil.Error):
-            for job in psutil.Process(self._process.pid).children():
+            for job in self._jobs():
                 return job.memory_info().rss / 2**20
         return 0
 
     def end(self) -> None:
         if self._process.returncode is None:
+            # The job first, so that its launcher reaps it: a container's first process may not.
+            with suppress(psutil.Error):
+                for job in self._jobs():
+                    job.kill()
+                    job.wait(_REAPING_SECONDS)
             # macOS refuses to signal a group that has only zombies left.
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(self._process.pid, signal.SIGKILL)
@@ -70,6 +76,9 @@ class Launcher:
         self.control.close()
         if self._process.stdin:
             self._process.stdin.close()
+
+    def _jobs(self) -> list[psutil.Process]:
+        return psutil.Process(self._process.pid).children()
 
 
 class _Pool:
