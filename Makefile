@@ -6,14 +6,16 @@ export PATH := $(CURDIR)/.venv/bin:$(PATH):/usr/sbin
 ENVIRONMENT := .venv/.installed
 FAULTS ?= 200
 
-.PHONY: help demo test lint bench soak
+.PHONY: help demo test lint bench soak reference dist
 
 help:
-	@echo "make demo    Load a sample team, and show its communities"
-	@echo "make test    Run the linters and the tests"
-	@echo "make lint    Run only the linters"
-	@echo "make bench   Measure speed and quality against the targets (choose with ARGS=…)"
-	@echo "make soak    Strike a fleet of workers with $(FAULTS) faults (repeat one with SEED=…)"
+	@echo "make demo       Load a sample team, and show its communities"
+	@echo "make test       Run the linters and the tests"
+	@echo "make lint       Run only the linters"
+	@echo "make bench      Measure speed and quality against the targets (choose with ARGS=…)"
+	@echo "make soak       Strike a fleet of workers with $(FAULTS) faults (repeat one with SEED=…)"
+	@echo "make reference  Rewrite the reference page, and record what a release offers"
+	@echo "make dist       Build the wheel and the source archive"
 
 demo: $(ENVIRONMENT)
 	@scripts/install-programs postgresql
@@ -36,6 +38,13 @@ bench: $(ENVIRONMENT)
 soak: $(ENVIRONMENT)
 	@scripts/install-programs postgresql redis pgbouncer
 	.venv/bin/python -m tests.faults.soak --faults $(FAULTS) $(if $(SEED),--seed $(SEED))
+
+reference: $(ENVIRONMENT)
+	.venv/bin/python -m tests.manual.reference
+	.venv/bin/python -m tests.release.surface
+
+dist: $(ENVIRONMENT)
+	.venv/bin/hatchling build
 
 $(ENVIRONMENT): requirements/dev.txt pyproject.toml
 	@scripts/make-environment
