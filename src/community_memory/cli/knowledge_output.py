@@ -18,9 +18,9 @@ def sentence(r: Relationship) -> str:
     """``Checkout depends on Ledger``, with whatever qualifies it."""
     target = r.object.name if r.object else f"“{r.value}”"
     notes = [
-        r.scope and f"in {r.scope}",
-        r.valid_from and f"from {moment(r.valid_from)}",
-        r.valid_to and f"until {moment(r.valid_to)}",
+        f"in {r.scope}" if r.scope else "",
+        f"from {moment(r.valid_from)}" if r.valid_from else "",
+        f"until {moment(r.valid_to)}" if r.valid_to else "",
     ]
     qualified = f" ({', '.join(filter(None, notes))})" if any(notes) else ""
     denial = "Not so: " if r.polarity == "negative" else ""

@@ -44,6 +44,7 @@ def set_source(team: Team, name: str, *, authoritative: bool = True) -> Source:
 
 
 def list_predicates(team: Team) -> list[Predicate]:
+    """The team's predicates, by name."""
     with team.transaction(snapshot=True) as tx:
         rows = tx.rows(SQL["predicates"])
     return [Predicate(row.name, "one" if row.single_valued else "many") for row in rows]

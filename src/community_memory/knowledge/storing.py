@@ -31,21 +31,27 @@ def store(write: Write, origin: Origin, *, revive: bool, exact: bool = False) ->
     before = replace(write.last)
     resolve_mentions(write)
     write.run(SQL["create_stated"], known_entities=before.entity)
-    write.run(SQL["analyse_stated"])
-    with _comparing_everything(write):
-        write.run(SQL["gather_sources"])
+    # Planning costs a small write more than running does, so steps with no work are skipped.
+    has = write.row(SQL["survey_stated"])
+    if has.repeats or has.existing:
+        write.run(SQL["analyse_stated"])
+    if has.repeats:
+        with _comparing_everything(write):
+            write.run(SQL["gather_sources"])
     touched = write.value(SQL["count_touched"], last=write.before.relationship)
-    write.run(SQL["restate"], origin=origin, revive=revive, exact=exact)
-    created = write.run(SQL["add"], origin=origin, last=write.last.relationship)
-    write.last.relationship += created
-    write.run(SQL["touch_added"], known_entities=before.entity)
-    if exact:
-        _drop_unstated_evidence(write)
-    write.run(SQL["add_evidence"])
-    for page in write.pages(SQL["with_new_text"], _INDEXED_PER_PAGE):
-        terms.index_relationships(write, [row.relationship_id for row in page])
+    if has.existing:
+        write.run(SQL["restate"], origin=origin, revive=revive, exact=exact)
+        if exact:
+            _drop_unstated_evidence(write)
+    if has.new:
+        write.last.relationship += write.run(SQL["add"], origin=origin, last=before.relationship)
+        write.run(SQL["touch_added"], known_entities=before.entity)
+    if has.text or exact:
+        write.run(SQL["add_evidence"])
+        for page in write.pages(SQL["with_new_text"], _INDEXED_PER_PAGE):
+            terms.index_relationships(write, [row.relationship_id for row in page])
     updated = write.value(SQL["count_touched"], last=write.before.relationship) - touched
-    return Stored(created, updated)
+    return Stored(write.last.relationship - before.relationship, updated)
 
 
 def stored_numbers(write: Write, positions: list[int] | None = None) -> list[int]:

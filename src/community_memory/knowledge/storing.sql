@@ -36,6 +36,12 @@ SELECT subject_id, object_id, variant, source_id, position, predicate_id, profil
        host_id, host_version, host_conflict_key, host_conflict_resolved, host_preferred
 FROM compared AS s;
 
+-- name: survey_stated
+SELECT bool_or(NOT leads) AS repeats, bool_or(existing_id IS NOT NULL) AS existing,
+       bool_or(leads AND existing_id IS NULL) AS new,
+       bool_or(value IS NOT NULL OR evidence IS NOT NULL) AS text
+FROM stated;
+
 -- name: analyse_stated
 ANALYZE stated (leads, existing_id, evidence_digest);
 

@@ -40,8 +40,8 @@ def remember(
     from community_memory.knowledge.conflicts import conflict_of
 
     team = open_team(team_name, create=True)
-    statement = cm.Statement(**fields, **{"value" if literal else "object": object_})
-    (stored,) = cm.remember(team, [statement], profile=profile)
+    fields["value" if literal else "object"] = object_
+    (stored,) = cm.remember(team, [cm.Statement(**fields)], profile=profile)
     (print_json if as_json else print_relationship)(stored)
     if conflict := conflict_of(team, stored.relationship_id):
         notice(f"It is a side of the conflict {conflict}. See: {command_line(team, 'conflicts')}")
