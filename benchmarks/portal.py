@@ -1,12 +1,13 @@
 """The portal's pages
 
-Each page is fetched over HTTP from the application with no worker, for codex-s and for the million
+Each page is fetched over HTTP from `serve --no-worker`, for codex-s and for the million
 edges in turn. A figure is the ratio of the two medians. The community page is that of each team's
 largest community, and the search and the recall ask for its first member.
 """
 
 import statistics
-import threading
+import subprocess
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,8 +16,6 @@ import httpx
 
 import community_memory as cm
 from benchmarks.harness import MILLION, Bench, Figure
-from community_memory.api.app import create_app
-from community_memory.api.server import address_of, http_server, listen
 from community_memory.portal.sessions import sign_in_link
 
 FETCHES = 15
@@ -25,7 +24,7 @@ FETCHES = 15
 def run(bench: Bench) -> Iterator[Figure]:
     teams = bench.real("codex-s").team, bench.generated(MILLION).team
     with (
-        _serving(bench.database) as address,
+        _serving(bench) as address,
         _signed_in(address, teams[0]) as small,
         _signed_in(address, teams[1]) as large,
     ):
@@ -74,14 +73,15 @@ def _signed_in(address: str, team: cm.Team) -> Iterator[httpx.Client]:
 
 
 @contextmanager
-def _serving(database: cm.Database) -> Iterator[str]:
-    server = http_server(create_app(database))
-    with listen("127.0.0.1", 0) as listener:
-        address = address_of(listener)
-        thread = threading.Thread(target=server.run, args=[[listener]])
-        thread.start()
+def _serving(bench: Bench) -> Iterator[str]:
+    """Gives the address of a ``serve`` in a process of its own."""
+    command = [sys.executable, "-m", "community_memory", "serve", "--no-worker", "--port", "0"]
+    with subprocess.Popen(
+        command, env=bench.environment, stderr=subprocess.PIPE, text=True
+    ) as server:
         try:
-            yield address
+            yield next(
+                line.split()[1] for line in server.stderr or () if line.startswith("Portal:")
+            )
         finally:
-            server.should_exit = True
-            thread.join()
+            server.terminate()

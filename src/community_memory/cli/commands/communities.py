@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from community_memory.communities.sampling import Passage
 
 _ROWS = 50
-_PARTS_AND_MEMBERS = 20
+_PARTS_AND_MEMBERS = 30
 _PASSAGES = 5
 _PASSAGE_CHARS = 300
 
@@ -110,12 +110,12 @@ def _print_introduction(community: Community) -> None:
 
     say(community.title, bold=True)
     details = [
-        f"Derived community {community.community_id}",
-        f"level {community.level}",
+        f"Level {community.level}",
         count(community.size, "member"),
         count(community.source_count, "source relationship"),
         *["oversize"] * community.oversize,
     ]
+    say(f"Derived community {community.community_id}", dim=True)
     print_wrapped(" · ".join(details), dim=True)
     reason = community.stale_reason
     state = "Fresh." if reason is None else f"Stale, because {STALE_BECAUSE[reason]}."

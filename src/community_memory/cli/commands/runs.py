@@ -6,7 +6,7 @@ import community_memory as cm
 from community_memory.cli.options import command_line, json_option, open_team, team_option
 from community_memory.cli.output import print_json, print_table, say
 from community_memory.cli.run_view import print_setback
-from community_memory.wording import duration, moment
+from community_memory.wording import duration
 
 _ROWS = 20
 _SETBACKS = 3
@@ -33,13 +33,13 @@ def runs(limit: int | None, team_name: str | None, as_json: bool) -> None:
         say(f"The team has no runs. To start one: {command_line(team, 'detect')}")
         return
     print_table(
-        ("ID", "Status", "Kind", "Started", "Took", "Edges", "Communities"),
+        ("ID", "Status", "Kind", "Started (UTC)", "Took", "Edges", "Communities"),
         (
             (
                 run.run_id,
                 run.status,
                 run.mode if run.purpose == "publish" else run.purpose,
-                moment(run.started_at),
+                f"{run.started_at:%Y-%m-%d %H:%M}",
                 None if run.duration_seconds is None else duration(run.duration_seconds),
                 run.edge_count,
                 run.community_count,
