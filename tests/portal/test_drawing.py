@@ -47,6 +47,14 @@ def test_nothing_overlaps_or_leaves_the_canvas_and_every_drawing_repeats(draw):
                 assert a[2] <= b[0] or b[2] <= a[0] or a[3] <= b[1] or b[3] <= a[1]
 
 
+def test_a_crowd_loses_its_last_boxes_rather_than_overlap():
+    centres = arrange([(100, 40)] * 40, [], (340, 400))
+    assert 12 <= len(centres) < 40
+    assert list(centres) == list(range(len(centres)))
+    for (ax, ay), (bx, by) in itertools.combinations(centres.values(), 2):
+        assert abs(ax - bx) >= 100 or abs(ay - by) >= 40
+
+
 def test_area_follows_members():
     large, small = draw_map(["a", "b"], [400, 100], [])[0].spots
     assert large.radius == pytest.approx(2 * small.radius)
