@@ -19,7 +19,7 @@ from community_memory.detection.summarise import recount_summaries, upgrade_summ
 
 MAX_ATTEMPTS = 3
 #: The last attempt may hold the team's lock for this long, to apply up to this many changes.
-LOCK_SECONDS = 2
+LOCK_SECONDS = 5
 LOCKED_CHANGES = 500
 _NARROWING_ROUNDS = 5
 
