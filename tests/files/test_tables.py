@@ -86,6 +86,25 @@ def test_source_is_the_subject_only_beside_target():
     assert read("from,to,source\nA,B,wiki\n").column("source") == ["wiki"]
 
 
+@pytest.mark.parametrize(
+    ("header", "fields"),
+    [
+        ("source_name,target_name,source", "subject object source"),
+        ("source_id,target_id,source", "subject object source"),
+        ("source,target,source_id", "subject object -"),
+        ("head_id,head,tail_id,tail,tail_type", "subject_id subject object_id object object_type"),
+        ("source,source_label,target,target_label", "subject_id subject object_id object"),
+        ("subject_id,subject_name,object_id,object_name", "subject_id subject object_id object"),
+        ("subject_id,object", "subject_id object"),
+        ("from,to,subject,start,end", "subject object - - -"),
+    ],
+)
+def test_the_two_ends_are_named_alike(header, fields):
+    expected = dict(zip(fields.split(), header.split(","), strict=True))
+    expected.pop("-", None)
+    assert read(header).report.columns == expected
+
+
 def test_value_beside_target_is_a_weight_and_not_a_literal():
     assert read("source,target,value\nA,B,3\n").column("value") == [None]
 

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from community_memory.errors import BadInput
 from community_memory.files.reading import Reading, listed
@@ -33,8 +33,8 @@ _ENDS = (
     ("h", "t"),
     ("u", "v"),
 )
-_NAME_SUFFIXES = ("", "name", "label", "node", "entity")
-_KEY_SUFFIXES = ("id", "key", "nodeid")
+_SUFFIXES = ("name", "label", "entity", "node", "", "nodeid", "key", "id")
+_END_FIELDS = tuple(field for field in FIELDS if field.startswith(("subject", "object", "value")))
 _SYNONYMS = {
     "predicate": (
         *("relation", "relationship", "relationtype", "relationshiptype", "edgetype", "rel"),
@@ -69,17 +69,16 @@ def is_end_word(name: str) -> bool:
     """Whether a column of this name could hold one end of a relationship."""
     word = column_word(name)
     ends = (end for pair in _ENDS for end in pair if len(end) > 1)
-    return any(word == end + suffix for end in ends for suffix in _NAME_SUFFIXES + _KEY_SUFFIXES)
+    return any(word == end + suffix for end in ends for suffix in _SUFFIXES)
 
 
 def field_named(name: str) -> str | None:
     return next((f for f in FIELDS if column_word(f) == column_word(name)), None)
 
 
-def has_both_ends(positions: Mapping[str, int]) -> bool:
-    return not (
-        positions.keys().isdisjoint(("subject", "subject_id"))
-        or positions.keys().isdisjoint(("object", "object_id", "value"))
+def has_both_ends(fields: Collection[str]) -> bool:
+    return any(field in fields for field in ("subject", "subject_id")) and any(
+        field in fields for field in ("object", "object_id", "value")
     )
 
 
@@ -100,7 +99,7 @@ def match_columns(
     for field, word in _end_words(free, chosen).items():
         positions[field] = free.pop(word)
     for field in FIELDS:
-        if field in chosen or field.startswith(("subject", "object", "value")):
+        if field in chosen or field in _END_FIELDS:
             continue
         for word in (field.replace("_", ""), *_SYNONYMS.get(field, ())):
             if word in free:
@@ -123,25 +122,32 @@ def _find(column: str | int | None, names: Sequence[str], words: list[str]) -> i
 
 def _end_words(free: Mapping[str, int], chosen: Mapping[str, object]) -> dict[str, str]:
     """The words for the first pair of ends that, with the user's own choices, is complete."""
-    for pair in _ENDS:
-        found: dict[str, str | None] = {}
-        for end, stem in zip(("subject", "object"), pair, strict=True):
-            name = next((stem + s for s in _NAME_SUFFIXES if stem + s in free), None)
-            key = next((stem + s for s in _KEY_SUFFIXES if stem + s in free), None)
-            if stem != end and (name is None or stem == "start") and key and end not in chosen:
-                name, key = key, None  # An ID is all the name that there is.
-            elif stem != end and name == stem and stem + "label" in free and key is None:
-                name, key = stem + "label", stem
-            found |= {end: name, f"{end}_id": key, f"{end}_type": stem + "type"}
-        if pair == _ENDS[0]:
-            found["value"] = "value"  # Beside any other pair it is a weight.
-        elif None in (found["subject_id"], found["object_id"]):
-            # Alone, "source_id" is more often a document's or a chunk's.
-            found["subject_id"] = found["object_id"] = None
-        words = {f: w for f, w in found.items() if w is not None and w in free and f not in chosen}
-        if has_both_ends(dict.fromkeys([*words, *(f for f in chosen if chosen[f])], 0)):
+    given = [field for field, column in chosen.items() if column]
+    own = {field: column_word(field) for field in _END_FIELDS}
+    own |= {end: f"{end}name" for end in ("subject", "object") if end not in free}
+    for found in (own, *(_paired_words(pair, free, given) for pair in _ENDS)):
+        words = {f: word for f, word in found.items() if word in free and f not in chosen}
+        if has_both_ends([*words, *given]):
             return words
     return {}
+
+
+def _paired_words(
+    pair: tuple[str, str], free: Mapping[str, int], given: list[str]
+) -> dict[str, str]:
+    """Both ends take the same suffix, so that a lone ``source`` or ``source_id`` is not one."""
+    stems = {
+        end: stem for end, stem in zip(("subject", "object"), pair, strict=True) if end not in given
+    }
+
+    # The most name-like pair gives the names, even if it is IDs, and the least the keys.
+    suffixes = [s for s in _SUFFIXES if all(stem + s in free for stem in stems.values())]
+    words = {}
+    for end, stem in stems.items() if suffixes else ():
+        words |= {end: stem + suffixes[0], f"{end}_type": stem + "type"}
+        if len(suffixes) > 1 and suffixes[-1] not in ("name", "label"):
+            words[f"{end}_id"] = stem + suffixes[-1]
+    return words
 
 
 def settle_columns(
