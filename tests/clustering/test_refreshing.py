@@ -108,6 +108,22 @@ def test_many_refreshes_end_near_a_full_runs_modularity(planted):
     assert tree.modularity > full.tree.modularity - 0.01
 
 
+def test_lower_levels_are_not_redrawn_for_a_slight_gain():
+    """A random graph has countless divisions that are about as good as each other."""
+    edges = edges_of(graphs.dense(20_000))
+    before = dict(list(edges.items())[:-200])
+    small = replace(DEFAULTS, max_community_size=10)
+    base = find_hierarchy(graph_of(before), small)
+    result, leaf_of, _ = refreshed(before, edges, base.tree, base.leaf_of, small)
+
+    after = members(result.tree, leaf_of)
+    kept = [
+        any(len(nodes & other) > len(nodes | other) / 2 for other in after)
+        for nodes in members(base.tree, base.leaf_of)
+    ]
+    assert np.mean(kept) > 0.9
+
+
 def test_a_new_node_joins_its_neighbours():
     before = [*clique(0, 4), *clique(4, 8)]
     assert after_refresh(before, [*before, (7, 8)]) == [{4, 5, 6, 7, 8}, {0, 1, 2, 3}]

@@ -36,9 +36,12 @@ class Division:
         read = np.bincount(self.child_of[self._nodes], minlength=count)
         return read + padded(self._unread.size, count)
 
-    def improve(self, group_of: Ints, unsettled: Mask, welcoming: Mask) -> None:
-        """Move each group's nodes as one wherever modularity gains, in the base run's
-        ``welcoming`` communities or in new ones. Nodes in no group stay."""
+    def improve(self, group_of: Ints, unsettled: Mask, welcoming: Mask, inertia: float) -> None:
+        """Move each group's nodes as one, where modularity gains. Nodes in no group stay.
+
+        They may join the base run's ``welcoming`` communities, or new ones. To leave one of the
+        base run's, a group must gain more than ``inertia`` times its volume.
+        """
         movers = self._nodes[group_of[self._nodes] != NONE]
         if not unsettled[movers].any():
             return
@@ -48,9 +51,11 @@ class Division:
         count, home = len(first), self.child_of[movers[first]]
         spare = self._add(self.parent[home])
         volume = self._volume()
+        own_volume = total_by(unit, self._degree[movers], count)
         units = Units(
             community=home,
-            volume=total_by(unit, self._degree[movers], count),
+            volume=own_volume,
+            reluctance=inertia * own_volume * (home < len(welcoming)),
             pull=self._pull(volume)[home],
             spare=spare,
             unsettled=np.bincount(unit[unsettled[movers]], minlength=count) > 0,

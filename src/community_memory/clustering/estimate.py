@@ -4,7 +4,7 @@ The figures bound what ``python -m benchmarks memory`` observes on graphs of man
 """
 
 _LIBRARIES_MB = 68
-_BYTES_PER_NODE = 540
+_BYTES_PER_NODE = 600
 _BYTES_PER_EDGE = 180
 # Leiden contracts the graph into ever smaller copies. In a sparse graph with no structure nearly
 # every edge survives into them, while in a dense one most fall together.

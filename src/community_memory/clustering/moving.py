@@ -24,6 +24,8 @@ class Units:
     volume: Ints
     #: The resolution, over the volume of the graph that the unit's community is a part of.
     pull: NDArray[np.float64]
+    #: The gain, in edge weight, that a move must exceed.
+    reluctance: NDArray[np.float64]
     #: An empty community that it may found.
     spare: Ints
     #: It is looked at even if none of its neighbours moves.
@@ -55,7 +57,8 @@ def move_units(units: Units, links: Graph, volume: Ints, welcoming: Mask) -> Int
 
         volumes[home] -= own_volume
         cost = float(units.pull[unit]) * own_volume
-        best, to_beat = home, weight_to[home] - cost * volumes[home] + _LEAST_GAIN
+        margin = float(units.reluctance[unit]) + _LEAST_GAIN
+        best, to_beat = home, weight_to[home] - cost * volumes[home] + margin
         for other, weight in weight_to.items():
             if welcomes[other] and (gain := weight - cost * volumes[other]) > to_beat:
                 best, to_beat = other, gain

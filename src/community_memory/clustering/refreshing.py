@@ -14,6 +14,10 @@ from community_memory.clustering.region import Refreshed, Region, Widen
 from community_memory.clustering.tree import Tree, is_leaf, levels, renumbering, sizes, weigh
 from community_memory.clustering.unread import TooNarrow, Unread, volumes
 
+# Below level 0 there are many divisions of nearly equal modularity, and trading one for another
+# would end lineages for nothing. So a move there must gain this share of the mover's volume.
+_INERTIA = 0.1
+
 
 def refresh_region(base: Tree, region: Region, configuration: Configuration) -> Refreshed | Widen:
     """Re-cluster where edges have changed, from a warm start. The rest stays exactly as it was."""
@@ -98,10 +102,10 @@ class _Refresh:
         """Place the nodes at this level. Returns those whose community has children to join."""
         start = self._warm_start(level, nodes)
         graph = self.graph.within(np.where(nodes, self.leaf_of + 1, NONE))
-        resolution = self.configuration.resolution if level == 0 else 1.0
+        resolution, inertia = (1.0, _INERTIA) if level else (self.configuration.resolution, 0.0)
         division = Division(graph, self.parent, start.copy(), self.unread, resolution)
         for group_of, unsettled in self._passes(level, division, blocks):
-            division.improve(group_of, unsettled, self.touched)
+            division.improve(group_of, unsettled, self.touched, inertia)
         division.reconnect(self._held_by(level), self.region.open)
         division.absorb(self.configuration.min_community_size, self.base.level == level)
         self.parent = division.parent
