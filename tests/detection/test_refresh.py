@@ -15,6 +15,7 @@ from tests.support.runs import (
     completed,
     groups,
     link,
+    load,
 )
 from tests.support.waiting import wait_until
 
@@ -56,6 +57,19 @@ def test_a_refresh_rewrites_only_the_community_that_changed(team, base):
         "community_member": 3,
         "community_source": 1,
     }
+    assert_exact(team, run)
+
+
+def test_a_small_change_to_a_large_graph_reads_only_its_surroundings(team, monkeypatch):
+    load(team, caves(300))
+    completed(team)
+    link(team, ("c7-3", "new"))
+    read, original = [], refresh.read_excerpt
+    monkeypatch.setattr(refresh, "read_excerpt", lambda *a: read.append(original(*a)) or read[-1])
+
+    run = completed(team)
+
+    assert 0 < sum(len(excerpt.snapshot.inputs) for excerpt in read) < run.edge_count / 20
     assert_exact(team, run)
 
 
