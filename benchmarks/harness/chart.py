@@ -11,13 +11,12 @@ from benchmarks.harness.figures import Figure
 
 _COLUMNS = 3
 _COLOURS = ("#2563eb", "#a1a1aa")
-# Text stays text, and IDs are fixed, so that the same figures give the same file.
-_STYLE = {"svg.fonttype": "none", "svg.hashsalt": "chart", "font.size": 9}
 
 
 def draw(figures: list[Figure], path: Path) -> None:
     rows = math.ceil(len(figures) / _COLUMNS)
-    with matplotlib.rc_context(_STYLE):
+    # Text stays text, and IDs are fixed, so that the same figures give the same file.
+    with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "chart", "font.size": 9}):
         canvas = Canvas(figsize=(10, 1.4 * rows), layout="constrained")
         for index, figure in enumerate(figures):
             values = [figure.value, figure.peer or 0]

@@ -104,8 +104,8 @@ def _numbered(graph: Graph, nodes: Ints) -> Graph:
 def _anchors(parent: Ints, leaf_of: Ints, degree: Ints) -> Ints:
     ranked: Ints = np.argsort(-degree, kind="stable")
     ranked = ranked[leaf_of[ranked] != NONE]
-    best_rank: Ints = np.full(len(parent), len(ranked))
+    best_rank = np.full(len(parent), len(ranked))
     np.minimum.at(best_rank, leaf_of[ranked], np.arange(len(ranked)))
     for children in reversed(by_level(parent)[1:]):
         np.minimum.at(best_rank, parent[children], best_rank[children])
-    return ranked[best_rank]
+    return np.take(ranked, best_rank)
