@@ -2,7 +2,8 @@
 
 Each page is fetched over HTTP from `serve --no-worker`, for codex-s and for the million
 edges in turn. A figure is the ratio of the two medians. The community page is that of each team's
-largest community, and the search and the recall ask for its first member.
+largest community, and the search and the recall ask for its first member. On the million edges
+the comparison leaves out agreement and who moved, which read every member, until asked for them.
 """
 
 import statistics
@@ -54,6 +55,7 @@ def _paths(team: cm.Team) -> dict[str, str]:
         "Recall": str(httpx.URL("/recall", params={"q": name})),
         "Runs": "/runs",
         "One run": f"/runs/{largest.run_id}",
+        "Comparison": f"/runs/compare?a={largest.run_id}&b={largest.run_id}",
         "Conflicts": "/conflicts",
         "Settings": "/settings",
     }

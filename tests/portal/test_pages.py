@@ -119,6 +119,16 @@ def test_an_earlier_run_can_be_browsed_and_compared(operator, team, run):
     assert f"Entities {run.node_count} {later.node_count}" in compared
 
 
+def test_a_large_comparison_reads_members_only_when_asked(operator, team, run, monkeypatch):
+    runs = {"a": run.run_id, "b": cm.detect(team, trial={"resolution": 3}).run_id}
+    whole = operator.read("/runs/compare", **runs)
+    assert "Who moved" in whole
+    assert "resolution 0.3 3.0" in whole
+    monkeypatch.setattr("community_memory.portal.pages.runs._COMPARED_UNASKED", 10)
+    assert "who moved are left out" in operator.read("/runs/compare", **runs)
+    assert operator.read("/runs/compare", **runs, members="all") == whole
+
+
 def test_search_finds_a_member_that_no_title_names(operator, team, run):
     one(team, "Design 5", "mentors", "Zoë Quill")
     cm.detect(team)

@@ -18,7 +18,7 @@ from community_memory.portal.member_graph import MemberGraph, read_graph
 COMMUNITIES_PER_PAGE = WIDE.communities
 MEMBERS_PER_PAGE = WIDE.entities
 
-_NEIGHBOURS = 8
+_NEIGHBOURS = 6
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,12 +10,13 @@ from community_memory.communities.runs import open_run, read_run, read_runs
 from community_memory.communities.summaries.report import describe_report
 from community_memory.knowledge.settings import read_settings
 from community_memory.portal import starter
-from community_memory.portal.atlas import Atlas
+from community_memory.portal.atlas import Atlas, Sizes
 from community_memory.portal.rendering import Pager
 from community_memory.portal.visits import SignedIn
 
 _PAGE_SIZE = 25
 _MOVES = 50
+_COMPARED_UNASKED = 10_000
 # Most runs end within this, and then the page that follows shows the outcome.
 _WAIT_SECONDS = 2
 
@@ -29,6 +30,12 @@ class Use:
     setting: str
     budget: int
     unit: str
+
+
+@dataclass(frozen=True, slots=True)
+class Side:
+    run: cm.Run
+    sizes: Sizes
 
 
 def show_all(visit: SignedIn) -> Response:
@@ -68,8 +75,15 @@ def show(visit: SignedIn) -> Response:
 
 
 def compare(visit: SignedIn) -> Response:
-    comparison = cm.compare_runs(visit.team, visit.query("a"), visit.query("b"), limit=_MOVES)
-    return visit.page("comparison.html", comparison=comparison)
+    a, b = visit.query("a"), visit.query("b")
+    with visit.team.transaction(snapshot=True) as tx:
+        kept = [open_run(tx, tx.ids.parse("run", run_id)) for run_id in (a, b)]
+        sides = [Side(read_run(tx, run.number), Atlas(tx, run, None).sizes()) for run in kept]
+    # Agreement reads every member of both runs, so on a large team it waits to be asked for.
+    small = all((side.run.node_count or 0) <= _COMPARED_UNASKED for side in sides)
+    wanted = small or visit.query("members") == "all"
+    comparison = cm.compare_runs(visit.team, a, b, limit=_MOVES) if wanted else None
+    return visit.page("comparison.html", sides=sides, comparison=comparison)
 
 
 def start(visit: SignedIn) -> Response:
