@@ -90,6 +90,7 @@ def test_another_setting_or_time_is_shown_but_not_published(cli, team, flags, tm
     ("flags", "status", "cause"),
     [
         (["--valid-at", "someday"], 1, "--valid-at can't be"),
+        (["--window", " "], 1, "window key"),
         (["--trial", "resolution"], 2, "KEY=VALUE"),
         (["--trial", "resolution=high"], 1, "resolution can't be"),
         (["--report", "no/such/folder/out.html"], 1, "no folder"),

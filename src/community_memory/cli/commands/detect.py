@@ -86,10 +86,11 @@ def detect(
     Exits with 3 if the run ends too_large or stale.
     """
     from community_memory.knowledge.settings import resolve_settings
-    from community_memory.knowledge.text import parse_time
+    from community_memory.knowledge.text import parse_time, require_name
 
     # Whatever can be refused is refused before the import stores anything.
     moment = None if valid_at is None else parse_time(valid_at, "--valid-at")
+    window = None if window is None else require_name(window, "window key")
     resolve_settings(_WIDEST_SIZES | trial)
     if estimate and (trial or moment):
         raise click.UsageError(
