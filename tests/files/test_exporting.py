@@ -154,7 +154,7 @@ def test_replacing_a_file_keeps_its_mode_and_any_link_to_it(team, run, tmp_path)
 
 def test_a_pipe_is_written_to_and_not_replaced(team, run, tmp_path):
     os.mkfifo(pipe := tmp_path / "pipe")
-    with open(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:
+    with os.fdopen(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:
         cm.export(team, "edges", pipe)
         assert reader.read() == exported(team, "edges")
 

@@ -142,7 +142,7 @@ def _paired_words(
 
     # The most name-like pair gives the names, even if it is IDs, and the least the keys.
     suffixes = [s for s in _SUFFIXES if all(stem + s in free for stem in stems.values())]
-    words = {}
+    words: dict[str, str] = {}
     for end, stem in stems.items() if suffixes else ():
         words |= {end: stem + suffixes[0], f"{end}_type": stem + "type"}
         if len(suffixes) > 1 and suffixes[-1] not in ("name", "label"):
