@@ -1,6 +1,7 @@
 """``make soak``: the fault test, for much longer."""
 
 import itertools
+import logging
 import secrets
 import time
 
@@ -15,6 +16,7 @@ from tests.faults.fleet import running_fleet
 @click.option("--seed", type=int, default=lambda: secrets.randbelow(10**6))
 def soak(faults, seed):
     """Strike a fleet under continuous writes, and check every promise after each fault."""
+    logging.getLogger("psycopg").setLevel(logging.ERROR)  # It reports each broken connection.
     click.echo(f"Seed {seed}")
     with running_fleet(seed) as fleet:
         for number, (fault, phase, delay) in enumerate(itertools.islice(strikes(seed), faults), 1):
