@@ -15,6 +15,7 @@ from community_memory.communities.summaries.deterministic import (
     GENERATOR,
     LEAVES_OF_PARENT,
     Outline,
+    Text,
 )
 from community_memory.communities.summaries.highlights import Integers, Leaves
 from community_memory.communities.summaries.pending import count_pending, outdated_lineages
@@ -27,6 +28,7 @@ from community_memory.knowledge.settings import Settings
 
 __all__ = [
     "Target",
+    "describe_graph",
     "recount_summaries",
     "summarise_graph",
     "summarise_staged",
@@ -35,6 +37,29 @@ __all__ = [
 
 # However slow the provider is, the run keeps the rest of its time to publish in.
 _PROVIDER_SHARE_OF_TIME_LEFT = 0.5
+
+
+def describe_graph(
+    tx: Transaction,
+    *,
+    parent: Integers,
+    lineage_ids: Integers,
+    entity_ids: Integers,
+    leaf_of: Integers,
+    degree: Integers,
+    subject: Integers,
+    predicate_id: Integers,
+    object: Integers,
+) -> dict[int, Text]:
+    """A text for each lineage of a graph that is held whole in memory. It only reads.
+
+    Communities and nodes come in canonical order. ``subject`` and ``object`` are nodes.
+    """
+    if not len(parent):
+        return {}
+    leaves = Leaves(len(parent), entity_ids, leaf_of, subject, predicate_id, object)
+    outlines = dict(zip(lineage_ids.tolist(), _outlines(parent, leaf_of, degree), strict=True))
+    return describe(tx, leaves, outlines, taken_titles=())
 
 
 def summarise_graph(
@@ -97,10 +122,13 @@ def upgrade_summaries(
         # A process with no provider of its own leaves other processes' summaries as they are.
         keep = provider_generator(endpoint) if endpoint else {"kind": "provider"}
         report.stopped = report.stopped if endpoint else "not_configured"
-    with team.transaction() as tx:
-        if outdated := outdated_lineages(tx, generation, keep=keep):
+    # Described before the fence goes up, as a fenced transaction may not sit idle for long.
+    with team.transaction(snapshot=True) as tx:
+        texts = describe_stored(tx, generation, outdated_lineages(tx, generation, keep=keep))
+    if texts:
+        with team.transaction() as tx:
             fence(tx)
-            summarise_staged(tx, Target(generation), outdated)
+            store_summaries(tx, Target(generation), texts, GENERATOR)
     if endpoint:
         # The first attempt has counted what a retry finds in the cache.
         provision = Provision(
