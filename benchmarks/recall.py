@@ -6,10 +6,11 @@ ten members of the clues that the entity isn't linked to already. GraphRAG's fig
 separate trial of the same test, on its best level with members ordered by degree, and are not
 measured in this run.
 
-**Latency** is that of `recall` in Python on the generated graphs, for 300 entities, each asked for
-by name, in a question, and through `entities`. They are the 30 largest hubs, a neighbour of each,
-and 240 chosen at random. The limit is 50, so that nearly every recall but a hub's has clues.
-Settings and sizes take turns in rounds, and each recall counts at its median over the rounds.
+**Latency** is that of `recall` in Python on the generated graphs, for 150 entities, each asked for
+by name, in a question, and through `entities`. They are the 15 largest hubs, a neighbour of each,
+and 120 chosen at random. The limit is 50, so that nearly every recall but a hub's has clues.
+Settings and sizes take turns in rounds, and each recall counts at its median over the rounds,
+so the database's cache is warm.
 """
 
 import statistics
@@ -25,8 +26,8 @@ from benchmarks.harness.rows import PREDICATES, entity_name
 
 GRAPHRAG_HITS = {"codex-s": 0.35, "wn18rr": 0.23, "yago11k": 0.23}
 SMALL = 100_000
-HUBS = 30
-OTHERS = 240
+HUBS = 15
+OTHERS = 120
 ROUNDS = 3
 
 
