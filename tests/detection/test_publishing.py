@@ -1,6 +1,7 @@
 """A run is seen whole or not at all, whatever is written, and whatever goes wrong."""
 
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count
 
@@ -201,6 +202,17 @@ def test_a_team_that_is_deleted_in_mid_run_is_left_with_no_rows(team, published,
 
     assert not any(all_rows(team).values())
     assert caplog.records == []
+
+
+def test_summaries_may_take_longer_to_write_than_the_lease_lasts(team, monkeypatch):
+    link(team, ("a", "b"))
+    cm.update_settings(team, lease_seconds=3)
+    describe = full.describe_graph
+    monkeypatch.setattr(
+        full, "describe_graph", lambda *a, **k: time.sleep(3.2) or describe(*a, **k)
+    )
+
+    assert_exact(team, completed(team))
 
 
 def test_detect_waits_for_a_run_in_progress(team):

@@ -21,7 +21,6 @@ from community_memory.detection.outcomes import (
 )
 from community_memory.detection.revision import After, Before, Revision, Unread, revise
 from community_memory.detection.snapshot import (
-    Snapshot,
     collapse,
     read_moment,
     read_name_order,
@@ -31,7 +30,7 @@ from community_memory.detection.snapshot import (
 )
 from community_memory.detection.staging import Draft
 from community_memory.detection.stored import read_stored
-from community_memory.detection.summarise import summarise_graph
+from community_memory.detection.summarise import describe_graph
 from community_memory.detection.tables import MEMBERS, OMISSIONS, SOURCES
 
 
@@ -84,8 +83,19 @@ def draft_full(job: Job, reason: str | None, last_community_id: int) -> Draft | 
     )
     found = findings(after.tree, snapshot.size, omissions, revision)
     analysis = Analysis(moment, snapshot.size, found, job.configuration.hash, "full", reason)
-    summarise = partial(_summarise, job, snapshot, after, revision)
-    return Draft(analysis, revision, omissions, summarise, summarise_reads_rows=False)
+    # Every community is described afresh, so that the result owes nothing to earlier runs.
+    describe = partial(
+        describe_graph,
+        parent=after.tree.parent,
+        lineage_ids=revision.descent.lineages,
+        entity_ids=entities,
+        leaf_of=after.leaf_of,
+        degree=after.degree,
+        subject=snapshot.subject,
+        predicate_id=snapshot.inputs["predicate_id"],
+        object=snapshot.object,
+    )
+    return Draft(analysis, revision, omissions, describe, describe_reads_rows=False)
 
 
 def unpublished_reason(job: Job) -> str:
@@ -125,22 +135,3 @@ def _read_everything(job: Job) -> Before:
     with job.reading() as tx:
         stored = read_stored(tx, job.generation)
         return Before(stored, MEMBERS.read(tx, job.generation), SOURCES.read(tx, job.generation))
-
-
-def _summarise(
-    job: Job, snapshot: Snapshot, after: After, revision: Revision, tx: Transaction
-) -> None:
-    summarise_graph(
-        tx,
-        job.target,
-        parent=after.tree.parent,
-        lineage_ids=revision.descent.lineages,
-        # All of them, so that the result owes nothing to earlier runs.
-        wanted=np.ones(len(after.tree.parent), np.bool_),
-        entity_ids=snapshot.entities,
-        leaf_of=after.leaf_of,
-        degree=after.degree,
-        subject=snapshot.subject,
-        predicate_id=snapshot.inputs["predicate_id"],
-        object=snapshot.object,
-    )

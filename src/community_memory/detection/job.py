@@ -103,12 +103,12 @@ class Job:
             yield tx
 
     @contextmanager
-    def staging(self) -> Iterator[Transaction]:
-        """A fenced transaction for result rows. Several may be open at once."""
+    def staging(self, *, fenced: bool = True) -> Iterator[Transaction]:
+        """A transaction for result rows. If it isn't fenced, fence it before the first write."""
         if self.locked:
             yield self.locked
             return
-        with self.lease.transaction() as tx:
+        with (self.lease if fenced else self.lease.team).transaction() as tx:
             self.check(tx)
             yield tx
 

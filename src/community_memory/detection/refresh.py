@@ -6,6 +6,7 @@ from functools import partial
 from community_memory.clustering import isolation
 from community_memory.clustering.region import Widen
 from community_memory.clustering.tree import sizes
+from community_memory.communities.summaries.stored import describe_stored
 from community_memory.database.scope import Transaction
 from community_memory.detection import budget
 from community_memory.detection.full import findings
@@ -16,7 +17,6 @@ from community_memory.detection.revision import revise
 from community_memory.detection.snapshot import read_moment, read_omissions
 from community_memory.detection.staging import Draft
 from community_memory.detection.stored import Stored, read_stored
-from community_memory.detection.summarise import summarise_staged
 from community_memory.detection.surroundings import read_unread, with_anchors
 
 #: Shares of the inputs. From the first, reading the whole graph is quicker than probing for a part.
@@ -109,8 +109,8 @@ def _draft(
         replace(previous, moment=moment, size=size, findings=found, mode=job.meter.mode),
         revision,
         omissions,
-        partial(summarise_staged, target=job.target, lineages=reworded),
-        summarise_reads_rows=True,
+        partial(describe_stored, generation=job.generation, lineages=reworded),
+        describe_reads_rows=True,
     )
 
 

@@ -1,10 +1,12 @@
 """Write a revision under the run's own generation, which nobody reads until it is published."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 
+from community_memory.communities.summaries.deterministic import GENERATOR, Text
+from community_memory.communities.summaries.storing import store_summaries
 from community_memory.database.arrays import Rows
 from community_memory.database.scope import Transaction
 from community_memory.detection.job import Job
@@ -27,9 +29,10 @@ class Draft:
     analysis: Analysis
     revision: Revision
     omissions: Rows
-    summarise: Write
+    #: Gives the texts of the lineages that need new ones.
+    describe: Callable[[Transaction], Mapping[int, Text]]
     #: Otherwise the summaries are made from memory, and needn't wait for the other rows.
-    summarise_reads_rows: bool
+    describe_reads_rows: bool
 
 
 def stage(job: Job, draft: Draft) -> None:
@@ -47,16 +50,16 @@ def stage(job: Job, draft: Draft) -> None:
     if job.locked or rows <= _PAGE_ROWS:
         _commit(job, first, *ends, *adds)
         job.begin("summarise")
-        _commit(job, draft.summarise)
+        _summarise(job, draft)
         return
 
     _commit(job, first)
     with ThreadPoolExecutor(1, "summarising") as aside:
-        early = None if draft.summarise_reads_rows else aside.submit(_commit, job, draft.summarise)
+        early = None if draft.describe_reads_rows else aside.submit(_summarise, job, draft)
         _commit_side_by_side(job, ends)
         _commit_side_by_side(job, adds)
         job.begin("summarise")
-        (early or aside.submit(_commit, job, draft.summarise)).result()
+        (early or aside.submit(_summarise, job, draft)).result()
 
 
 def _begin_staging(job: Job, draft: Draft, tx: Transaction) -> None:
@@ -67,6 +70,14 @@ def _begin_staging(job: Job, draft: Draft, tx: Transaction) -> None:
     SUMMARIES.end(tx, job.generation, draft.revision.descent.ended)
     if job.publishes:
         record_events(tx, job, draft.revision.descent)
+
+
+def _summarise(job: Job, draft: Draft) -> None:
+    with job.staging(fenced=False) as tx:
+        texts = draft.describe(tx)
+        # Only now: the server ends a fenced transaction that idles for as long as describing can.
+        job.lease.fence(tx)
+        store_summaries(tx, job.target, texts, GENERATOR)
 
 
 def _commit(job: Job, *writes: Write) -> None:

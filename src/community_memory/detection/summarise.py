@@ -3,14 +3,13 @@
 Every community first gets a deterministic one, so whatever a provider does, it has one to keep.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from community_memory.communities.summaries.contract import provider_generator
-from community_memory.communities.summaries.describing import describe, read_titles
+from community_memory.communities.summaries.describing import describe
 from community_memory.communities.summaries.deterministic import (
     GENERATOR,
     LEAVES_OF_PARENT,
@@ -25,15 +24,6 @@ from community_memory.communities.summaries.stored import describe_stored
 from community_memory.communities.summaries.storing import Target, store_summaries
 from community_memory.database.scope import Team, Transaction
 from community_memory.knowledge.settings import Settings
-
-__all__ = [
-    "Target",
-    "describe_graph",
-    "recount_summaries",
-    "summarise_graph",
-    "summarise_staged",
-    "upgrade_summaries",
-]
 
 # However slow the provider is, the run keeps the rest of its time to publish in.
 _PROVIDER_SHARE_OF_TIME_LEFT = 0.5
@@ -60,42 +50,6 @@ def describe_graph(
     leaves = Leaves(len(parent), entity_ids, leaf_of, subject, predicate_id, object)
     outlines = dict(zip(lineage_ids.tolist(), _outlines(parent, leaf_of, degree), strict=True))
     return describe(tx, leaves, outlines, taken_titles=())
-
-
-def summarise_graph(
-    tx: Transaction,
-    target: Target,
-    *,
-    parent: Integers,
-    lineage_ids: Integers,
-    wanted: NDArray[np.bool_],
-    entity_ids: Integers,
-    leaf_of: Integers,
-    degree: Integers,
-    subject: Integers,
-    predicate_id: Integers,
-    object: Integers,
-) -> None:
-    """Summarise the wanted communities of a graph that is held whole in memory.
-
-    Communities and nodes come in canonical order. ``subject`` and ``object`` are nodes.
-    """
-    if not wanted.any():
-        return
-    leaves = Leaves(len(parent), entity_ids, leaf_of, subject, predicate_id, object)
-    outlines = zip(lineage_ids.tolist(), _outlines(parent, leaf_of, degree), wanted, strict=True)
-    texts = describe(
-        tx,
-        leaves,
-        {lineage: outline for lineage, outline, is_wanted in outlines if is_wanted},
-        taken_titles=read_titles(tx, target.generation, lineage_ids[~wanted]),
-    )
-    store_summaries(tx, target, texts, GENERATOR)
-
-
-def summarise_staged(tx: Transaction, target: Target, lineages: Iterable[int]) -> None:
-    """Summarise some communities from their rows, with the texts that ``summarise_graph`` gives."""
-    store_summaries(tx, target, describe_stored(tx, target.generation, lineages), GENERATOR)
 
 
 def upgrade_summaries(

@@ -60,10 +60,6 @@ def read_names(tx: Transaction, entity_ids: Integers) -> tuple[dict[int, str], d
     )
 
 
-def read_titles(tx: Transaction, generation: int, lineages: Integers) -> list[str]:
-    return tx.column(SQL["titles"], generation=generation, lineages=_array_literal(lineages))
-
-
 def _array_literal(numbers: Integers) -> str:
     """Ten times as fast as psycopg's adaptation of a long list."""
     return "{" + ",".join(map(str, numbers.tolist())) + "}"

@@ -8,8 +8,3 @@ ORDER BY folded;
 SELECT json_agg(entity_id) AS numbers, json_agg(name) AS names, json_agg(key) AS keys
 FROM entity
 WHERE team_id = %(team)s AND entity_id = ANY(%(numbers)s::bigint[]);
-
--- name: titles
-SELECT title FROM community_summary
-WHERE team_id = %(team)s AND lineage_id = ANY(%(lineages)s::bigint[])
-  AND alive(born, ended, %(generation)s);
