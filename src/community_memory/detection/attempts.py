@@ -14,7 +14,7 @@ from community_memory.detection.publishing import complete, publish
 from community_memory.detection.refresh import Rebuild, draft_refresh
 from community_memory.detection.snapshot import read_moment
 from community_memory.detection.staging import Draft, stage
-from community_memory.detection.stored import read_stored
+from community_memory.detection.stored import stored_from
 from community_memory.detection.summarise import recount_summaries, upgrade_summaries
 
 MAX_ATTEMPTS = 3
@@ -49,7 +49,8 @@ def _analyse(job: Job, previous: Analysis | None) -> Analysis | Halted:
     if not isinstance(draft, Draft):
         return draft
     stage(job, draft)
-    return draft.analysis
+    stored = stored_from(draft.revision.communities, draft.revision.links)
+    return replace(draft.analysis, stored=stored)
 
 
 def _plan(job: Job, previous: Analysis | None) -> Draft | Analysis | Rebuild | Halted:
@@ -111,8 +112,6 @@ def _close_in(job: Job, previous: Analysis | None) -> Analysis | Halted:
 def _catch_up(job: Job, analysis: Analysis, report: Report | None) -> Outcome:
     """Keep the writers out, apply their last few changes, and publish."""
     job.begin("publish")
-    with job.reading() as tx:
-        stored = read_stored(tx, job.generation)
     seconds = min(LOCK_SECONDS, job.lease.seconds)
     try:
         with job.locking() as tx:
@@ -123,7 +122,7 @@ def _catch_up(job: Job, analysis: Analysis, report: Report | None) -> Outcome:
             job.meter.cut_off(seconds)
             locked = replace(job, locked=tx)
             locked.check(tx)
-            draft = draft_refresh(locked, analysis, stored)
+            draft = draft_refresh(locked, analysis)
             if isinstance(draft, Rebuild):
                 return Stale(draft.reason)
             if isinstance(draft, Draft):

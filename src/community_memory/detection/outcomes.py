@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Any, TypeAlias
 
 from community_memory.communities.records import RunMode
+from community_memory.detection.stored import Stored
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,6 +58,8 @@ class Analysis:
     mode: RunMode
     reason: str | None
     summaries: dict[str, Any] | None = None
+    #: The tree that this run has staged, so that a catch-up needn't read it back.
+    stored: Stored | None = None
 
 
 @dataclass(frozen=True, slots=True)

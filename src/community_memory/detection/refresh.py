@@ -16,7 +16,7 @@ from community_memory.detection.region import Changes, Reach, read_changes, read
 from community_memory.detection.revision import revise
 from community_memory.detection.snapshot import read_moment, read_omissions
 from community_memory.detection.staging import Draft
-from community_memory.detection.stored import Stored, read_stored
+from community_memory.detection.stored import read_stored
 from community_memory.detection.surroundings import read_unread, with_anchors
 
 #: Shares of the inputs. From the first, reading the whole graph is quicker than probing for a part.
@@ -38,10 +38,8 @@ class Rebuild:
     reason: str
 
 
-def draft_refresh(
-    job: Job, previous: Analysis, stored: Stored | None = None
-) -> Draft | Analysis | Rebuild | Halted:
-    """Gives ``previous``, renewed, if its input still stands. ``stored`` saves reading its tree."""
+def draft_refresh(job: Job, previous: Analysis) -> Draft | Analysis | Rebuild | Halted:
+    """Gives ``previous``, renewed, if its input still stands."""
     job.begin("count")
     with job.reading() as tx:
         moment = job.meter.moment = read_moment(tx)
@@ -62,12 +60,13 @@ def draft_refresh(
         job.meter.mode = "full" if previous.mode == "full" else "refresh"
         isolation.warm_up()
         job.begin("stream", tx)
-        return _draft(tx, job, previous, moment, changes, stored or read_stored(tx, job.generation))
+        return _draft(tx, job, previous, moment, changes)
 
 
 def _draft(
-    tx: Transaction, job: Job, previous: Analysis, moment: Moment, changes: Changes, stored: Stored
+    tx: Transaction, job: Job, previous: Analysis, moment: Moment, changes: Changes
 ) -> Draft | Rebuild | Halted:
+    stored = previous.stored or read_stored(tx, job.generation)
     changed = len(changes.relationships)
     narrow = job.locked or changed < WHOLE_GRAPH_SHARE * previous.size.input_count
     reach = Reach.around(tx, job, changes) if narrow else None

@@ -80,6 +80,9 @@ class Revision:
     altered: Mask
     last_community_id: int
     deltas: tuple[Delta, ...]
+    #: All of the new tree's rows.
+    communities: Rows
+    links: Rows
 
 
 def revise(
@@ -139,7 +142,7 @@ def revise(
         difference(MEMBERS, before.members, members),
         difference(SOURCES, before.sources, sources),
     )
-    return Revision(descent, altered, last + int(altered.sum()), deltas)
+    return Revision(descent, altered, last + int(altered.sum()), deltas, communities, links)
 
 
 def source_rows(snapshot: Snapshot, lineages: Ints) -> Rows:

@@ -29,7 +29,10 @@ class Stored:
 
 
 def read_stored(tx: Transaction, generation: int) -> Stored:
-    communities, links = COMMUNITIES.read(tx, generation), LINKS.read(tx, generation)
+    return stored_from(COMMUNITIES.read(tx, generation), LINKS.read(tx, generation))
+
+
+def stored_from(communities: Rows, links: Rows) -> Stored:
     rows = communities[
         np.lexsort([communities["lineage_id"], -communities["size"], communities["level"]])
     ]
