@@ -30,7 +30,7 @@ These flags work after the name of every command where they make sense, and aren
 | Flag | Meaning |
 |---|---|
 | `--team NAME` | The team. Defaults to `COMMUNITY_MEMORY_TEAM`, else `default`. |
-| `--json` | Print one JSON document, or `{"error": {"code", "message"}}`. Notices go to standard error. |
+| `--json` | Print one JSON document, even for an error. Notices go to standard error. |
 
 | Exit status | Meaning |
 |---|---|
@@ -86,7 +86,7 @@ def _settings():
 
 def _python():
     public = {name: getattr(cm, name) for name in sorted(cm.__all__)}
-    yield "\n## Python API\n\n[The Python API](python.md) has an example. `help()` gives the rest.\n"
+    yield "\n## Python API\n\n[The guide](python.md) has an example. `help()` gives the rest.\n"
     yield "| Function | Does |\n|---|---|"
     for name, value in public.items():
         if inspect.isfunction(value):
