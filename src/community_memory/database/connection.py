@@ -14,7 +14,7 @@ from community_memory.database import audit, embedded, migrate, teams
 from community_memory.database.ids import TeamId
 from community_memory.database.scope import Queries, Team
 from community_memory.database.statements import load_sql
-from community_memory.errors import BadInput, Unavailable
+from community_memory.errors import BadInput, CommunityMemoryError, Unavailable
 
 SQL = load_sql(__file__)
 
@@ -38,6 +38,7 @@ _OUTAGES = (
     psycopg.errors.IdleInTransactionSessionTimeout,
     psycopg.errors.ReadOnlySqlTransaction,
 )
+_EXPLAINED = psycopg.Error, CommunityMemoryError
 
 
 class Database:
@@ -87,7 +88,13 @@ class Database:
             )
             scope = {"team": str(team or ""), "system": "on" if system else ""}
             connection.execute(SQL["enter_scope"], scope)
-            yield connection
+            try:
+                yield connection
+            except Exception as error:
+                # If the server dies during a COPY, psycopg raises a bare ValueError.
+                if connection.broken and not isinstance(error, _EXPLAINED):
+                    raise psycopg.OperationalError("the connection was lost") from error
+                raise
 
     @contextmanager
     def system(self, purpose: str) -> Iterator[Queries]:
