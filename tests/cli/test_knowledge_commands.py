@@ -32,6 +32,8 @@ def test_a_conflict_is_announced_listed_and_decided(cli, ask):
     (conflict,) = ask("conflicts", "--team", "t")["conflicts"]
     assert (conflict["status"], len(conflict["positions"])) == ("open", 2)
     ask("conflicts", "--team", "t", "decide", conflict["conflict_id"], "--prefer", north)
+    refused = cli("conflicts", "--json", "--team", "t", "decide", "con_x", "--prefer", north)
+    assert (refused.exit_code, json.loads(refused.stdout)["error"]["code"]) == (1, "not_found")
     assert "preferred: A in North" in cli("conflicts", "--team", "t").stdout
     assert ask("predicate", "list", "--team", "t")["predicates"][0]["cardinality"] == "one"
 

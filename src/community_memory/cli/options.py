@@ -18,7 +18,8 @@ DEFAULT_TEAM = "default"
 
 
 def _remember_json(ctx: click.Context, _option: click.Parameter, value: bool) -> bool:
-    ctx.meta["json"] = value  # So that an error is reported as JSON too.
+    if value:
+        ctx.meta["json"] = True  # So that an error is reported as JSON too.
     return value
 
 
