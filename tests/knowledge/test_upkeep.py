@@ -72,3 +72,14 @@ def test_a_merge_raises_the_conflicts_that_it_uncovers_and_demotes_nothing(team)
     cm.remember(team, [S("A", "in", "X"), S("B", "in", "Y"), S("A", "in", "Y", tier="candidate")])
     cm.merge_entities(team, ["A"], into="B")
     assert [len(conflict.positions) for conflict in cm.list_conflicts(team)] == [2]
+
+
+@pytest.mark.parametrize(
+    ("moved", "held", "merged"),
+    [("validated_claim", "fact", "fact"), ("candidate", "hypothesis", "candidate")],
+)
+def test_a_merge_keeps_the_higher_stated_tier(team, moved, held, merged):
+    rows = [S("A", "in", "X", tier=moved), S("B", "in", "X", tier=held), S("B", "near", "Y")]
+    cm.import_statements(team, rows)
+    cm.merge_entities(team, ["A"], into="B")
+    assert [r.tier for r in stored(team) if (r.status, r.predicate) == ("active", "in")] == [merged]

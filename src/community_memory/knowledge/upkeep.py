@@ -86,9 +86,14 @@ def _make_way(write: Write, number: int, name: str, *, keyless: bool) -> None:
 
 def _move_relationships(write: Write, absorbed: list[int], target: int) -> None:
     for origin in get_args(Origin):
-        numbers = write.column(SQL["to_copy"], absorbed=absorbed, target=target, origin=origin)
+        rows = write.rows(SQL["to_copy"], absorbed=absorbed, target=target, origin=origin)
+        facts = {write.ids.format("rel", row.relationship_id) for row in rows if row.stated_fact}
         # The statements name the old entities by ID, and those now lead to the target.
-        copies = [s for whole in read_whole(write, numbers) for s in statements_of(whole)]
+        copies = [
+            statement._replace(tier="fact") if whole.relationship_id in facts else statement
+            for whole in read_whole(write, (row.relationship_id for row in rows))
+            for statement in statements_of(whole)
+        ]
         if copies:
             take_in(write, copies, profile="default")
             store(write, origin, revive=False)

@@ -28,14 +28,15 @@ WHERE team_id = %(team)s AND entity_id = %(target)s AND type IS NULL;
 -- name: to_copy
 -- Inactive ones are copied too, or the next import would bring a retracted one back. A copy never
 -- lowers the status or the tier of a relationship that the target already has.
-SELECT m.relationship_id
+SELECT m.relationship_id, there.status = 'active' AND there.stated_tier = 'fact' AS stated_fact
 FROM moving(%(team)s, %(absorbed)s::bigint[], %(target)s) AS m
 LEFT JOIN LATERAL identified(
     %(team)s, m.new_subject_id, m.predicate_id, m.new_object_id, m.variant, m.profile_id
 ) AS there ON true
 WHERE m.origin = %(origin)s::origin
   AND (there.relationship_id IS NULL
-       OR (m.status = 'active' AND (there.status <> 'active' OR m.tier >= 'validated_claim')))
+       OR (m.status = 'active'
+           AND (there.status <> 'active' OR m.tier >= least(there.tier, 'validated_claim'))))
 ORDER BY m.relationship_id;
 
 -- name: supersede_moved
