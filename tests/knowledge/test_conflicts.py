@@ -61,6 +61,13 @@ def test_a_decision_stands_until_the_positions_change(team, rivals):
     assert (state(team), eligible(team)) == ([("resolved", "policy")], {rivals[1]})
 
 
+def test_a_decision_outlives_the_purge_of_one_equivalent(team, rivals):
+    twin = one(team, "Leaf", "reports to", "X", profile="ann").relationship_id
+    cm.decide_conflict(team, cm.list_conflicts(team)[0].conflict_id, prefer=rivals[0])
+    cm.purge(team, rivals[0])
+    assert (state(team), eligible(team)) == ([("resolved", "operator")], {twin})
+
+
 def test_a_decision_must_name_a_side(team, rivals):
     stranger = one(team, "A", "uses", "B").relationship_id
     with pytest.raises(cm.BadInput, match="not a side"):

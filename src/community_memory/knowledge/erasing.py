@@ -55,11 +55,12 @@ def erase(write: Write, kind: Kind, number: int) -> Erased:
         _withdraw_source(write, number)
     terms.unindex(write, relationships=doomed)
     write.run(SQL["delete_evidence"], numbers=doomed)
+    write.run(SQL["pass_on_decisions"], numbers=doomed)
     gone = write.rows(SQL["delete_relationships"], numbers=doomed)
     write.run(SQL["unlink"], numbers=doomed)
 
     ends = {end for row in gone for end in (row.subject_id, row.object_id) if end > 0}
-    entities = write.column(SQL["unused_entities"], numbers=[*ends, *[number] * (kind == "entity")])
+    entities = _unused(write, [*ends, *[number] * (kind == "entity")])
     predicates = write.column(SQL["unused_predicates"], numbers=[row.predicate_id for row in gone])
     terms.unindex(write, entities=entities, predicates=predicates)
     write.run(SQL["delete_entities"], numbers=entities)
@@ -71,6 +72,13 @@ def erase(write: Write, kind: Kind, number: int) -> Erased:
         entities,
         [number] * (kind == "source"),
     )
+
+
+def _unused(write: Write, entities: list[int]) -> list[int]:
+    """An entity goes with its aliases, once no relationship names any of them."""
+    families = write.column(SQL["families"], numbers=entities)
+    used = set(write.column(SQL["used_entities"], numbers=list(set().union(*families))))
+    return sorted({number for family in families if used.isdisjoint(family) for number in family})
 
 
 def _withdraw_source(write: Write, number: int) -> None:

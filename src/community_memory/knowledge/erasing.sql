@@ -48,6 +48,18 @@ INSERT INTO touched SELECT * FROM weakened;
 -- name: delete_evidence
 DELETE FROM evidence WHERE team_id = %(team)s AND relationship_id = ANY (%(numbers)s::bigint[]);
 
+-- name: pass_on_decisions
+-- An operator decides for a position, which an equivalent may still hold.
+UPDATE conflict AS c
+SET preferred_id = coalesce((
+    SELECT min(heir.relationship_id)
+    FROM relationship AS chosen, LATERAL answers(
+        %(team)s, chosen.subject_id, chosen.predicate_id, chosen.object_id) AS heir
+    WHERE chosen.team_id = %(team)s AND chosen.relationship_id = c.preferred_id
+      AND heir.variant = chosen.variant AND heir.relationship_id <> ALL (%(numbers)s::bigint[])
+), preferred_id)
+WHERE team_id = %(team)s AND decided_by = 'operator' AND preferred_id = ANY (%(numbers)s::bigint[]);
+
 -- name: delete_relationships
 -- The other sides of their conflicts are touched too, as nothing else would lead to them.
 WITH gone AS (
@@ -77,22 +89,24 @@ SELECT relationship_id, subject_id, predicate_id, object_id FROM gone;
 UPDATE relationship SET superseded_by = NULL
 WHERE team_id = %(team)s AND superseded_by = ANY (%(numbers)s::bigint[]);
 
--- name: unused_entities
--- An entity goes with its aliases, once no relationship names any of them.
-SELECT DISTINCT unnest(family)
-FROM (SELECT DISTINCT unnest(%(numbers)s::bigint[])) AS asked (number),
-     LATERAL (SELECT array_agg(entity_id) AS family FROM namesakes(%(team)s, number)) AS names
-WHERE NOT EXISTS (SELECT FROM relationship WHERE team_id = %(team)s AND subject_id = ANY (family) OFFSET 0)
-  AND NOT EXISTS (
-      SELECT FROM relationship WHERE team_id = %(team)s AND object_id = ANY (family) AND object_id > 0
-      OFFSET 0);
+-- name: families
+SELECT ARRAY(SELECT entity_id FROM namesakes(%(team)s, number))
+FROM unnest(%(numbers)s::bigint[]) AS number;
+
+-- name: used_entities
+SELECT subject_id FROM relationship
+WHERE team_id = %(team)s AND subject_id = ANY (%(numbers)s::bigint[])
+UNION
+SELECT object_id FROM relationship
+WHERE team_id = %(team)s AND object_id = ANY (%(numbers)s::bigint[]) AND object_id > 0;
 
 -- name: unused_predicates
-SELECT predicate_id FROM predicate AS p
+-- One pass for them all, as no index leads with the predicate.
+SELECT predicate_id FROM predicate
 WHERE team_id = %(team)s AND predicate_id = ANY (%(numbers)s::integer[]) AND NOT single_valued
-  AND NOT EXISTS (
-      SELECT FROM relationship
-      WHERE team_id = %(team)s AND predicate_id = p.predicate_id AND predicate_id > 0 OFFSET 0);
+EXCEPT
+SELECT predicate_id FROM relationship
+WHERE team_id = %(team)s AND predicate_id = ANY (%(numbers)s::integer[]);
 
 -- name: delete_entities
 DELETE FROM entity WHERE team_id = %(team)s AND entity_id = ANY (%(numbers)s::bigint[]);

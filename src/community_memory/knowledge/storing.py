@@ -15,6 +15,7 @@ SQL = load_sql(__file__)
 Origin = Literal["imported", "remembered", "mirrored"]
 
 _INDEXED_PER_PAGE = 5_000
+_TOO_MANY_FOR_A_BAD_PLAN = 200
 
 
 class Stored(NamedTuple):
@@ -44,7 +45,10 @@ def store(write: Write, origin: Origin, *, revive: bool, exact: bool = False) ->
         if exact:
             _drop_unstated_evidence(write)
     if has.new:
-        write.last.relationship += write.run(SQL["add"], origin=origin, last=before.relationship)
+        added = write.run(SQL["add"], origin=origin, last=before.relationship)
+        write.last.relationship += added
+        if added >= _TOO_MANY_FOR_A_BAD_PLAN and write.value(SQL["looks_empty"]):
+            write.run(SQL["analyse"])
         write.run(SQL["touch_added"], known_entities=before.entity)
     if has.text or exact:
         write.run(SQL["add_evidence"])

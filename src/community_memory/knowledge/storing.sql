@@ -149,6 +149,14 @@ SELECT %(team)s, %(last)s + row_number() OVER (), profile_id, subject_id, predic
 FROM stated
 WHERE leads AND existing_id IS NULL;
 
+-- name: looks_empty
+-- As it does when it was last measured full of a dry run's or a failed import's rows. All of its
+-- indexes then seem equally good, and a probe may read the whole team.
+SELECT reltuples < relpages FROM pg_class WHERE oid = 'relationship'::regclass AND relpages > 0;
+
+-- name: analyse
+ANALYZE (SKIP_LOCKED) entity, relationship;
+
 -- name: touch_added
 -- Only those that can have an equivalent or a rival, which spares a first import nearly all.
 INSERT INTO touched

@@ -203,8 +203,9 @@ CREATE FUNCTION answers(team integer, subject bigint, predicate integer, object 
 RETURNS SETOF relationship LANGUAGE sql STABLE PARALLEL SAFE AS $$
     SELECT * FROM community_memory.relationship
     WHERE team_id = team AND subject_id = subject AND predicate_id = predicate
-      AND object_id BETWEEN coalesce(object, -9223372036854775807)
-                        AND coalesce(object, 9223372036854775807)
+      -- Not coalesce, which row-level security keeps from the index.
+      AND object_id BETWEEN CASE WHEN object IS NULL THEN -9223372036854775807 ELSE object END
+                        AND CASE WHEN object IS NULL THEN 9223372036854775807 ELSE object END
       AND ((status = 'active' AND tier >= 'validated_claim') OR conflict_id IS NOT NULL)
     OFFSET 0
 $$;
