@@ -79,7 +79,8 @@ class Question:
         """The reply's strict schema. It holds no text of the team's."""
         schema = _Reply.model_json_schema()
         for name, sent in (("members", self.members), ("triples", self.triples)):
-            schema["properties"][name]["items"]["enum"] = list(range(1, len(sent) + 1))
+            if sent:  # A community of one has no triples, and an enum may not be empty.
+                schema["properties"][name]["items"]["enum"] = list(range(1, len(sent) + 1))
         return schema
 
     def digest(self, endpoint: Endpoint) -> str:

@@ -4,7 +4,7 @@ It comes from the run's own sources, so it can hold no evidence, candidate or hy
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -23,7 +23,7 @@ from community_memory.database.scope import Transaction
 
 LEAVES_OF_PARENT = 5
 
-#: Subject, predicate and object. The ends are ranks in their leaf.
+#: Subject, predicate and object. The ends are places among their leaf's central members.
 _Triple = tuple[int, int, int]
 
 
@@ -58,7 +58,7 @@ def read_queries(tx: Transaction, generation: int, lineages: Sequence[int]) -> d
                     clip(predicates[predicate], MAX_NAME_CHARS),
                     names[core[object_]],
                 )
-        if told:
+        if entity_ids:
             question = Question(tuple(names[number] for number in entity_ids), tuple(told.values()))
             queries[lineage] = Query(question, entity_ids, list(told))
     return {lineage: queries[lineage] for lineage in lineages if lineage in queries}
@@ -67,15 +67,13 @@ def read_queries(tx: Transaction, generation: int, lineages: Sequence[int]) -> d
 def _cores(
     leaves: Leaves, relationship_ids: Integers
 ) -> tuple[dict[int, list[int]], dict[int, dict[_Triple, int]]]:
-    """Each leaf's central entities by rank, and one relationship for each triple between them."""
-    ranked = rank_members(leaves.leaf_of, leaves.subject, leaves.object)
-    leaf = leaves.leaf_of[ranked]
-    rank = np.zeros(len(ranked), np.int64)
-    rank[ranked] = np.arange(len(ranked)) - np.searchsorted(leaf, leaf)
-
+    """Each leaf's central entities in order, and one relationship for each triple between them."""
+    rank = np.full(len(leaves.leaf_of), MAX_MEMBERS)
     members: dict[int, list[int]] = defaultdict(list)
-    for member in ranked[rank[ranked] < MAX_MEMBERS]:
-        members[int(leaves.leaf_of[member])].append(int(leaves.entity_ids[member]))
+    for turn, chosen in enumerate(_grow(leaves)):
+        rank[chosen] = turn
+        for member in chosen:
+            members[int(leaves.leaf_of[member])].append(int(leaves.entity_ids[member]))
 
     subject, object_ = rank[leaves.subject], rank[leaves.object]
     rows = np.column_stack(
@@ -85,6 +83,24 @@ def _cores(
     for home, *triple, relationship_id in rows.tolist():
         triples[home][tuple(triple)] = relationship_id
     return members, triples
+
+
+def _grow(leaves: Leaves) -> Iterator[Integers]:
+    """A member of each leaf at a time: the best-ranked that has a triple with an earlier one.
+
+    By rank alone, a leaf of people and projects could give only projects, and so no triple.
+    """
+    ranked = rank_members(leaves.leaf_of, leaves.subject, leaves.object)
+    taken = np.zeros(len(ranked), bool)
+    candidates = ranked
+    for _ in range(MAX_MEMBERS):
+        chosen = candidates[np.unique(leaves.leaf_of[candidates], return_index=True)[1]]
+        yield chosen
+        taken[chosen] = True
+        linked = np.zeros(len(ranked), bool)
+        linked[leaves.object[taken[leaves.subject]]] = True
+        linked[leaves.subject[taken[leaves.object]]] = True
+        candidates = ranked[(linked & ~taken)[ranked]]
 
 
 def _spread(triples: dict[_Triple, int], members: int) -> list[_Triple]:
