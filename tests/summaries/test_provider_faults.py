@@ -118,9 +118,19 @@ def test_a_provider_that_is_down_is_left_alone(team, provider, status, requests)
 
 def test_workers_wait_ever_longer_for_a_provider_that_stays_down(team, provider):
     provider.behave = lambda r: r.send(401, {})
-    state(team, stars(1))
+    state(team, stars(*[1] * 5))
     waits = [due_after(team, cm.detect(team)) for _ in range(3)]
     assert waits == [timedelta(minutes=minutes) for minutes in (5, 10, 20)]
+
+
+def test_an_outage_does_not_send_the_largest_to_the_back(team, provider):
+    provider.behave = lambda r: r.send(401, {})
+    state(team, stars(3, *[1] * 20))
+    cm.update_settings(team, provider_max_calls=10)
+    cm.detect(team)
+    provider.behave = Request.answer
+    assert cm.detect(team).summaries["pending"] == 11
+    assert kinds(team)[0] == "provider"
 
 
 def test_communities_that_always_fail_do_not_starve_the_rest(team, provider):

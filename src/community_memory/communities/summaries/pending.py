@@ -43,6 +43,11 @@ def count_pending(tx: Transaction, generation: int, endpoint: Endpoint | None) -
     return int(tx.value(SQL["count_pending"], generation=generation, provenance=_stamp(endpoint)))
 
 
+def read_last_pause(tx: Transaction) -> float:
+    """The seconds for which the current run left its pending summaries."""
+    return float(tx.value(SQL["last_pause"]) or 0)
+
+
 def count_summaries(tx: Transaction, generation: int) -> int:
     return int(tx.value(SQL["count"], generation=generation))
 

@@ -26,6 +26,10 @@ SELECT count(*) FROM community_summary
 WHERE team_id = %(team)s AND alive(born, ended, %(generation)s)
   AND NOT coalesce(generator -> 'fallback', generator) @> %(provenance)s::jsonb;
 
+-- name: last_pause
+SELECT (summaries -> 'resume_after_seconds')::float8 FROM run
+WHERE team_id = %(team)s AND run_id = (SELECT current_run_id FROM team WHERE team_id = %(team)s);
+
 -- name: count
 SELECT count(*) FROM community_summary
 WHERE team_id = %(team)s AND alive(born, ended, %(generation)s);

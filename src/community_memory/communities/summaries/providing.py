@@ -12,7 +12,12 @@ from community_memory.communities.summaries.contract import provenance, provider
 from community_memory.communities.summaries.deterministic import GENERATOR, Text
 from community_memory.communities.summaries.endpoint import Endpoint
 from community_memory.communities.summaries.outcomes import Answered, Fault
-from community_memory.communities.summaries.pending import Pending, read_pending, read_texts
+from community_memory.communities.summaries.pending import (
+    Pending,
+    read_last_pause,
+    read_pending,
+    read_texts,
+)
 from community_memory.communities.summaries.questions import Query, read_queries
 from community_memory.communities.summaries.report import Report
 from community_memory.communities.summaries.storing import Target, store_summaries
@@ -22,6 +27,7 @@ from community_memory.knowledge.settings import Settings
 FIRST_BACKOFF_SECONDS = 300
 MAX_BACKOFF_SECONDS = 86_400
 
+_SETBACK = 8
 _READ_BATCH = 200
 # Enough that few lanes wait idle at a batch's end, and few enough that a crash loses little.
 _CALLS_PER_LANE = 8
@@ -71,7 +77,8 @@ class Provision:
     def reuse_answers(self) -> list[Pending]:
         """Apply the answers that the cache has, and give the communities that are left.
 
-        Those that have faulted come last, so that they can't starve the rest.
+        Each fault sets a community further back. So one that always fails can't starve the rest,
+        and the largest, which meet any outage first, are still near the front after it.
         """
         with self.team.transaction(snapshot=True) as tx:
             pending = read_pending(tx, self.generation, self.endpoint)
@@ -81,7 +88,9 @@ class Provision:
             self._store(errands, {})
             faults |= {errand.community: errand.faults for errand in errands}
             settled |= {errand.community for errand in errands if errand.answer}
-        return sorted((c for c in pending if c not in settled), key=lambda c: faults.get(c, 0))
+        left = (community for community in pending if community not in settled)
+        place = {c: n + _SETBACK ** faults.get(c, 0) for n, c in enumerate(left)}
+        return sorted(place, key=place.__getitem__)
 
     def ask(
         self,
@@ -99,11 +108,11 @@ class Provision:
             self.report.resume_after_seconds = MAX_BACKOFF_SECONDS
             return
         with self.team.transaction(snapshot=True) as tx:
-            wait_seconds = cache.retry_after_left(tx)
+            wait_seconds, last_pause = cache.retry_after_left(tx), read_last_pause(tx)
         caller = Caller(
             self.endpoint, settings, seconds=seconds, wait_seconds=wait_seconds, cancelled=cancelled
         )
-        answered, faults = False, []
+        answered = False
         for errands in self._batches(pending, _CALLS_PER_LANE * settings.provider_concurrency):
             unanswered = [errand for errand in errands if not errand.answer]
             outcomes = caller.ask(list({errand.query.question: 0 for errand in unanswered}))
@@ -112,14 +121,13 @@ class Provision:
             }
             self._store(errands, ended)
             answered |= any(isinstance(outcome, Answered) for outcome in ended.values())
-            faults += [e.faults for e in unanswered if isinstance(ended.get(e.digest), Fault)]
             if caller.stopped:
                 break
         report = self.report
         report.calls, report.tokens, report.stopped = caller.calls, caller.tokens, caller.stopped
         report.resume_after_seconds = caller.wait_seconds
         if not answered:
-            backoff = min(FIRST_BACKOFF_SECONDS * 2 ** min(faults, default=0), MAX_BACKOFF_SECONDS)
+            backoff = min(max(2 * last_pause, FIRST_BACKOFF_SECONDS), MAX_BACKOFF_SECONDS)
             report.resume_after_seconds = max(caller.wait_seconds, backoff)
 
     def _batches(self, pending: Sequence[Pending], size: int) -> Iterator[list[Errand]]:
