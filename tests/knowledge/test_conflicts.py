@@ -37,6 +37,10 @@ def test_author_count_never_votes_but_a_second_source_does(team, rivals):
     ]
 
 
+def test_any_limit_can_be_asked_for(team, rivals):
+    assert [len(cm.list_conflicts(team, limit=n)) for n in (0, 10**25, None)] == [0, 1, 1]
+
+
 def test_a_retraction_ends_the_conflict(team, rivals):
     cm.retract(team, rivals[0])
     assert (state(team), eligible(team)) == ([], {rivals[1]})
