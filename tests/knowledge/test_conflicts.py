@@ -107,6 +107,14 @@ def test_a_lone_side_of_a_hosts_open_conflict_is_held_back(team):
     assert eligible(team) == set()
 
 
+def test_a_hosts_conflict_counts_on_any_of_a_relationships_rows(team):
+    disputed = {"conflict_key": "k", "conflict_status": "open"}
+    rows = [S("A", "is", "B", tier="fact"), *(S("A", "is", end, **disputed) for end in "BC")]
+    cm.import_statements(team, rows)
+    assert (state(team), eligible(team)) == ([("open", None)], set())
+    assert cm.import_statements(team, rows).unchanged == 3
+
+
 def test_thousands_of_rivals_make_one_conflict(team):
     cm.set_predicate(team, "is", cardinality="one")
     cm.import_statements(team, (S("Hub", "is", value=str(n)) for n in range(3000)))

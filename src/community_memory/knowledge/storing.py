@@ -39,6 +39,8 @@ def store(write: Write, origin: Origin, *, revive: bool, exact: bool = False) ->
     if has.repeats:
         with _comparing_everything(write):
             write.run(SQL["gather_sources"])
+            if has.judged_repeats:
+                write.run(SQL["gather_judgements"])
     touched = write.value(SQL["count_touched"], last=write.before.relationship)
     if has.existing:
         write.run(SQL["restate"], origin=origin, revive=revive, exact=exact)

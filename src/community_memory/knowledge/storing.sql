@@ -39,7 +39,8 @@ FROM compared AS s;
 -- name: survey_stated
 SELECT bool_or(NOT leads) AS repeats, bool_or(existing_id IS NOT NULL) AS existing,
        bool_or(leads AND existing_id IS NULL) AS new,
-       bool_or(value IS NOT NULL OR evidence IS NOT NULL) AS text
+       bool_or(value IS NOT NULL OR evidence IS NOT NULL) AS text,
+       bool_or(NOT leads AND host_conflict_key IS NOT NULL) AS judged_repeats
 FROM stated;
 
 -- name: analyse_stated
@@ -56,6 +57,23 @@ FROM (
     GROUP BY 1, 2, 3, 4, 5, 6
 ) AS rest
 WHERE s.leads AND coalesce(s.status, 'active') = rest.status
+  AND (s.subject_id, s.predicate_id, s.object_id, s.variant, s.profile_id)
+    = (rest.subject_id, rest.predicate_id, rest.object_id, rest.variant, rest.profile_id);
+
+-- name: gather_judgements
+-- Likewise a host's conflict, if it has none of its own. An open one comes first.
+UPDATE stated AS s
+SET host_conflict_key = rest.host_conflict_key, host_conflict_resolved = rest.host_conflict_resolved,
+    host_preferred = rest.host_preferred
+FROM (
+    SELECT DISTINCT ON (1, 2, 3, 4, 5, 6)
+           subject_id, predicate_id, object_id, variant, profile_id,
+           coalesce(status, 'active') AS status,
+           host_conflict_resolved, host_conflict_key, host_preferred
+    FROM stated WHERE NOT leads AND host_conflict_key IS NOT NULL
+    ORDER BY 1, 2, 3, 4, 5, 6, 7, 8, 9
+) AS rest
+WHERE s.leads AND s.host_conflict_key IS NULL AND coalesce(s.status, 'active') = rest.status
   AND (s.subject_id, s.predicate_id, s.object_id, s.variant, s.profile_id)
     = (rest.subject_id, rest.predicate_id, rest.object_id, rest.variant, rest.profile_id);
 
