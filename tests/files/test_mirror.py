@@ -12,6 +12,8 @@ from community_memory.knowledge.mirroring import mirror_is_stale
 from community_memory.knowledge.restating import read_whole
 from tests.support.knowledge import eligible, one, sequence, stored, triples
 
+REDEFINE = 'CREATE OR REPLACE VIEW "For export" AS SELECT '
+
 
 @pytest.fixture
 def host(postgres):
@@ -62,6 +64,20 @@ def test_the_host_is_the_whole_truth_about_its_rows(team, host):
     assert [quote.text for quote in first.evidence] == ["second"]
 
 
+@pytest.mark.parametrize(
+    "view", ["For export", "public.For export", 'public."For export"', "LINKS"]
+)
+def test_a_view_is_named_as_it_is_spelled_or_as_in_sql(team, host, view):
+    assert cm.sync(team, host.url, view).created == 5
+
+
+def test_an_entity_takes_the_hosts_new_type(team, host):
+    for kind in ("person", "robot"):
+        host.execute(f"{REDEFINE} *, '{kind}' AS subject_type FROM links")
+        sync(team, host)
+        assert {r.subject.type for r in stored(team)} == {kind}
+
+
 def test_the_hosts_conflict_decision_is_honoured(team, host):
     host.execute("UPDATE links SET conflict_key = 'c', preferred = host_id = 2 WHERE host_id < 3")
     sync(team, host)
@@ -74,10 +90,10 @@ def test_the_hosts_conflict_decision_is_honoured(team, host):
         ('DROP VIEW "For export"', "no view or table"),
         ("UPDATE links SET tier = 'gospel' WHERE host_id = 4", "host_id 4: tier can't be"),
         ("DELETE FROM links WHERE host_id > 2", "would retract 3 of the team's 5"),
-        (
-            'CREATE OR REPLACE VIEW "For export" AS SELECT * FROM links WHERE 1 / (host_id - 4) < 9',
-            "zero",
-        ),
+        (REDEFINE + "* FROM links WHERE 1 / (host_id - 4) < 9", "zero"),
+        (REDEFINE + '*, note AS "Subject" FROM links', "both 'subject' and 'Subject'"),
+        (REDEFINE + "*, ARRAY['a', 'b'] AS profile FROM links", "'profile' holds an array"),
+        (REDEFINE + "*, to_jsonb(note) AS predicate FROM links", "'predicate' holds an array"),
     ],
 )
 def test_a_failed_or_sweeping_sync_changes_nothing(team, host, fault, cause):

@@ -21,6 +21,7 @@ SQL = load_sql(__file__)
 
 _ROWS_PER_FETCH = 2_000
 _OPEN_ENDS = {"valid_from": "-infinity", "valid_to": "infinity"}
+_FREE_TEXT = ("value", "evidence", "scope")
 
 
 def sync(
@@ -66,15 +67,12 @@ def _read_host(
 def _read_view(
     host: psycopg.Connection[Any], view: str, on_notice: Callable[[str], None] | None
 ) -> Iterator[Statement]:
-    found = host.execute(SQL["describe"], {"view": view}).fetchone()
+    spelled = sql.Identifier(*view.split(".", 1)).as_string(host)
+    found = host.execute(SQL["describe"], {"view": view, "spelled": spelled}).fetchone()
     if found is None:
         raise BadInput(f"The host has no view or table named {quoted(view)}.")
-    schema, name, names = found
-    columns = {field: column for column in names if (field := field_named(column))}
-    if not has_both_ends(dict.fromkeys(columns, 0)):
-        raise BadInput(
-            f"{view} needs the columns subject and object (or value). It has: {', '.join(names)}."
-        )
+    schema, name, names, structured = found
+    columns = _columns_by_field(view, names, structured or [])
     if on_notice and (ignored := [column for column in names if column not in columns.values()]):
         on_notice(f"Left out these columns, which are not our fields: {', '.join(ignored)}.")
     # As text, so that every type reads as the host itself would print it.
@@ -94,3 +92,24 @@ def _read_view(
             statement = Statement(*row)
             which = f"host_id {statement.host_id}" if statement.host_id else f"row {number}"
             yield statement._replace(file=f"{view}, {which}")
+
+
+def _columns_by_field(view: str, names: list[str], structured: list[str]) -> dict[str, str]:
+    columns: dict[str, str] = {}
+    for column in names:
+        if (field := field_named(column)) is None:
+            continue
+        if field in columns:
+            both = f"{quoted(columns[field])} and {quoted(column)}"
+            raise BadInput(f"In {view}, both {both} would give the {field}. Rename one.")
+        if column in structured and field not in _FREE_TEXT:
+            raise BadInput(
+                f"In {view}, {quoted(column)} holds an array or JSON, not one piece of text. "
+                "Give a row for each item with unnest(), or take JSON's text with ->>."
+            )
+        columns[field] = column
+    if not has_both_ends(columns):
+        raise BadInput(
+            f"{view} needs the columns subject and object (or value). It has: {', '.join(names)}."
+        )
+    return columns

@@ -76,4 +76,5 @@ def _apply(write: Write, read: int, allow_mass_retraction: bool) -> ImportResult
             "was changed. If the view is right, sync with --allow-mass-retraction."
         )
     set_names(write, dict(write.rows(SQL["renamed_by_host"])))
+    write.run(SQL["retype"])
     return import_result(read, stored, retracted)

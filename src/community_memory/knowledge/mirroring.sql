@@ -27,3 +27,14 @@ FROM mention AS m,
 WHERE m.key IS NOT NULL AND m.name IS NOT NULL AND e.alias_of IS NULL
 GROUP BY e.entity_id
 HAVING NOT bool_or(m.name = e.name);
+
+-- name: retype
+-- Likewise for their types. An insert, so that each row is found by its primary key.
+INSERT INTO entity (team_id, entity_id, name, folded, type)
+SELECT %(team)s, e.entity_id, e.name, e.folded, min(m.type COLLATE "C")
+FROM mention AS m,
+     LATERAL (SELECT * FROM entity WHERE team_id = %(team)s AND key = m.key OFFSET 0) AS e
+WHERE m.key IS NOT NULL AND m.type IS NOT NULL AND e.alias_of IS NULL
+GROUP BY e.entity_id, e.name, e.folded
+HAVING NOT bool_or(m.type = e.type)
+ON CONFLICT (team_id, entity_id) DO UPDATE SET type = excluded.type;
