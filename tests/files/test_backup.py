@@ -41,8 +41,7 @@ def lines(team):
 
 def content(lines):
     """The lines with what a new team gives out afresh replaced by what it stands for."""
-    fresh = ("relationship_id", "version")
-    bare = [{k: v for k, v in line.items() if k not in fresh} for line in lines]
+    bare = [{k: v for k, v in line.items() if k != "relationship_id"} for line in lines]
     meaning = {line.get("relationship_id"): b for line, b in zip(lines, bare, strict=True)}
     links = ("prefer", "superseded", "by")
     return sorted(json.dumps(b | {k: meaning[b[k]] for k in links if k in b}) for b in bare)
@@ -58,6 +57,12 @@ def test_a_backup_restores_to_the_same_knowledge_and_policy(team, other_team, li
     assert content(list(backup_lines(other_team))) == content(lines)
     assert {line["kind"] for line in lines} >= {"decision", "succession", "predicate", "source"}
     assert one(other_team, "Dup", "likes", "Y").object.name == "Why"
+
+
+def test_a_backup_is_recognised_as_a_json_array_too(other_team, lines, tmp_path):
+    (tmp_path / "b.json").write_text(json.dumps(lines, indent=2))
+    cm.import_files(other_team, tmp_path / "b.json")
+    assert content(list(backup_lines(other_team))) == content(lines)
 
 
 def test_restoring_into_its_own_team_changes_nothing(team, lines):
@@ -81,6 +86,11 @@ def test_replace_retracts_imports_that_the_backup_lacks(team, lines):
         (
             lambda lines: [*lines[:-1], {"kind": "relationship"}, lines[-1]],
             r"line \d+: rel.*required",
+        ),
+        (lambda lines: [lines[0], lines[1] | {"settings": {"seed": "x"}}], "line 2: seed"),
+        (
+            lambda lines: [*lines[:-1], {"kind": "decision", "prefer": "x"}, lines[-1]],
+            "belongs before",
         ),
         (lambda lines: [*lines[:-1], [], lines[-1]], r"line \d+"),
         (

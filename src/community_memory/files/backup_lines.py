@@ -62,6 +62,7 @@ class SuccessionLine(_Line):
 
 class RelationshipLine(WholeRelationship):
     kind: Literal["relationship"] = "relationship"
+    version: int = Field(1, ge=1, lt=2**30)  # With room to be revised.
 
 
 class EndLine(_Line):

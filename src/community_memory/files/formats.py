@@ -33,7 +33,7 @@ _BY_OPENING: dict[str, ImportFormat] = {
 }
 _PREAMBLE = re.compile(r"(?:\s+|(?:#|```)[^\r\n]*)*+")
 _OLD_EXCEL_MAGIC = b"\xd0\xcf\x11\xe0"
-_BACKUP = re.compile(r'\s*\{[^{}]*"kind"\s*:\s*"community_memory_backup"')
+_BACKUP = re.compile(r'(?:[\s\[]|```\w*)*+\{[^{}]*"kind"\s*:\s*"community_memory_backup"')
 
 _GRAPHRAG_TABLES = ("relationships.parquet", "create_final_relationships.parquet")
 _LIGHTRAG_GRAPH = "graph_chunk_entity_relation.graphml"

@@ -9,7 +9,7 @@ from psycopg.types.json import Jsonb
 from pydantic import ValidationError
 
 from community_memory.database import audit
-from community_memory.database.scope import Team
+from community_memory.database.scope import Team, Transaction
 from community_memory.database.statements import load_sql
 from community_memory.errors import BadInput
 from community_memory.files import backup_lines as lines
@@ -47,7 +47,9 @@ def restore(
     with bulk_transaction(team, dry_run=dry_run) as tx:
         # First, as require_source has a say in every tier.
         if isinstance(head[-1][1], lines.SettingsLine):
-            change_settings(tx, head.pop()[1].settings)
+            number, line = head.pop()
+            with _at(file, number):
+                change_settings(tx, line.settings)
         with writing(tx) as write:
             restoring = _Restoring(write, file)
             for kind, group in groupby(chain(head, parsed), key=lambda pair: pair[1].kind):
@@ -57,12 +59,20 @@ def restore(
         with writing(tx) as write:
             for preferred in restoring.preferred():
                 conflicts.decide(write, preferred)
+        # Last, as a decision revises the relationships that it settles.
+        _set_versions(tx, restoring.versions)
         audit.record(tx, "import.restore")
     stored = storing.Stored(restoring.created, restoring.updated)
     result = import_result(restoring.read, stored, retracted)
     if not dry_run:
         refresh_statistics(team, result)
     return result
+
+
+def _set_versions(tx: Transaction, versions: dict[int, int]) -> None:
+    tx.set_local(enable_nestloop="off")  # The new rows have no statistics yet.
+    tx.run(SQL["set_versions"], numbers=list(versions), versions=list(versions.values()))
+    tx.set_local(enable_nestloop="on")
 
 
 def _parsed(records: Iterable[tuple[int, Any]], file: str) -> Iterator[Numbered]:
@@ -92,6 +102,8 @@ class _Restoring:
         self._successions: list[lines.SuccessionLine] = []
         #: The numbers here of the relationships that decisions and successions refer to.
         self._numbers: dict[str, int | None] = {}
+        #: The backup's versions of the relationships that it created here, where above 1.
+        self.versions: dict[int, int] = {}
         self.read = self.created = self.updated = 0
         write.run(SQL["create_restored"])
 
@@ -104,7 +116,7 @@ class _Restoring:
                 self._entities(batch)
         else:
             for number, line in group:
-                with self._at(number):
+                with _at(self._file, number):
                     self._single(line)
 
     def finish(self, *, replace: bool) -> int:
@@ -129,6 +141,8 @@ class _Restoring:
         match line:
             case lines.SettingsLine():
                 raise BadInput("The settings belong on a backup's second line.")
+            case lines.DecisionLine() | lines.SuccessionLine() if self.read:
+                raise BadInput(f"A {line.kind} belongs before a backup's relationships.")
             case lines.PredicateLine():
                 policy.save_predicate(self._write, line.name, line.cardinality)
             case lines.SourceLine():
@@ -144,7 +158,7 @@ class _Restoring:
     def _entities(self, batch: list[Numbered]) -> None:
         rows = []
         for number, line in batch:
-            with self._at(number):
+            with _at(self._file, number):
                 name = require_name(line.name, "name")
                 key, kind = clean_name(line.key, "key"), clean_name(line.type, "type")
                 rows.append({"key": key, "name": name, "folded": fold(name), "type": kind})
@@ -155,7 +169,8 @@ class _Restoring:
         last.entity = self._write.value(SQL["add_entities"], last=last.entity, rows=Jsonb(rows))
 
     def _relationships(self, origin: storing.Origin, group: Iterator[Numbered]) -> None:
-        positions: dict[str, int] = {}
+        # Only for the lines that need more than storing, by their first statement's position.
+        tracked: dict[int, tuple[str, int]] = {}
 
         def statements() -> Iterator[Statement]:
             position = 0
@@ -163,8 +178,8 @@ class _Restoring:
                 self.read += 1
                 if line.status != "active" and self._on_old_alias(number, line):
                     continue  # A merge's history, which would now land on what succeeded it.
-                if line.relationship_id in self._numbers:
-                    positions[line.relationship_id] = position + 1
+                if line.relationship_id in self._numbers or line.version > 1:
+                    tracked[position + 1] = line.relationship_id, line.version
                 for statement in statements_of(line, file=self._file, line=number):
                     position += 1
                     yield statement
@@ -174,20 +189,25 @@ class _Restoring:
         self.created += stored.created
         self.updated += stored.updated
         self._write.run(SQL["note_restored"])
-        numbers = storing.stored_numbers(self._write, list(positions.values()))
-        self._numbers |= zip(sorted(positions, key=positions.__getitem__), numbers, strict=True)
+        numbers = storing.stored_numbers(self._write, list(tracked))
+        for (known, version), number in zip(tracked.values(), numbers, strict=True):
+            if known in self._numbers:
+                self._numbers[known] = number
+            if version > 1 and number > self._write.before.relationship:
+                self.versions[number] = version
 
     def _on_old_alias(self, number: int, line: lines.RelationshipLine) -> bool:
         ends = (line.subject_id, line.subject), (line.object_id, line.object)
-        with self._at(number):
+        with _at(self._file, number):
             return any(_identity(key, name) in self._old_aliases for key, name in ends if name)
 
-    @contextmanager
-    def _at(self, number: int) -> Iterator[None]:
-        try:
-            yield
-        except BadInput as error:
-            raise BadInput(f"{self._file}, line {number}: {error}") from None
+
+@contextmanager
+def _at(file: str, number: int) -> Iterator[None]:
+    try:
+        yield
+    except BadInput as error:
+        raise BadInput(f"{file}, line {number}: {error}") from None
 
 
 def _identity(key: str | None, name: str) -> Identity:

@@ -29,6 +29,11 @@ WHERE team_id = %(team)s AND folded = %(folded)s AND key IS NULL;
 UPDATE relationship SET superseded_by = %(new)s
 WHERE team_id = %(team)s AND relationship_id = %(old)s AND status = 'superseded';
 
+-- name: set_versions
+UPDATE relationship AS r SET version = kept.version
+FROM unnest(%(numbers)s::bigint[], %(versions)s::integer[]) AS kept (relationship_id, version)
+WHERE team_id = %(team)s AND r.relationship_id = kept.relationship_id;
+
 -- name: create_restored
 CREATE TEMPORARY TABLE restored (relationship_id bigint) ON COMMIT DROP;
 
