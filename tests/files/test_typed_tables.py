@@ -32,6 +32,9 @@ JSON_FORMS = {
     "an indented array": json.dumps(RECORDS, indent=2),
     "indented objects": "".join(json.dumps(record, indent=2) for record in RECORDS),
     "a wrapped array": json.dumps({"relationships": RECORDS}),
+    "an array beside nodes": json.dumps({"nodes": [{"id": "Bob"}], "edges": RECORDS}),
+    "an array beside entities": json.dumps({"entities": [{"name": "Bob"}], "relations": RECORDS}),
+    "blank records": json.dumps([{}, RECORDS[0], {"subject": None, "object": " "}, RECORDS[1]]),
     "lines that hold lists": LINES.replace("}", ', "links": []}'),
     "an array of rows": json.dumps(ROWS),
     "lines of rows": "\n".join(map(json.dumps, ROWS[1:])),
@@ -193,3 +196,17 @@ for format in ("xlsx", "parquet", "turtle"):
     )
     extras = ("excel", "parquet", "rdf")
     assert done.stdout.splitlines() == [f"pip install '.[{extra}]'" for extra in extras]
+
+
+def test_relations_beside_entities_keep_their_type():
+    document = {"entities": [{"name": "a"}], "relations": [{"from": "a", "to": "b", "type": "is"}]}
+    assert read(json.dumps(document), "in.json").triples == [("a", "is", "b")]
+
+
+def test_blank_rows_of_parquet_are_counted_and_skipped():
+    file = io.BytesIO()
+    table = pyarrow.table({"subject": [None, "a", ""], "object": [None, "b", " "]})
+    pyarrow.parquet.write_table(table, file)
+    found = read(file.getvalue(), "in.parquet")
+    assert (found.triples, found.column("line")) == ([("a", None, "b")], [2])
+    assert "blank in every column that is read: 2" in found.notes

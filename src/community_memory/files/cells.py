@@ -35,6 +35,10 @@ def cell_text(cell: object) -> str | None:
     raise ValueError(f"it holds a {type(cell).__name__}, not one piece of text")
 
 
+def is_blank(cell: object) -> bool:
+    return cell is None or (isinstance(cell, str) and not cell.strip())
+
+
 def statement_from(fields: Mapping[str, object], *, file: str, line: int | None) -> Statement:
     """The statement in a row whose keys are relationship fields, and whose cells may be typed."""
     texts: dict[str, Any] = {}

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import compress, count
 from typing import TYPE_CHECKING, Literal, get_args
 
 from community_memory.database.scope import Team, Transaction
 from community_memory.errors import BadInput
-from community_memory.files.cells import statement_maker
+from community_memory.files.cells import is_blank, statement_maker
 from community_memory.files.columns import settle_columns
 from community_memory.files.dates import with_iso_dates
 from community_memory.files.extras import needing
@@ -85,7 +84,9 @@ def _statements(frame: pandas.DataFrame, reading: Reading) -> Iterator[Statement
         part = frame.iloc[start : start + _SLICE_ROWS]
         cells = part.iloc[:, list(positions.values())].astype(object)
         rows = cells.where(cells.notna(), None).itertuples(index=False, name=None)
-        yield from compress(map(make, rows, count(start + 1)), part.notna().any(axis="columns"))
+        for at, row in enumerate(rows):
+            if not (all(map(is_blank, row)) and all(map(is_blank, part.iloc[at].dropna()))):
+                yield make(row, start + at + 1)
 
 
 def _table(

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from operator import itemgetter
 from typing import Any
 
-from community_memory.files.cells import statement_maker
+from community_memory.files.cells import is_blank, statement_maker
 from community_memory.files.columns import has_both_ends, match_columns, settle_columns
 from community_memory.files.dates import with_iso_dates
 from community_memory.files.reading import Reading, listed
@@ -25,6 +25,8 @@ def _statements(
 ) -> Iterator[Statement]:
     layouts: dict[tuple[str, ...], tuple[Callable[..., Any], Callable[..., Statement]]] = {}
     for line, record in records:
+        if all(map(is_blank, record.values())):
+            continue  # A spreadsheet's blank row, as a converter writes it.
         keys = tuple(record)
         layout = layouts.get(keys)
         if layout is None:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from community_memory.files.cells import statement_from
+from community_memory.files.cells import is_blank, statement_from
 from community_memory.files.readers.parquet import Table
 from community_memory.files.reading import Reading, shown_name
 from community_memory.knowledge.evidence import with_chunks
@@ -28,7 +28,7 @@ def read_graphrag(relationships: Path, reading: Reading) -> Iterator[Statement]:
     for file, line, row in folder.rows("entities", "title", "name", "type", "description"):
         title = row.get("title", row.get("name"))
         types.setdefault(str(title), row.get("type"))
-        if _blank(title) or _blank(row.get("description")):
+        if is_blank(title) or is_blank(row.get("description")):
             undescribed.add(str(title))
             continue
         fields = {"subject": title, "subject_type": row.get("type"), "predicate": "description"}
@@ -37,7 +37,7 @@ def read_graphrag(relationships: Path, reading: Reading) -> Iterator[Statement]:
             yield statement_from(described, file=file, line=line)
     for file, line, row in folder.rows("relationships", "source", "target", "description"):
         subject, target = row["source"], row["target"]
-        if _blank(subject) or _blank(target):
+        if is_blank(subject) or is_blank(target):
             # Extraction does produce these, and a user can hardly edit them out of Parquet.
             reading.skip("relationships with an unnamed end")
             continue
@@ -47,11 +47,11 @@ def read_graphrag(relationships: Path, reading: Reading) -> Iterator[Statement]:
             "subject_type": types.get(str(subject)),
             "object": target,
             "object_type": types.get(str(target)),
+            "evidence": row.get("description"),
         }
+        edge = statement_from(fields, file=file, line=line)
         for source, chunks in _chunks_by_source(row, documents).items():
-            evidence = with_chunks(str(row.get("description") or ""), chunks)
-            cited = fields | {"source": source, "evidence": evidence}
-            yield statement_from(cited, file=file, line=line)
+            yield edge._replace(source=source, evidence=with_chunks(edge.evidence or "", chunks))
     reading.skip("entities with no name, or with no description or relationship", len(undescribed))
     reading.leave_out(["weight"])
     reading.note("GraphRAG's own communities, reports and claims were left out.")
@@ -82,7 +82,7 @@ def _documents_by_chunk(folder: _Folder) -> dict[str, list[str]]:
     titles = {
         str(row.get("id")): str(row["title"])
         for _, _, row in folder.rows("documents", "id", "title")
-        if not _blank(row.get("title"))
+        if not is_blank(row.get("title"))
     }
     documents = {}
     for _, _, row in folder.rows("text_units", "id", "document_id", "document_ids", "text"):
@@ -103,7 +103,3 @@ def _chunks_by_source(row: dict[str, Any], documents: dict[str, list[str]]) -> d
 
 def _ids(cell: object) -> list[str]:
     return list(dict.fromkeys(str(x) for x in (cell if isinstance(cell, list) else [cell]) if x))
-
-
-def _blank(cell: object) -> bool:
-    return cell is None or not str(cell).strip()

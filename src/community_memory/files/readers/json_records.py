@@ -47,14 +47,18 @@ def _read_document(document: dict[str, Any], key: str, reading: Reading) -> Iter
     """One object that holds the list. Its items have no lines, so errors count them instead."""
     reading.name += f" ({key!r}, counting items as lines)"
     items = document.pop(key)
-    if key == "relations" and isinstance(document.get("entities"), list):
+    # Many programs use these keys, so the first item must have the layout too.
+    first = items[0] if items and isinstance(items[0], dict) else {}
+    remembered = key == "relations" and (first.keys() >= {"from", "relationType"} or not items)
+    if remembered and isinstance(document.get("entities"), list):
         kinds = (("entity", document.pop("entities")), ("relation", items))
         items = [
             item | {"type": kind}
             for kind, some in kinds
             for _, item in _objects(enumerate(some, 1), reading)
         ]
-    nodes = document.pop("nodes") if isinstance(document.get("nodes"), list) else None
+    linked = "target" in first or "to" in first or not items
+    nodes = document.pop("nodes") if linked and isinstance(document.get("nodes"), list) else None
     reading.leave_out(document)
     if nodes is not None:
         return _read_node_link(nodes, items, reading)

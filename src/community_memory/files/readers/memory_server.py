@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from community_memory.files.cells import statement_from
+from community_memory.files.cells import is_blank, statement_from
 from community_memory.files.reading import Reading
 from community_memory.knowledge.records import Statement
 
@@ -40,7 +40,7 @@ def read_memory(
         observations = record.get("observations") or []
         if not isinstance(observations, list):
             observations = [observations]
-        said = [text for text in observations if text is not None and str(text).strip()]
+        said = [text for text in observations if not is_blank(text)]
         reading.skip("blank observations", len(observations) - len(said))
         if not said:
             undescribed.add(str(name))

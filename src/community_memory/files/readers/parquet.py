@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import count
 from typing import IO, Any
 
 from community_memory.errors import CommunityMemoryError
-from community_memory.files.cells import statement_maker
+from community_memory.files.cells import is_blank, statement_maker
 from community_memory.files.columns import settle_columns
 from community_memory.files.dates import with_iso_dates
 from community_memory.files.extras import needing
@@ -69,4 +68,9 @@ def _statements(stream: Stream, reading: Reading) -> Iterator[Statement]:
         first = next(table.records([name for name in table.names if name.lower() == "type"]), {})
         positions = settle_columns(reading, table.names, list(map(first.get, table.names)), None)
         rows = table.rows([table.names[at] for at in positions.values()])
-        yield from map(statement_maker(list(positions), reading.name), rows, count(1))
+        make = statement_maker(list(positions), reading.name)
+        for number, row in enumerate(rows, 1):
+            if all(map(is_blank, row)):
+                reading.skip("rows that are blank in every column that is read")
+            else:
+                yield make(row, number)
