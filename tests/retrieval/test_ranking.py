@@ -3,7 +3,7 @@
 import pytest
 
 import community_memory as cm
-from tests.support.recall import ask, state
+from tests.support.recall import ask, said, state
 
 KNOWLEDGE = """
     Leaf | wrote | Quarterly report
@@ -105,8 +105,35 @@ def test_a_hub_hides_no_answer(team):
     assert "Ada was born in London" in ask(team, entities=["London", "Ada"])
 
 
-def test_a_name_of_common_words_is_found_among_many(team):
-    state(team, *[(f"John {n}", "knows", f"{n} Smith") for n in range(1_100)])
+@pytest.fixture
+def short_reach(monkeypatch):
+    """Twenty records make a word too common to read whole."""
+    monkeypatch.setattr("community_memory.retrieval.matching.ROWS_PER_TERM", 20)
+
+
+def test_a_common_word_counts_in_the_links_of_a_named_entity(team, short_reach):
+    state(team, *[(f"Host {n}", "is in", f"Rack {n}") for n in range(25)], evidence="An outage.")
+    state(team, *[("Ledger", "calls", f"Service {n}") for n in range(12)])
+    state(team, ("Ledger", "is in", "Spare Rack West"))
+    state(team, ("Ledger", "lost", "Replica"), evidence="It went in the long outage.")
+
+    for reply in cm.recall(team, "Ledger outage"), cm.recall(team, "outage", entities=["Ledger"]):
+        assert said(reply.results)[0] == "Ledger lost Replica"
+        assert reply.results[0].excerpt == "It went in the long outage."
+    assert ask(team, "Ledger rack")[0] == "Ledger is in Spare Rack West"
+
+
+@pytest.mark.parametrize("gone", [{"status": "retracted"}, {"valid_to": "2020-01-01"}])
+def test_what_no_longer_holds_hides_nothing_that_does(team, short_reach, gone):
+    old = [cm.Statement(f"Job {n}", "is", value="healthy", **gone) for n in range(25)]
+    cm.import_statements(team, old)
+    cm.remember(team, [cm.Statement("Job 99", "is", value="healthy")])
+
+    assert ask(team, "healthy") == ask(team, "jobs") == ["Job 99 is healthy"]
+
+
+def test_a_name_of_common_words_is_found_among_many(team, short_reach):
+    state(team, *[(f"John {n}", "knows", f"{n} Smith") for n in range(25)])
     state(team, ("John Smith", "knows", "Pocahontas"))
     assert ask(team, "Who does John Smith know?") == ["John Smith knows Pocahontas"]
 

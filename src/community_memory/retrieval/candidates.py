@@ -26,6 +26,7 @@ _ENTITIES_IN_FULL = 3
 _SMALLEST_REACH = 4
 _JOINED_ENTITIES = 12
 _HYPOTHESES_SCANNED = 1_000
+_LINKS_REREAD = 2 * REACH
 
 
 class Candidate(NamedTuple):
@@ -73,6 +74,8 @@ def fetch_candidates(
     by_predicate = fetch(SQL["with_predicate"], alone, predicates=alone, reach=reach)
     accepted = touching + by_predicate + fetch(SQL["numbered"], texts, numbers=texts)
 
+    _reread_links(matches, mentions, named, touching)
+
     # Where every link of an entity is in hand, there is nothing more to look for.
     all_out = _read_whole((row.subject for row in touching), reaches)
     all_in = _read_whole((row.object for row in touching), reaches)
@@ -101,6 +104,19 @@ def fetch_candidates(
     cut_short = bool(hubs) or max(len(by_predicate), len(texts)) >= reach
     cut_short |= more_mentions and not named
     return Candidates(_within(accepted, named), _within(hypotheses, named), mentions, cut_short)
+
+
+def _reread_links(
+    matches: Matches, mentions: dict[int, Hit], named: Sequence[int], touching: list[Candidate]
+) -> None:
+    """In "Ledger outage", Ledger's one outage must count however many others there have been."""
+    topics = set(named) or {entity for entity, hit in mentions.items() if hit.whole}
+    links = [row for row in touching if {row.subject, row.object} & topics][:_LINKS_REREAD]
+    for hits in matches.partly_read(mentions.values()) if links else ():
+        if hits is matches.texts:
+            matches.reread(hits, {row.number for row in links})
+        else:
+            matches.reread(hits, {end for row in links for end in (row.subject, row.object)})
 
 
 def _reaches(entities: list[int], reach: int) -> dict[int, int]:

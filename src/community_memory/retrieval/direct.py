@@ -10,7 +10,7 @@ from community_memory.database.statements import load_sql
 from community_memory.knowledge.evidence import without_chunks
 from community_memory.knowledge.reading import read_relationships
 from community_memory.knowledge.records import UNATTRIBUTED, Relationship
-from community_memory.retrieval.candidates import PROBES_ONLY, fetch_candidates
+from community_memory.retrieval.candidates import PROBES_ONLY, Candidates, fetch_candidates
 from community_memory.retrieval.excerpts import best_excerpt
 from community_memory.retrieval.matching import Hit, Matches
 from community_memory.retrieval.question import Question
@@ -43,21 +43,33 @@ def recall_directly(
     tx.set_local(**PROBES_ONLY)
     when: datetime = at or tx.value(SQL["now"])
     matches = Matches(tx, question)
-    for effort in _EFFORTS:
-        found = fetch_candidates(tx, matches, named, when, effort)
-        ranked = rank(found.accepted, matches, found.mentions, named)
-        results = [each for each in ranked if not each.candidate.held][:limit]
-        if len(results) == limit or not found.cut_short:
-            break
+    found, ranked = _search(tx, matches, named, limit, when)
+    guesses = rank(found.hypotheses, matches, found.mentions, named)[: min(limit, MAX_HYPOTHESES)]
+    hypotheses = _read(tx, [[each.candidate.number] for each in guesses], matches)
+    if not named and len(found.accepted) < limit and matches.partly_read(found.mentions.values()):
+        # A common word that finds so little has spent its reach on what no longer holds.
+        matches = Matches(tx, question, accepted_at=when)
+        found, ranked = _search(tx, matches, named, limit, when)
+    results = [each for each in ranked if not each.candidate.held][:limit]
     lowest = results[-1].score if len(results) == limit else 0
     held = [each for each in ranked if each.candidate.held and each.score >= lowest]
-    guesses = rank(found.hypotheses, matches, found.mentions, named)[: min(limit, MAX_HYPOTHESES)]
     return Direct(
         results=_read(tx, _with_equivalents(tx, results, when), matches),
-        hypotheses=_read(tx, [[each.candidate.number] for each in guesses], matches),
+        hypotheses=hypotheses,
         degradations=_disputes(tx, held),
         entities=list(named) or _matched_entities(ranked, found.mentions),
     )
+
+
+def _search(
+    tx: Transaction, matches: Matches, named: Sequence[int], limit: int, at: datetime
+) -> tuple[Candidates, list[Ranked]]:
+    for effort in _EFFORTS:
+        found = fetch_candidates(tx, matches, named, at, effort)
+        ranked = rank(found.accepted, matches, found.mentions, named)
+        if sum(not each.candidate.held for each in ranked) >= limit or not found.cut_short:
+            break
+    return found, ranked
 
 
 def _matched_entities(ranked: list[Ranked], mentions: dict[int, Hit]) -> list[int]:

@@ -3,12 +3,16 @@
 import itertools
 import math
 from collections import Counter
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Any
 
 from community_memory.database.scope import Transaction
 from community_memory.database.statements import load_sql
+from community_memory.knowledge.evidence import without_chunks
 from community_memory.knowledge.text import fold
+from community_memory.knowledge.words import terms
 from community_memory.retrieval.question import Question
 
 SQL = load_sql(__file__)
@@ -17,6 +21,9 @@ ROWS_PER_TERM = 1_000
 ROWS_PER_QUERY = 16_000
 TERMS_PER_KIND = 64
 MAX_PREDICATES = 12
+
+_TEXTS_REREAD = 3
+_CHARS_REREAD = 1_000
 
 # What a term is worth in each kind of record: at least the first figure, and the second more when
 # the query holds all of the record's terms. A name spelled out exactly is worth the most, except
@@ -59,6 +66,8 @@ class Hits:
     #: For each term, its records in the index's order, with their lengths.
     postings: dict[str, dict[int, int]] = field(default_factory=dict)
     known: dict[int, Hit | None] = field(default_factory=dict)
+    #: The terms that have more records than were read.
+    common: set[str] = field(default_factory=set)
 
     def get(self, record: int) -> Hit | None:
         if record not in self.known:
@@ -70,6 +79,14 @@ class Hits:
         before = self.get(record)
         if before is None or hit.score > before.score:
             self.known[record] = hit
+
+    def read(self, record: int, text: str) -> None:
+        """Note the common terms in a record's own text."""
+        found = terms(without_chunks(text))
+        for term in found & self.common:
+            self.postings[term].setdefault(record, len(found))
+        if hit := self._score(record):
+            self.add(record, hit)
 
     def best(self, count: int) -> dict[int, Hit]:
         """The best hits are among the records with several terms, and each term's shortest."""
@@ -93,9 +110,15 @@ class Hits:
 
 
 class Matches:
-    """Everything that a question matches."""
+    """Everything that a question matches.
 
-    def __init__(self, tx: Transaction, question: Question) -> None:
+    The index also holds what was retracted or has expired. ``accepted_at`` passes over that, at the
+    cost of a probe for each record.
+    """
+
+    def __init__(
+        self, tx: Transaction, question: Question, accepted_at: datetime | None = None
+    ) -> None:
         self.question = question
         self.entities = Hits("entity", question)
         self.predicates = Hits("predicate", question)
@@ -105,7 +128,7 @@ class Matches:
         self._counts: Counter[str] = Counter()
         self.predicate_names: dict[int, str] = {}
         if question.text:
-            self._read_postings()
+            self._read_postings(accepted_at)
             self._read_exact_names()
             if numbers := list(self.predicates.best(MAX_PREDICATES)):
                 names = dict(tx.rows(SQL["predicates"], numbers=numbers))
@@ -132,14 +155,30 @@ class Matches:
         found = {entity: hit for entity in entities if (hit := self.entities.get(entity))}
         return found, len(kept) == count
 
-    def _read_postings(self) -> None:
-        terms = sorted(self.question.terms | self.question.parts)
+    def partly_read(self, mentions: Iterable[Hit]) -> list[Hits]:
+        """The kinds in which a word is too common to read whole. A name that was found is done."""
+        done = self.question.parts.union(*(hit.points for hit in mentions if hit.whole))
+        return [hits for hits in (self.entities, self.texts) if hits.common - done]
+
+    def reread(self, hits: Hits, numbers: Collection[int]) -> None:
+        """Look for the common words in these records, which the index may not have reached."""
+        sql = SQL[f"{hits.kind}_texts"]
+        rows = self._tx.rows(sql, numbers=list(numbers), each=_TEXTS_REREAD, chars=_CHARS_REREAD)
+        for number, text in rows:
+            hits.read(number, text)
+
+    def _read_postings(self, at: datetime | None) -> None:
+        sought = sorted(self.question.terms | self.question.parts)
         answers = self.question.predicate_terms()
-        asked = [(kind, term) for kind in ("entity", "relationship") for term in terms]
+        asked = [(kind, term) for kind in ("entity", "relationship") for term in sought]
         each = min(ROWS_PER_TERM, max(ROWS_PER_QUERY // max(len(asked), 1), 1))
         asked += [("predicate", term) for term in answers]
         rows: list[Any] = self._tx.rows(
-            SQL["postings"], kinds=[a[0] for a in asked], terms=[a[1] for a in asked], each=each
+            SQL["postings"],
+            kinds=[kind for kind, _ in asked],
+            terms=[term for _, term in asked],
+            each=each,
+            at=at,
         )
         for row in rows:
             if row.kind != "predicate":
@@ -154,6 +193,8 @@ class Matches:
                 hits.postings.setdefault(term, {}).update(
                     zip(row.records, row.lengths, strict=True)
                 )
+                if len(row.records) == each:
+                    hits.common.add(term)
 
     def _read_exact_names(self) -> None:
         phrases = list(dict.fromkeys(self.question.phrases()))

@@ -1,11 +1,25 @@
 -- name: postings
--- The first rows of each term, which are those of the shortest texts.
+-- The first rows of each term, which are those of the shortest texts. Given a time, this passes
+-- over the records that have no accepted relationship then.
 SELECT asked.kind, asked.term, found.records, found.lengths
 FROM unnest(%(kinds)s::text[], %(terms)s::text[]) AS asked (kind, term), LATERAL (
     SELECT array_agg(record_id) AS records, array_agg(length) AS lengths
     FROM (
         SELECT record_id, length FROM term
         WHERE team_id = %(team)s AND kind = asked.kind::"char" AND term = asked.term COLLATE "C"
+          AND (%(at)s::timestamptz IS NULL OR CASE asked.kind
+              WHEN 'relationship' THEN (
+                  SELECT true FROM accepted(%(team)s, %(at)s) WHERE relationship_id = record_id
+              )
+              WHEN 'entity' THEN (
+                  SELECT true FROM accepted(%(team)s, %(at)s) WHERE subject_id = record_id
+                  UNION ALL
+                  SELECT true FROM accepted(%(team)s, %(at)s)
+                  WHERE object_id = record_id AND object_id > 0
+                  LIMIT 1
+              )
+              ELSE true
+          END)
         ORDER BY length, record_id
         LIMIT %(each)s
     ) AS first
@@ -24,6 +38,22 @@ LATERAL (
     WHERE team_id = %(team)s AND key = phrase.key COLLATE "C"
     LIMIT %(each)s
 ) AS e;
+
+-- name: entity_texts
+SELECT number, e.name
+FROM unnest(%(numbers)s::bigint[]) AS number, LATERAL (
+    SELECT name FROM entity WHERE team_id = %(team)s AND entity_id = number OFFSET 0
+) AS e;
+
+-- name: relationship_texts
+SELECT number, left(t.text, %(chars)s)
+FROM unnest(%(numbers)s::bigint[]) AS number, LATERAL (
+    SELECT value FROM relationship
+    WHERE team_id = %(team)s AND relationship_id = number AND value IS NOT NULL
+    UNION ALL
+    SELECT text FROM evidence WHERE team_id = %(team)s AND relationship_id = number
+    LIMIT %(each)s
+) AS t (text);
 
 -- name: aliases
 SELECT number, e.alias_of
