@@ -3,7 +3,7 @@
 import socket
 
 import uvicorn
-from fastapi import FastAPI
+from starlette.types import ASGIApp
 
 from community_memory.errors import Unavailable
 
@@ -32,7 +32,7 @@ def address_of(listener: socket.socket) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
-def http_server(app: FastAPI) -> uvicorn.Server:
+def http_server(app: ASGIApp) -> uvicorn.Server:
     # No access log: the portal's addresses hold questions and sign-in secrets.
     config = uvicorn.Config(
         app,
