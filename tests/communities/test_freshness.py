@@ -1,5 +1,6 @@
 """Each way to go stale, and that it reaches only the communities that it should."""
 
+import copy
 import random
 from datetime import UTC, datetime, timedelta
 
@@ -42,9 +43,24 @@ def any_stale(team):
         return freshness.any_stale(tx, freshness.read_current(tx, read_settings(tx)))
 
 
+@pytest.fixture(scope="module")
+def original(postgres):
+    """Planted once. Each test gets a copy of its database."""
+    with cm.connect(postgres.create_database("planted", template="migrated")) as database:
+        return Planted(database.team("default", create=True))
+
+
 @pytest.fixture
-def planted(team):
-    return Planted(team)
+def database_url(postgres, original):
+    with postgres.temporary_database(template="planted") as url:
+        yield url
+
+
+@pytest.fixture
+def planted(original, team):
+    planted = copy.copy(original)
+    planted.team = team
+    return planted
 
 
 def test_a_new_run_is_fresh(planted):
@@ -106,7 +122,8 @@ def test_a_purged_entity(team, planted):
     assert planted.stale().keys() == {"C"}
 
 
-def test_a_purged_entity_that_was_a_community_by_itself(team):
+def test_a_purged_entity_that_was_a_community_by_itself(other_team):
+    team = other_team
     cm.update_settings(team, min_community_size=1, resolution=1_000)
     edge, *_ = cm.remember(team, clique("C"))
     cm.detect(team)
@@ -124,8 +141,8 @@ def test_a_purged_entity_that_was_a_community_by_itself(team):
     ],
     ids=["its validity ends", "a rival's begins"],
 )
-def test_expiry_by_the_clock_with_no_write(team, monkeypatch, lapsing):
-    planted = Planted(team, lapsing(datetime.now(UTC) + timedelta(hours=1)))
+def test_expiry_by_the_clock_with_no_write(other_team, monkeypatch, lapsing):
+    planted = Planted(other_team, lapsing(datetime.now(UTC) + timedelta(hours=1)))
     assert planted.stale() == {}
 
     later = "clock_timestamp() + interval '2 hours'"
@@ -161,7 +178,8 @@ def test_a_changed_configuration_until_it_is_changed_back(team, planted):
     assert planted.stale() == {}
 
 
-def test_changes_elsewhere_only_count_as_behind(team):
+def test_changes_elsewhere_only_count_as_behind(other_team):
+    team = other_team
     planted = Planted(team, Statement("C0", "knows", "A3"), Statement("C0", "age", value="41"))
     [added] = cm.remember(team, [Statement("C1", "mentors", "C2")])
     [literal] = cm.remember(team, [Statement("C0", "age", value="41", source="wiki")])
@@ -212,10 +230,11 @@ def test_a_run_makes_them_fresh_again(team, planted):
 
 
 @pytest.mark.parametrize("probes_per_change", [0.01, 10**6], ids=["by the log", "by the sources"])
-def test_freshness_matches_a_plain_reading_of_the_rule(team, monkeypatch, probes_per_change):
+def test_freshness_matches_a_plain_reading_of_the_rule(
+    team, planted, monkeypatch, probes_per_change
+):
     monkeypatch.setattr(freshness, "_FIRST_PAGE_CHANGES", 1)
     monkeypatch.setattr(freshness, "_PROBES_PER_CHANGE", probes_per_change)
-    planted = Planted(team)
     recorded = {id: cm.list_sources(team, id) for id in planted.letters}
     versions = {each.relationship_id: each.version for each in planted.edges.values()}
     chance = random.Random(3)

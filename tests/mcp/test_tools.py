@@ -13,12 +13,12 @@ from mcp import Client, MCPError, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 
 import community_memory as cm
+from community_memory.mcp.tools import TOOLS
 
 pytestmark = pytest.mark.anyio
 
 NEW = {"subject": "Leaf", "predicate": "likes", "object": "tea", "evidence": "Said so."}
 READING = {"recall_memory", "trace_memory"}
-FLAGS = {"member": [], "reader": ["--read-only"], "operator": ["--operator"]}
 
 
 @pytest.fixture
@@ -38,21 +38,21 @@ async def over_http(site, key, mode="auto"):
         yield client
 
 
-def command(site, tenant, role):
+def command(site, tenant, *flags):
     arguments = ["-m", "community_memory", "mcp", "--team", tenant.team.name, "--profile", "ada"]
-    return arguments + FLAGS[role], {"COMMUNITY_MEMORY_DATABASE_URL": site.database.url}
+    return [*arguments, *flags], {"COMMUNITY_MEMORY_DATABASE_URL": site.database.url}
 
 
 @pytest.fixture(params=["http", "http with the handshake", "stdio"])
 def connect(request, site):
-    def connect(tenant, role):
+    def connect(tenant):
         if request.param == "stdio":
-            arguments, environment = command(site, tenant, role)
+            arguments, environment = command(site, tenant)
             return Client(
                 StdioServerParameters(command=sys.executable, args=arguments, env=environment)
             )
         mode = "auto" if request.param == "http" else "legacy"
-        return over_http(site, getattr(tenant, role), mode)
+        return over_http(site, tenant.member, mode)
 
     return connect
 
@@ -77,7 +77,7 @@ async def offered(client):
 
 async def test_a_member_remembers_follows_a_clue_and_retracts(site, connect):
     tenant = site.tenant()
-    async with connect(tenant, "member") as client:
+    async with connect(tenant) as client:
         assert (await offered(client)).keys() == READING | {"remember", "retract"}
         [stored] = (await use(client, "remember", relationships=[NEW]))["relationships"]
         assert stored["owner_profile_id"] == "ada"
@@ -99,9 +99,9 @@ async def test_a_member_remembers_follows_a_clue_and_retracts(site, connect):
             await client.call_tool("detect")
 
 
-async def test_a_reader_can_change_nothing(site, connect):
+async def test_a_reader_can_change_nothing(site):
     ours, _ = site.tenants
-    async with connect(ours, "reader") as client:
+    async with over_http(site, ours.reader) as client:
         assert (await offered(client)).keys() == READING
         for tool, arguments in {
             "remember": {"relationships": [NEW]},
@@ -113,7 +113,7 @@ async def test_a_reader_can_change_nothing(site, connect):
             assert (await use(client, "trace_memory", id=id))["record"]
 
 
-async def test_an_operator_browses_its_own_team_and_no_other(site, connect):
+async def test_an_operator_browses_its_own_team_and_no_other(site):
     ours, theirs = site.tenants
     absent = {kind: f"{id}999" for kind, id in ours.ids.items()}
 
@@ -124,7 +124,7 @@ async def test_an_operator_browses_its_own_team_and_no_other(site, connect):
         for field, kind in {"community_id": "com", "parent_id": "com", "run_id": "run"}.items():
             yield "browse_communities", {field: ids[kind]}
 
-    async with connect(ours, "operator") as client:
+    async with over_http(site, ours.operator) as client:
         first = await use(client, "browse_communities", limit=1)
         rest = await use(client, "browse_communities", cursor=first["next_cursor"])
         one = await use(client, "browse_communities", community_id=ours.ids["com"])
@@ -181,18 +181,31 @@ def test_a_page_on_another_site_is_refused(site):
 
 
 @pytest.mark.parametrize(
-    "stop",
-    [lambda process: process.stdin.close(), lambda process: process.send_signal(signal.SIGTERM)],
+    ("flag", "tools", "stop"),
+    [
+        ("--read-only", READING, lambda process: process.stdin.close()),
+        ("--operator", set(TOOLS), lambda process: process.send_signal(signal.SIGTERM)),
+    ],
     ids=["end of input", "SIGTERM"],
 )
-def test_the_command_stops_cleanly_and_prints_only_the_protocol(site, stop):
-    arguments, environment = command(site, site.tenants[0], "member")
+def test_the_command_obeys_its_flags_and_stops_cleanly(site, flag, tools, stop):
+    arguments, environment = command(site, site.tenants[0], flag)
+    client = {"name": "test", "version": "1"}
+    hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with subprocess.Popen(
         [sys.executable, *arguments], env=os.environ | environment, **pipes
     ) as process:
-        print('{"jsonrpc": "2.0", "id": 1, "method": "ping"}', file=process.stdin, flush=True)
+
+        def send(**message):
+            print(json.dumps({"jsonrpc": "2.0", **message}), file=process.stdin, flush=True)
+
+        send(id=1, method="initialize", params=hello)
         assert json.loads(process.stdout.readline())["id"] == 1
+        send(method="notifications/initialized")
+        send(id=2, method="tools/list")
+        listed = json.loads(process.stdout.readline())["result"]["tools"]
+        assert {tool["name"] for tool in listed} == tools
 
         stop(process)
 
