@@ -89,6 +89,7 @@ def test_the_walks_kept_plan_stays_bounded_as_a_table_grows(team):
         WHERE relname = 'relationship'
     """
     state(team, ("Hub", "has", "one link"))
+    state(team, ("Latecomer", "admires", "one link"))
     with team.transaction() as tx:
         tx.set_local(**PROBES_ONLY)
         now = tx.value("SELECT now()")
@@ -100,7 +101,10 @@ def test_the_walks_kept_plan_stays_bounded_as_a_table_grows(team):
             jsonb_populate_record(r, jsonb_build_object(
                 'relationship_id', n, CASE WHEN n < 5000 THEN 'object_id' ELSE 'subject_id' END, n
             )) AS copy
+            WHERE r.relationship_id = 1
         """)
-        before = tx.value(rows_read)
-        assert walk(tx, [2], now).promise
-        assert 0 < tx.value(rows_read) - before < 500
+        # From the latecomer, the hub is entered by its last predicate.
+        for seed in 2, 3:
+            before = tx.value(rows_read)
+            assert walk(tx, [seed], now).promise
+            assert 0 < tx.value(rows_read) - before < 500

@@ -81,7 +81,9 @@ BEGIN
             UNION ALL
             (
                 (SELECT subject_id, -predicate_id FROM community_memory.graph_input(team, at)
-                 WHERE object_id = asked.id AND predicate_id >= coalesce(asked.first, 0)
+                 WHERE object_id = asked.id
+                   -- COALESCE counts as leaky, so row-level security would keep it from the index.
+                   AND predicate_id >= CASE WHEN asked.first IS NULL THEN 0 ELSE asked.first END
                  ORDER BY predicate_id LIMIT fan)
                 UNION ALL
                 (SELECT subject_id, -predicate_id FROM community_memory.graph_input(team, at)
