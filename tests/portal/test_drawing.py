@@ -84,3 +84,19 @@ def test_a_label_breaks_at_spaces_and_shows_that_it_was_cut():
         lines = labels.wrap(name, 100, 2)
         assert lines[1].endswith("…")
         assert max(map(labels.width_px, lines)) <= 100
+
+
+@pytest.mark.parametrize("draw", [draw_map, draw_graph])
+def test_names_that_start_alike_show_where_they_differ(draw):
+    stem = "https://example.org/" + "ontology/" * 12
+    names = [f"{stem}Cat", f"{stem}Cow", f"{stem}{stem}Elk", f"{stem}{stem}Emu", "Ada", "Ada"]
+    for picture in draw(names, [1] * len(names), []):
+        shown = [" ".join(spot.lines) for spot in picture.spots]
+        assert shown == ["…Cat", "…Cow", "…Elk", "…Emu", "Ada", "Ada"]
+
+
+@pytest.mark.parametrize("letter", ["कि", "👩\u200d🔬"])
+def test_a_line_never_breaks_inside_a_letter(letter):
+    for max_px in range(60, 90):
+        for line in labels.wrap(letter * 40, max_px, 2):
+            assert line.replace(letter, "") in ("", "…")

@@ -1,16 +1,39 @@
 """Fit a name into a few short lines. The server has no fonts, so widths are generous guesses."""
 
+import os.path
+import re
 import unicodedata
+from collections import defaultdict
+from collections.abc import Sequence
 from functools import lru_cache
 
 FONT_PX = 12
 LINE_PX = 15
 
 _ENOUGH_CHARS = 200
+_JOINER = "\u200d"
+# A cut goes back to the start of its word, unless that is far.
+_LAST_WORD = re.compile(r"(?<!\w)\w{1,12}$")
 
 
 def width_px(text: str) -> float:
     return sum(map(_width_em, text)) * FONT_PX
+
+
+def wrap_apart(texts: Sequence[str], max_px: float, max_lines: int) -> list[tuple[str, ...]]:
+    """Like ``wrap``, but names that would look the same lose their shared start instead."""
+    wrapped = [wrap(text, max_px, max_lines) for text in texts]
+    alike = defaultdict(list)
+    for index, lines in enumerate(wrapped):
+        alike[lines].append(index)
+    for group in alike.values():
+        shared = os.path.commonprefix([texts[index] for index in group])
+        cut = len(_LAST_WORD.sub("", shared))
+        rests = [f"…{texts[index][cut:]}" for index in group]
+        if cut > len("…") and len(set(rests)) > 1:
+            for index, lines in zip(group, wrap_apart(rests, max_px, max_lines), strict=True):
+                wrapped[index] = lines
+    return wrapped
 
 
 def wrap(text: str, max_px: float, max_lines: int) -> tuple[str, ...]:
@@ -29,11 +52,15 @@ def wrap(text: str, max_px: float, max_lines: int) -> tuple[str, ...]:
 
 
 def _fitting(text: str, max_px: float) -> int:
-    used = 0.0
+    """How many characters fit, without parting a letter from its marks or a joined emoji."""
+    used, start = 0.0, 1
     for index, character in enumerate(text):
+        joined = character == _JOINER or text[index - 1] == _JOINER
+        if index and not joined and not unicodedata.category(character).startswith("M"):
+            start = index
         used += _width_em(character) * FONT_PX
         if used > max_px:
-            return max(index, 1)
+            return start
     return len(text)
 
 
@@ -43,7 +70,7 @@ def _width_em(character: str) -> float:
         return 0
     if unicodedata.east_asian_width(character) in "WF":
         return 1.25 if unicodedata.category(character) == "So" else 1.02
-    if character in "mwMW@%…—":
+    if character in "mwMW@%…—жмфшщыюЖМФШЩЫЮ":
         return 0.96
     if character in " .,:;'!|ijlI":
         return 0.3

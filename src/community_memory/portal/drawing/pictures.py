@@ -75,12 +75,9 @@ def _map(
     # The fewer there are, the more room each title gets.
     few = len(sizes) <= canvas.labelled_communities // 2
     label_px = canvas.label_px * (1.4 if few else 1)
-    lines = [
-        labels.wrap(title, label_px, 3 if len(sizes) <= canvas.labelled_communities else 2)
-        if index < canvas.labelled_communities
-        else ()
-        for index, title in enumerate(titles[: len(sizes)])
-    ]
+    labelled = min(len(sizes), canvas.labelled_communities)
+    lines = labels.wrap_apart(titles[:labelled], label_px, 3 if labelled == len(sizes) else 2)
+    lines += [()] * (len(sizes) - labelled)
     label_area = sum(map(len, lines)) * labels.LINE_PX * label_px
     disc_area = 0.28 * canvas.width * canvas.height - 0.55 * label_area
     scale = min(
@@ -95,7 +92,7 @@ def _map(
 def _graph(
     canvas: Canvas, names: Sequence[str], scores: Sequence[int], links: Sequence[Link]
 ) -> Picture:
-    lines = [labels.wrap(name, canvas.label_px * 0.85, 2) for name in names[: len(scores)]]
+    lines = labels.wrap_apart(names[: len(scores)], canvas.label_px * 0.85, 2)
     radii = [3 + 8 * math.sqrt(score / max(*scores, 1)) for score in scores]
     shown = [link for link in links if max(link.a, link.b) < len(scores)]
     heaviest_px = min(3, max((link.weight for link in shown), default=1))
