@@ -173,6 +173,27 @@ def test_names_stay_text_and_pages_fit_a_phone(page, address, database, tmp_path
     expect(page.locator(".members")).to_contain_text(HOSTILE[0])
 
 
+def test_sources_keep_their_columns_and_read_in_their_own_direction(page, address, team):
+    cm.remember(
+        team,
+        [
+            cm.Statement("ليلى", "تدير", "سمير", source="s" * 200),
+            cm.Statement("ليلى", "manages", "نور"),
+            cm.Statement("ليلى", "p" * 120, "W" * 300),
+        ],
+    )
+    cm.detect(team)
+    page.goto(sign_in_link(team.database, address))
+    page.goto(f"/communities/{cm.list_communities(team)[0].community_id}")
+    for predicate, leftwards in (("تدير", True), ("manages", False)):
+        ends = page.locator("#sources .statement", has_text=predicate).locator("b").all()
+        subject, other = (end.bounding_box()["x"] for end in ends)
+        assert (subject > other) == leftwards
+    for viewport in (LAPTOP, PHONE):
+        page.set_viewport_size(viewport)
+        assert page.locator("#sources .scroll").evaluate("e => e.scrollWidth == e.clientWidth")
+
+
 def test_labels_are_readable_and_colours_follow_the_system(page, address, team):
     names = ["Payments Reconciliation", "WWW Gateway", "Márta Öberg", "on-call rota", "SLO"]
     pairs = [
