@@ -60,6 +60,7 @@ def test_a_community_shows_its_place_members_neighbours_and_evidence(operator, t
     for member in cm.list_members(team, community.community_id):
         assert f"{member.rank}{member.name}{member.score}" in text
     assert f"shared edges {community_of(team, 'Ledger 1', level=1).title} 4" in text
+    assert "among the parts of the same community" in text  # Its edge to Search is not counted.
     assert "They pair on Fridays." in text
     assert f"shared edges {community.title} 4" in operator.read(
         page_of(community_of(team, "Ledger 1", level=1))
@@ -145,6 +146,7 @@ def test_recall_keeps_results_clues_and_degradations_apart(operator, team, run):
     assert answer.clues[0].summary in clues
     assert answer.clues[0].summary not in results
     assert "conflict_unresolved" in operator.read("/recall", q="Newcomer")
+    assert "another time gets no clues" in operator.read("/recall", q="5", valid_at="2020-01-01")
 
 
 def test_unresolved_conflicts_come_first_and_a_decision_is_shown(operator, team, run):
