@@ -207,7 +207,7 @@ def test_an_old_form_does_not_undo_another_operators_change(operator, team):
 def test_a_key_is_shown_once_and_can_be_revoked(operator, team):
     reply = operator.submit("/settings/keys", profile="bot", read_only="on")
     secret = re.search(r"cmk_\w+", reply.text)[0]
-    assert secret not in operator.get("/settings").text
+    assert secret not in operator.read(reply.url.path)
     key = cm.list_keys(team)[-1]
     assert (key.profile, key.read_only, key.operator) == ("bot", True, False)
     operator.submit(f"/settings/keys/{key.key_id}/revoke")

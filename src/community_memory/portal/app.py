@@ -35,6 +35,8 @@ ROUTES: dict[tuple[str, str], Page] = {
     ("POST", "/conflicts/{id}"): for_operators(conflicts.decide),
     ("GET", "/settings"): for_operators(settings.show),
     ("POST", "/settings"): for_operators(settings.save),
+    # A new key is shown at this address, so the list's other pages are too.
+    ("GET", "/settings/keys"): for_operators(settings.show),
     ("POST", "/settings/keys"): for_operators(settings.add_key),
     ("POST", "/settings/keys/{id}/revoke"): for_operators(settings.revoke),
 }
