@@ -1,11 +1,11 @@
 """Fit a name into a few short lines. The server has no fonts, so widths are generous guesses."""
 
-import os.path
 import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import takewhile
 
 FONT_PX = 12
 LINE_PX = 15
@@ -27,7 +27,10 @@ def wrap_apart(texts: Sequence[str], max_px: float, max_lines: int) -> list[tupl
     for index, lines in enumerate(wrapped):
         alike[lines].append(index)
     for group in alike.values():
-        shared = os.path.commonprefix([texts[index] for index in group])
+        if len(group) == 1:
+            continue
+        columns = map(set, zip(*(texts[index] for index in group), strict=False))
+        shared = "".join(column.pop() for column in takewhile(lambda c: len(c) == 1, columns))
         cut = len(_LAST_WORD.sub("", shared))
         rests = [f"…{texts[index][cut:]}" for index in group]
         if cut > len("…") and len(set(rests)) > 1:
