@@ -86,6 +86,17 @@ def test_a_large_communitys_graph_is_connected_though_its_hubs_never_meet(operat
     assert len(linked) > 30
 
 
+def test_long_text_is_cut_without_losing_its_point(operator, team):
+    stem = "https://example.org/" + "ontology/" * 12
+    cm.remember(
+        team, [cm.Statement(f"{stem}Cat", "eats", f"{stem}Cod", evidence="1. " + "猫" * 500)]
+    )
+    cm.detect(team)
+    document = operator.get(page_of(cm.list_communities(team)[0])).text
+    assert re.search(r'data-tip="\S+/Cat eats \S+/Cod"', document)
+    assert f"1. {'猫' * 397}…" in document
+
+
 def test_paging_gives_every_source_once(operator, team, run):
     community = community_of(team, "Billing 1", level=0)
     pages = [operator.get(page_of(community), params={"sources": n}).text for n in (1, 2, 3)]

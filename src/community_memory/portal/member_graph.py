@@ -8,6 +8,7 @@ from datetime import datetime
 from community_memory.communities.reading import Place
 from community_memory.communities.records import Member
 from community_memory.communities.runs import read_run
+from community_memory.communities.summaries.wording import clip
 from community_memory.database.scope import Transaction
 from community_memory.database.statements import load_sql
 from community_memory.knowledge.reading import read_entities
@@ -19,6 +20,7 @@ SQL = load_sql(__file__)
 
 _ACQUAINTANCES = 20
 _FACTS_PER_ENTITY = 5
+_CHARS_PER_NAME = 40
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +52,9 @@ def read_graph(
     rows = tx.rows(SQL["edges"], entities=list(scores), at=at)
     for a, b, predicate in sorted((position[s], position[o], p) for s, o, p in rows):
         links.add(Link(min(a, b), max(a, b), 1))
-        fact = f"{members[a].name} {predicate} {members[b].name}"
+        fact = " ".join(
+            clip(part, _CHARS_PER_NAME) for part in (members[a].name, predicate, members[b].name)
+        )
         facts[a].append(fact)
         facts[b].append(fact)
     pictures = draw_graph([each.name for each in members], list(scores.values()), sorted(links))

@@ -41,6 +41,11 @@ def _is_stale(community: Community) -> bool:
     return community.status == "current" and not community.fresh
 
 
+def _shorten(text: str, limit: int) -> str:
+    """Jinja's ``truncate`` goes back to a space, which in Japanese or a URL can be very far."""
+    return text if len(text) <= limit else f"{text[:limit].rstrip()}…"
+
+
 def _showable(value: object) -> object:
     return _UNSHOWABLE.sub("\ufffd", value) if type(value) is str else value
 
@@ -60,6 +65,7 @@ _templates.filters.update(
     moment=wording.moment,
     number="{:,}".format,
     px="{:.1f}".format,
+    shorten=_shorten,
     score=lambda value: "–" if value is None else f"{value:.3f}",
     hue=lambda community: hue_of(int(community.lineage_id.rpartition("_")[2])),
     stale_because=STALE_BECAUSE.get,
