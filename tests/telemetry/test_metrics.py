@@ -3,7 +3,6 @@ from pathlib import Path
 import httpx
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
-from tests.support.serving import serving
 
 import community_memory as cm
 from community_memory.detection.meter import PHASES
@@ -11,6 +10,7 @@ from community_memory.scheduling import worker
 from community_memory.scheduling.worker import background_worker
 from community_memory.telemetry.metrics import team_metrics
 from tests.support.scheduling import execute, state, take_turns
+from tests.support.serving import serving
 
 TOKEN = "token-for-the-deployment"
 

@@ -85,8 +85,9 @@ CREATE FUNCTION community_memory.answers(team integer, subject bigint, predicate
     AS $$
     SELECT * FROM community_memory.relationship
     WHERE team_id = team AND subject_id = subject AND predicate_id = predicate
-      AND object_id BETWEEN coalesce(object, -9223372036854775807)
-                        AND coalesce(object, 9223372036854775807)
+      -- Not coalesce, which row-level security keeps from the index.
+      AND object_id BETWEEN CASE WHEN object IS NULL THEN -9223372036854775807 ELSE object END
+                        AND CASE WHEN object IS NULL THEN 9223372036854775807 ELSE object END
       AND ((status = 'active' AND tier >= 'validated_claim') OR conflict_id IS NOT NULL)
     OFFSET 0
 $$;
@@ -205,7 +206,9 @@ BEGIN
             UNION ALL
             (
                 (SELECT subject_id, -predicate_id FROM community_memory.graph_input(team, at)
-                 WHERE object_id = asked.id AND predicate_id >= coalesce(asked.first, 0)
+                 WHERE object_id = asked.id
+                   -- COALESCE counts as leaky, so row-level security would keep it from the index.
+                   AND predicate_id >= CASE WHEN asked.first IS NULL THEN 0 ELSE asked.first END
                  ORDER BY predicate_id LIMIT fan)
                 UNION ALL
                 (SELECT subject_id, -predicate_id FROM community_memory.graph_input(team, at)
@@ -744,52 +747,52 @@ CREATE TABLE community_memory.term (
 ALTER TABLE ONLY community_memory.term ALTER COLUMN team_id SET STATISTICS 0;
 ALTER TABLE ONLY community_memory.term FORCE ROW LEVEL SECURITY;
 INSERT INTO community_memory.api_key VALUES
-	(1, 1, '\x395d62ea1388a6d5a930c338750d4c4f372aa4009aa24984d009cfeb56f51318', 'planner', false, false, '2026-12-25 20:38:22.794677+00', '2026-12-25 20:38:22.810714+00');
+	(1, 1, '\xf8455c0c3f9f094f10fe36aa991187dbe3191c776487768ab8fba2eb3ef2a010', 'planner', false, false, '2026-12-25 21:25:44.61714+00', '2026-12-25 21:25:44.620042+00');
 INSERT INTO community_memory.audit VALUES
-	(1, '2026-12-25 20:38:17.921873+00', 'an operator', 'config.set', 'max_community_size=20', 1),
-	(1, '2026-12-25 20:38:17.986809+00', 'an operator', 'predicate.set', 'cardinality=one', 1),
-	(1, '2026-12-25 20:38:18.054226+00', 'an operator', 'source.set', 'authoritative=True', 1),
-	(1, '2026-12-25 20:38:18.082933+00', 'an operator', 'import', '', 1),
-	(1, '2026-12-25 20:38:22.031706+00', 'an operator', 'relationship.retract', 'rel_jk32y7hh_25', 1),
-	(1, '2026-12-25 20:38:22.087211+00', 'an operator', 'entity.merge', 'ent_jk32y7hh_12', 1),
-	(1, '2026-12-25 20:38:22.196928+00', 'an operator', 'conflict.decide', 'con_jk32y7hh_1 rel_jk32y7hh_22', 1),
-	(1, '2026-12-25 20:38:22.794677+00', 'an operator', 'key.create', 'key_jk32y7hh_1', 1),
-	(1, '2026-12-25 20:38:22.810714+00', 'an operator', 'key.revoke', 'key_jk32y7hh_1', 1),
-	(2, '2026-12-25 20:38:22.821613+00', 'an operator', 'sync', '', 1);
+	(1, '2026-12-25 21:25:43.301076+00', 'an operator', 'config.set', 'max_community_size=20', 1),
+	(1, '2026-12-25 21:25:43.335746+00', 'an operator', 'predicate.set', 'cardinality=one', 1),
+	(1, '2026-12-25 21:25:43.356547+00', 'an operator', 'source.set', 'authoritative=True', 1),
+	(1, '2026-12-25 21:25:43.369229+00', 'an operator', 'import', '', 1),
+	(1, '2026-12-25 21:25:44.406638+00', 'an operator', 'relationship.retract', 'rel_vb0k6t25_25', 1),
+	(1, '2026-12-25 21:25:44.417274+00', 'an operator', 'entity.merge', 'ent_vb0k6t25_12', 1),
+	(1, '2026-12-25 21:25:44.458718+00', 'an operator', 'conflict.decide', 'con_vb0k6t25_1 rel_vb0k6t25_22', 1),
+	(1, '2026-12-25 21:25:44.61714+00', 'an operator', 'key.create', 'key_vb0k6t25_1', 1),
+	(1, '2026-12-25 21:25:44.620042+00', 'an operator', 'key.revoke', 'key_vb0k6t25_1', 1),
+	(2, '2026-12-25 21:25:44.624537+00', 'an operator', 'sync', '', 1);
 INSERT INTO community_memory.change VALUES
-	(1, true, 1, '2026-12-25 20:38:18.082933+00', 1, NULL),
-	(1, true, 2, '2026-12-25 20:38:18.082933+00', 2, NULL),
-	(1, true, 3, '2026-12-25 20:38:18.082933+00', 3, NULL),
-	(1, true, 4, '2026-12-25 20:38:18.082933+00', 4, NULL),
-	(1, true, 5, '2026-12-25 20:38:18.082933+00', 5, NULL),
-	(1, true, 6, '2026-12-25 20:38:18.082933+00', 6, NULL),
-	(1, true, 7, '2026-12-25 20:38:18.082933+00', 7, NULL),
-	(1, true, 8, '2026-12-25 20:38:18.082933+00', 8, NULL),
-	(1, true, 9, '2026-12-25 20:38:18.082933+00', 9, NULL),
-	(1, true, 10, '2026-12-25 20:38:18.082933+00', 10, NULL),
-	(1, true, 11, '2026-12-25 20:38:18.082933+00', 11, NULL),
-	(1, true, 12, '2026-12-25 20:38:18.082933+00', 12, NULL),
-	(1, true, 13, '2026-12-25 20:38:18.082933+00', 13, NULL),
-	(1, true, 14, '2026-12-25 20:38:18.082933+00', 14, NULL),
-	(1, true, 15, '2026-12-25 20:38:18.082933+00', 15, NULL),
-	(1, true, 16, '2026-12-25 20:38:18.082933+00', 16, NULL),
-	(1, true, 17, '2026-12-25 20:38:18.082933+00', 17, NULL),
-	(1, true, 18, '2026-12-25 20:38:18.082933+00', 18, NULL),
-	(1, true, 19, '2026-12-25 20:38:18.082933+00', 19, NULL),
-	(1, true, 20, '2026-12-25 20:38:18.082933+00', 20, NULL),
-	(1, true, 21, '2026-12-25 20:38:21.702466+00', 21, NULL),
-	(1, true, 22, '2026-12-25 20:38:21.702466+00', 22, NULL),
-	(1, true, 23, '2026-12-25 20:38:21.702466+00', 23, NULL),
-	(1, true, 24, '2026-12-25 20:38:21.702466+00', 24, NULL),
-	(1, true, 25, '2026-12-25 20:38:21.702466+00', 25, NULL),
-	(1, true, 26, '2026-12-25 20:38:21.702466+00', 26, NULL),
-	(1, false, 27, '2026-12-25 20:38:21.925105+00', 23, NULL),
-	(1, true, 28, '2026-12-25 20:38:21.925105+00', 29, NULL),
-	(1, false, 29, '2026-12-25 20:38:22.031706+00', 25, NULL),
-	(1, false, 30, '2026-12-25 20:38:22.087211+00', NULL, 15),
-	(1, false, 31, '2026-12-25 20:38:22.087211+00', NULL, 12),
-	(1, false, 32, '2026-12-25 20:38:22.196928+00', 22, NULL),
-	(2, true, 1, '2026-12-25 20:38:22.821613+00', 1, NULL);
+	(1, true, 1, '2026-12-25 21:25:43.369229+00', 1, NULL),
+	(1, true, 2, '2026-12-25 21:25:43.369229+00', 2, NULL),
+	(1, true, 3, '2026-12-25 21:25:43.369229+00', 3, NULL),
+	(1, true, 4, '2026-12-25 21:25:43.369229+00', 4, NULL),
+	(1, true, 5, '2026-12-25 21:25:43.369229+00', 5, NULL),
+	(1, true, 6, '2026-12-25 21:25:43.369229+00', 6, NULL),
+	(1, true, 7, '2026-12-25 21:25:43.369229+00', 7, NULL),
+	(1, true, 8, '2026-12-25 21:25:43.369229+00', 8, NULL),
+	(1, true, 9, '2026-12-25 21:25:43.369229+00', 9, NULL),
+	(1, true, 10, '2026-12-25 21:25:43.369229+00', 10, NULL),
+	(1, true, 11, '2026-12-25 21:25:43.369229+00', 11, NULL),
+	(1, true, 12, '2026-12-25 21:25:43.369229+00', 12, NULL),
+	(1, true, 13, '2026-12-25 21:25:43.369229+00', 13, NULL),
+	(1, true, 14, '2026-12-25 21:25:43.369229+00', 14, NULL),
+	(1, true, 15, '2026-12-25 21:25:43.369229+00', 15, NULL),
+	(1, true, 16, '2026-12-25 21:25:43.369229+00', 16, NULL),
+	(1, true, 17, '2026-12-25 21:25:43.369229+00', 17, NULL),
+	(1, true, 18, '2026-12-25 21:25:43.369229+00', 18, NULL),
+	(1, true, 19, '2026-12-25 21:25:43.369229+00', 19, NULL),
+	(1, true, 20, '2026-12-25 21:25:43.369229+00', 20, NULL),
+	(1, true, 21, '2026-12-25 21:25:44.3383+00', 21, NULL),
+	(1, true, 22, '2026-12-25 21:25:44.3383+00', 22, NULL),
+	(1, true, 23, '2026-12-25 21:25:44.3383+00', 23, NULL),
+	(1, true, 24, '2026-12-25 21:25:44.3383+00', 24, NULL),
+	(1, true, 25, '2026-12-25 21:25:44.3383+00', 25, NULL),
+	(1, true, 26, '2026-12-25 21:25:44.3383+00', 26, NULL),
+	(1, false, 27, '2026-12-25 21:25:44.380545+00', 23, NULL),
+	(1, true, 28, '2026-12-25 21:25:44.380545+00', 29, NULL),
+	(1, false, 29, '2026-12-25 21:25:44.406638+00', 25, NULL),
+	(1, false, 30, '2026-12-25 21:25:44.417274+00', NULL, 15),
+	(1, false, 31, '2026-12-25 21:25:44.417274+00', NULL, 12),
+	(1, false, 32, '2026-12-25 21:25:44.458718+00', 22, NULL),
+	(2, true, 1, '2026-12-25 21:25:44.624537+00', 1, NULL);
 INSERT INTO community_memory.community VALUES
 	(1, 1, 1, NULL, 1, 1, 0, 0, 5, true, false, 1, 4, 10, 10, 20, -3592624651674408194, NULL),
 	(1, 2, 1, NULL, 2, 1, 0, 0, 5, true, false, 6, 4, 10, 10, 20, 5943729277673523903, NULL),
@@ -882,10 +885,10 @@ INSERT INTO community_memory.community_summary VALUES
 	(1, 6, 3, NULL, 'Ledger, Payments and 東京 DB', 'Connects Ledger, Payments and 東京 DB. Ledger is owned by Payments. Ledger uses 東京 DB.', '{"kind": "deterministic", "version": 1}'),
 	(2, 1, 1, NULL, 'Bank and Shop', 'Connects Bank and Shop. Shop calls Bank.', '{"kind": "deterministic", "version": 1}');
 INSERT INTO community_memory.conflict VALUES
-	(1, 1, 2334281828535398608, 22, 'operator', '2026-12-25 20:38:21.702466+00');
+	(1, 1, 2334281828535398608, 22, 'operator', '2026-12-25 21:25:44.3383+00');
 INSERT INTO community_memory.due VALUES
-	(1, '2026-12-25 20:38:17.894844+00', '-infinity', NULL),
-	(2, '2026-12-25 20:38:22.815273+00', '-infinity', NULL);
+	(1, '2026-12-25 21:25:43.285316+00', '-infinity', NULL),
+	(2, '2026-12-25 21:25:44.622072+00', '-infinity', NULL);
 INSERT INTO community_memory.entity VALUES
 	(1, 1, NULL, NULL, 'A0', 'a0', NULL),
 	(1, 2, NULL, NULL, 'A1', 'a1', NULL),
@@ -915,58 +918,58 @@ INSERT INTO community_memory.lineage_event VALUES
 	(1, 3, 6, NULL, 'born'),
 	(2, 1, 1, NULL, 'born');
 INSERT INTO community_memory.metric VALUES
-	(1, 'run_bucket', '3', 1),
+	(1, 'run_bucket', '2', 1),
 	(1, 'modes', 'full', 2),
 	(1, 'phase_count', 'count', 3),
 	(1, 'phase_count', 'stage', 3),
-	(1, 'phase_seconds', 'stage', 0.14600000000000002),
+	(1, 'phase_seconds', 'stage', 0.024),
 	(1, 'outcomes', 'completed', 3),
 	(1, 'phase_count', 'cluster', 3),
-	(1, 'phase_seconds', 'summarise', 0.082),
-	(1, 'run_bucket', '1', 2),
-	(1, 'phase_seconds', 'cluster', 2.5949999999999998),
+	(1, 'phase_seconds', 'summarise', 0.026),
+	(1, 'phase_seconds', 'cluster', 0.5930000000000001),
 	(1, 'phase_count', 'summarise', 3),
 	(1, 'phase_count', 'publish', 3),
-	(1, 'phase_seconds', 'count', 0.039999999999999994),
+	(1, 'phase_seconds', 'count', 0.012),
+	(1, 'run_bucket', '0', 2),
 	(1, 'modes', 'refresh', 1),
-	(1, 'phase_seconds', 'publish', 0.034),
-	(1, 'phase_seconds', 'stream', 0.092),
-	(1, 'run_seconds', '', 3.043575),
+	(1, 'phase_seconds', 'publish', 0.008),
+	(1, 'phase_seconds', 'stream', 0.024),
+	(1, 'run_seconds', '', 0.704694),
 	(1, 'phase_count', 'stream', 3),
 	(1, 'last', 'estimated_mb', 68),
-	(1, 'last', 'observed_mb', 43.7),
+	(1, 'last', 'observed_mb', 43.8),
 	(1, 'last', 'run', 3),
 	(2, 'phase_count', 'count', 1),
 	(2, 'modes', 'full', 1),
 	(2, 'phase_count', 'stage', 1),
-	(2, 'phase_seconds', 'stage', 0.037),
+	(2, 'phase_seconds', 'stage', 0.006),
 	(2, 'outcomes', 'completed', 1),
 	(2, 'phase_count', 'cluster', 1),
-	(2, 'phase_seconds', 'summarise', 0.024),
-	(2, 'run_bucket', '1', 1),
-	(2, 'phase_seconds', 'cluster', 0.1),
+	(2, 'phase_seconds', 'summarise', 0.006),
+	(2, 'phase_seconds', 'cluster', 0.023),
 	(2, 'phase_count', 'summarise', 1),
 	(2, 'phase_count', 'publish', 1),
-	(2, 'phase_seconds', 'count', 0.003),
-	(2, 'phase_seconds', 'publish', 0.008),
-	(2, 'phase_seconds', 'stream', 0.012),
-	(2, 'run_seconds', '', 0.205314),
+	(2, 'phase_seconds', 'count', 0.002),
+	(2, 'run_bucket', '0', 1),
+	(2, 'phase_seconds', 'publish', 0.003),
+	(2, 'phase_seconds', 'stream', 0.003),
+	(2, 'run_seconds', '', 0.047717),
 	(2, 'phase_count', 'stream', 1),
 	(2, 'last', 'estimated_mb', 68),
-	(2, 'last', 'observed_mb', 44.2),
+	(2, 'last', 'observed_mb', 44.1),
 	(2, 'last', 'run', 1);
 INSERT INTO community_memory.migration VALUES
-	(1, '2026-12-25 20:38:17.593867+00'),
-	(2, '2026-12-25 20:38:17.593867+00'),
-	(3, '2026-12-25 20:38:17.593867+00'),
-	(4, '2026-12-25 20:38:17.593867+00'),
-	(5, '2026-12-25 20:38:17.593867+00'),
-	(6, '2026-12-25 20:38:17.593867+00'),
-	(7, '2026-12-25 20:38:17.593867+00'),
-	(8, '2026-12-25 20:38:17.593867+00'),
-	(9, '2026-12-25 20:38:17.593867+00');
+	(1, '2026-12-25 21:25:43.136206+00'),
+	(2, '2026-12-25 21:25:43.136206+00'),
+	(3, '2026-12-25 21:25:43.136206+00'),
+	(4, '2026-12-25 21:25:43.136206+00'),
+	(5, '2026-12-25 21:25:43.136206+00'),
+	(6, '2026-12-25 21:25:43.136206+00'),
+	(7, '2026-12-25 21:25:43.136206+00'),
+	(8, '2026-12-25 21:25:43.136206+00'),
+	(9, '2026-12-25 21:25:43.136206+00');
 INSERT INTO community_memory.mirror VALUES
-	(2, '2026-12-25 20:38:22.821613+00', '\x834af686113d773d2b9a41dcc53667af', 1);
+	(2, '2026-12-25 21:25:44.624537+00', '\x834af686113d773d2b9a41dcc53667af', 1);
 INSERT INTO community_memory.predicate VALUES
 	(1, 1, 'owned by', 'owned by', true),
 	(1, 2, 'works with', 'works with', false),
@@ -979,42 +982,42 @@ INSERT INTO community_memory.profile VALUES
 	(1, 2, 'planner'),
 	(2, 1, 'host');
 INSERT INTO community_memory.relationship VALUES
-	(1, 1, 1, 1, 2, 0, 4, 2, 1, 'active', 'validated_claim', NULL, 'imported', true, NULL, NULL, '2026-12-25 20:38:18.082933+00', NULL, NULL, NULL, '{2}', NULL, NULL, NULL, NULL, NULL, NULL, NULL),
-	(1, 1, 2, 1, 3, 0, 4, 2, 1, 'active', 'validated_claim', NULL, 'imported', true, NULL, NULL, '2026-12-25 20:38:18.082933+00', NULL, NULL, NULL, '{2}', NULL, NULL, NULL, NULL, NULL, NULL, NULL),
-	(1, 1, 3, 1, 4, 0, 4, 2, 1, 'active', 'validated_claim', NULL, 'imported', true, NULL, NULL, '2026-12-25 20:38:18.082933+00', NULL, NULL, NULL, '{2}', NULL, NULL, NULL, NULL, NULL, NULL, NULL),
-	(1, 1, 4, 1, 5, 0, 4, 2, 1, 'active', 'validated_claim', NULL, 'imported', true, NULL, NULL, '2026-12-25 20:38:18.082933+00', NULL, NULL, NULL, '{2}', NULL, NULL, NULL, NULL, NULL, NULL, NULL),
-	(1, 1, 5, 2, 3, 0, 4, 2, 1, 'active', 'validated_claim', NULL, 'imported', true, NULL, NULL, '2026-12-25 20:38:18.082933+00', NULL, NULL, NULL, '{2}', NULL, NULL, NULL, NULL, NULL, NULL, NULL),
-	(1, 1, 6, 2, 4, 0, 4, 2, 1, 'active', 'validated_claim', NULL, 'imported', true, NULL, NULL, '2026-12-25 20:38:18.082933+00', NULL, NULL, NULL, '{2}', NULL, NULL, NULL, NULL, NULL, NULL, NULL),
-	(1, 1, 7, 2, 5, 0, 4, 2, 1, 'active', 'validated_claim', NULL, 'imported', true, NULL, NULL, '2026-12-25 20:38:18.082933+00', NULL, NULL, NULL, '{2}', NULL, NULL, NULL, NULL, NULL, NULL, NULL),
-	(1, 1, 8, 3, 4, 0, 4, 2, 1, 'active', 'validated_claim', NULL, 'imported', true, NULL, NULL, '2026-12-25 20:38:18.082933+00', NULL, NULL, NULL, '{2}', NULL, NULL, NULL, NULL, NULL, NULL, NULL),
-	(1, 1, 9, 3, 5, 0, 4, 2, 1, 'active', 'validated_claim', NULL, 'imported', true, NULL, NULL, '2026-12-25 20:38:18.082933+00', NULL, NULL, NULL, '{2}', NULL, NULL, NULL, NULL, NULL, NULL, NULL),
-	(1, 1, 10, 4, 5, 0, 4, 2, 1, 'active', 'validated_claim', NULL, 'imported', true, NULL, NULL, '2026-12-25 20:38:18.082933+00', NULL, NULL, NULL, '{2}', NULL, NULL, NULL, NULL, NULL, NULL, NULL),
-	(1, 1, 11, 6, 7, 0, 4, 2, 1, 'active', 'validated_claim', NULL, 'imported', true, NULL, NULL, '2026-12-25 20:38:18.082933+00', NULL, NULL, NULL, '{2}', NULL, NULL, NULL, NULL, NULL, NULL, NULL),
-	(1, 1, 12, 6, 8, 0, 4, 2, 1, 'active', 'validated_claim', NULL, 'imported', true, NULL, NULL, '2026-12-25 20:38:18.082933+00', NULL, NULL, NULL, '{2}', NULL, NULL, NULL, NULL, NULL, NULL, NULL),
-	(1, 1, 13, 6, 9, 0, 4, 2, 1, 'active', 'validated_claim', NULL, 'imported', true, NULL, NULL, '2026-12-25 20:38:18.082933+00', NULL, NULL, NULL, '{2}', NULL, NULL, NULL, NULL, NULL, NULL, NULL),
-	(1, 1, 14, 6, 10, 0, 4, 2, 1, 'active', 'validated_claim', NULL, 'imported', true, NULL, NULL, '2026-12-25 20:38:18.082933+00', NULL, NULL, NULL, '{2}', NULL, NULL, NULL, NULL, NULL, NULL, NULL),
-	(1, 1, 15, 7, 8, 0, 4, 2, 1, 'active', 'validated_claim', NULL, 'imported', true, NULL, NULL, '2026-12-25 20:38:18.082933+00', NULL, NULL, NULL, '{2}', NULL, NULL, NULL, NULL, NULL, NULL, NULL),
-	(1, 1, 16, 7, 9, 0, 4, 2, 1, 'active', 'validated_claim', NULL, 'imported', true, NULL, NULL, '2026-12-25 20:38:18.082933+00', NULL, NULL, NULL, '{2}', NULL, NULL, NULL, NULL, NULL, NULL, NULL),
-	(1, 1, 17, 7, 10, 0, 4, 2, 1, 'active', 'validated_claim', NULL, 'imported', true, NULL, NULL, '2026-12-25 20:38:18.082933+00', NULL, NULL, NULL, '{2}', NULL, NULL, NULL, NULL, NULL, NULL, NULL),
-	(1, 1, 18, 8, 9, 0, 4, 2, 1, 'active', 'validated_claim', NULL, 'imported', true, NULL, NULL, '2026-12-25 20:38:18.082933+00', NULL, NULL, NULL, '{2}', NULL, NULL, NULL, NULL, NULL, NULL, NULL),
-	(1, 1, 19, 8, 10, 0, 4, 2, 1, 'active', 'validated_claim', NULL, 'imported', true, NULL, NULL, '2026-12-25 20:38:18.082933+00', NULL, NULL, NULL, '{2}', NULL, NULL, NULL, NULL, NULL, NULL, NULL),
-	(1, 1, 20, 9, 10, 0, 4, 2, 1, 'active', 'validated_claim', NULL, 'imported', true, NULL, NULL, '2026-12-25 20:38:18.082933+00', NULL, NULL, NULL, '{2}', NULL, NULL, NULL, NULL, NULL, NULL, NULL),
-	(1, 2, 24, 12, 11, 0, 5, 4, 1, 'active', 'fact', NULL, 'remembered', true, NULL, NULL, '2026-12-25 20:38:21.702466+00', NULL, NULL, NULL, '{1}', NULL, NULL, NULL, NULL, NULL, NULL, NULL),
-	(1, 2, 26, 12, 14, 5792444330615274886, 5, 4, 1, 'active', 'validated_claim', NULL, 'remembered', false, NULL, NULL, '2026-12-25 20:38:21.702466+00', NULL, NULL, NULL, '{}', NULL, NULL, NULL, NULL, NULL, NULL, NULL),
-	(1, 2, 27, 12, 13, 0, 5, 5, 1, 'active', 'hypothesis', 'hypothesis', 'remembered', true, NULL, NULL, '2026-12-25 20:38:21.702466+00', NULL, NULL, NULL, '{}', NULL, NULL, NULL, NULL, NULL, NULL, NULL),
-	(1, 2, 21, 12, 17, 0, 5, 1, 1, 'active', 'validated_claim', NULL, 'remembered', true, NULL, NULL, '2026-12-25 20:38:21.702466+00', NULL, 1, '{(,)}', '{}', NULL, NULL, NULL, NULL, NULL, NULL, NULL),
-	(1, 2, 29, 12, -8955055082518424344, 0, 6, 3, 1, 'active', 'validated_claim', NULL, 'remembered', true, NULL, NULL, '2026-12-25 20:38:21.925105+00', NULL, NULL, NULL, '{}', NULL, '443', NULL, NULL, NULL, NULL, NULL),
-	(1, 2, 23, 12, -7934348839585312306, 4289133318259515139, 6, 3, 2, 'superseded', 'validated_claim', NULL, 'remembered', true, NULL, '2020-01-01 00:00:00+00', '2026-12-25 20:38:21.702466+00', 29, NULL, NULL, '{}', 'staging', '80', NULL, NULL, NULL, NULL, NULL),
-	(1, 2, 25, 12, 13, 0, 7, 4, 2, 'retracted', 'validated_claim', NULL, 'remembered', true, NULL, NULL, '2026-12-25 20:38:21.702466+00', NULL, NULL, NULL, '{3}', NULL, NULL, NULL, NULL, NULL, NULL, NULL),
-	(1, 2, 30, 12, 16, 0, 8, 4, 1, 'active', 'candidate', 'candidate', 'remembered', true, NULL, NULL, '2026-12-25 20:38:22.087211+00', NULL, NULL, NULL, '{}', NULL, NULL, NULL, NULL, NULL, NULL, NULL),
-	(1, 2, 28, 15, 16, 0, 8, 4, 2, 'superseded', 'candidate', 'candidate', 'remembered', true, NULL, NULL, '2026-12-25 20:38:21.702466+00', 30, NULL, NULL, '{}', NULL, NULL, NULL, NULL, NULL, NULL, NULL),
-	(1, 2, 22, 12, 18, 0, 9, 1, 2, 'active', 'validated_claim', NULL, 'remembered', true, NULL, NULL, '2026-12-25 20:38:21.702466+00', NULL, 1, NULL, '{}', NULL, NULL, NULL, NULL, NULL, NULL, NULL),
-	(2, 1, 1, 1, 2, 0, 1, 1, 1, 'active', 'fact', 'fact', 'mirrored', true, NULL, NULL, '2026-12-25 20:38:22.821613+00', NULL, NULL, NULL, '{}', NULL, NULL, '1', '7', NULL, NULL, NULL);
+	(1, 1, 1, 1, 2, 0, 4, 2, 1, 'active', 'validated_claim', NULL, 'imported', true, NULL, NULL, '2026-12-25 21:25:43.369229+00', NULL, NULL, NULL, '{2}', NULL, NULL, NULL, NULL, NULL, NULL, NULL),
+	(1, 1, 2, 1, 3, 0, 4, 2, 1, 'active', 'validated_claim', NULL, 'imported', true, NULL, NULL, '2026-12-25 21:25:43.369229+00', NULL, NULL, NULL, '{2}', NULL, NULL, NULL, NULL, NULL, NULL, NULL),
+	(1, 1, 3, 1, 4, 0, 4, 2, 1, 'active', 'validated_claim', NULL, 'imported', true, NULL, NULL, '2026-12-25 21:25:43.369229+00', NULL, NULL, NULL, '{2}', NULL, NULL, NULL, NULL, NULL, NULL, NULL),
+	(1, 1, 4, 1, 5, 0, 4, 2, 1, 'active', 'validated_claim', NULL, 'imported', true, NULL, NULL, '2026-12-25 21:25:43.369229+00', NULL, NULL, NULL, '{2}', NULL, NULL, NULL, NULL, NULL, NULL, NULL),
+	(1, 1, 5, 2, 3, 0, 4, 2, 1, 'active', 'validated_claim', NULL, 'imported', true, NULL, NULL, '2026-12-25 21:25:43.369229+00', NULL, NULL, NULL, '{2}', NULL, NULL, NULL, NULL, NULL, NULL, NULL),
+	(1, 1, 6, 2, 4, 0, 4, 2, 1, 'active', 'validated_claim', NULL, 'imported', true, NULL, NULL, '2026-12-25 21:25:43.369229+00', NULL, NULL, NULL, '{2}', NULL, NULL, NULL, NULL, NULL, NULL, NULL),
+	(1, 1, 7, 2, 5, 0, 4, 2, 1, 'active', 'validated_claim', NULL, 'imported', true, NULL, NULL, '2026-12-25 21:25:43.369229+00', NULL, NULL, NULL, '{2}', NULL, NULL, NULL, NULL, NULL, NULL, NULL),
+	(1, 1, 8, 3, 4, 0, 4, 2, 1, 'active', 'validated_claim', NULL, 'imported', true, NULL, NULL, '2026-12-25 21:25:43.369229+00', NULL, NULL, NULL, '{2}', NULL, NULL, NULL, NULL, NULL, NULL, NULL),
+	(1, 1, 9, 3, 5, 0, 4, 2, 1, 'active', 'validated_claim', NULL, 'imported', true, NULL, NULL, '2026-12-25 21:25:43.369229+00', NULL, NULL, NULL, '{2}', NULL, NULL, NULL, NULL, NULL, NULL, NULL),
+	(1, 1, 10, 4, 5, 0, 4, 2, 1, 'active', 'validated_claim', NULL, 'imported', true, NULL, NULL, '2026-12-25 21:25:43.369229+00', NULL, NULL, NULL, '{2}', NULL, NULL, NULL, NULL, NULL, NULL, NULL),
+	(1, 1, 11, 6, 7, 0, 4, 2, 1, 'active', 'validated_claim', NULL, 'imported', true, NULL, NULL, '2026-12-25 21:25:43.369229+00', NULL, NULL, NULL, '{2}', NULL, NULL, NULL, NULL, NULL, NULL, NULL),
+	(1, 1, 12, 6, 8, 0, 4, 2, 1, 'active', 'validated_claim', NULL, 'imported', true, NULL, NULL, '2026-12-25 21:25:43.369229+00', NULL, NULL, NULL, '{2}', NULL, NULL, NULL, NULL, NULL, NULL, NULL),
+	(1, 1, 13, 6, 9, 0, 4, 2, 1, 'active', 'validated_claim', NULL, 'imported', true, NULL, NULL, '2026-12-25 21:25:43.369229+00', NULL, NULL, NULL, '{2}', NULL, NULL, NULL, NULL, NULL, NULL, NULL),
+	(1, 1, 14, 6, 10, 0, 4, 2, 1, 'active', 'validated_claim', NULL, 'imported', true, NULL, NULL, '2026-12-25 21:25:43.369229+00', NULL, NULL, NULL, '{2}', NULL, NULL, NULL, NULL, NULL, NULL, NULL),
+	(1, 1, 15, 7, 8, 0, 4, 2, 1, 'active', 'validated_claim', NULL, 'imported', true, NULL, NULL, '2026-12-25 21:25:43.369229+00', NULL, NULL, NULL, '{2}', NULL, NULL, NULL, NULL, NULL, NULL, NULL),
+	(1, 1, 16, 7, 9, 0, 4, 2, 1, 'active', 'validated_claim', NULL, 'imported', true, NULL, NULL, '2026-12-25 21:25:43.369229+00', NULL, NULL, NULL, '{2}', NULL, NULL, NULL, NULL, NULL, NULL, NULL),
+	(1, 1, 17, 7, 10, 0, 4, 2, 1, 'active', 'validated_claim', NULL, 'imported', true, NULL, NULL, '2026-12-25 21:25:43.369229+00', NULL, NULL, NULL, '{2}', NULL, NULL, NULL, NULL, NULL, NULL, NULL),
+	(1, 1, 18, 8, 9, 0, 4, 2, 1, 'active', 'validated_claim', NULL, 'imported', true, NULL, NULL, '2026-12-25 21:25:43.369229+00', NULL, NULL, NULL, '{2}', NULL, NULL, NULL, NULL, NULL, NULL, NULL),
+	(1, 1, 19, 8, 10, 0, 4, 2, 1, 'active', 'validated_claim', NULL, 'imported', true, NULL, NULL, '2026-12-25 21:25:43.369229+00', NULL, NULL, NULL, '{2}', NULL, NULL, NULL, NULL, NULL, NULL, NULL),
+	(1, 1, 20, 9, 10, 0, 4, 2, 1, 'active', 'validated_claim', NULL, 'imported', true, NULL, NULL, '2026-12-25 21:25:43.369229+00', NULL, NULL, NULL, '{2}', NULL, NULL, NULL, NULL, NULL, NULL, NULL),
+	(1, 2, 24, 12, 11, 0, 5, 4, 1, 'active', 'fact', NULL, 'remembered', true, NULL, NULL, '2026-12-25 21:25:44.3383+00', NULL, NULL, NULL, '{1}', NULL, NULL, NULL, NULL, NULL, NULL, NULL),
+	(1, 2, 26, 12, 14, 5792444330615274886, 5, 4, 1, 'active', 'validated_claim', NULL, 'remembered', false, NULL, NULL, '2026-12-25 21:25:44.3383+00', NULL, NULL, NULL, '{}', NULL, NULL, NULL, NULL, NULL, NULL, NULL),
+	(1, 2, 27, 12, 13, 0, 5, 5, 1, 'active', 'hypothesis', 'hypothesis', 'remembered', true, NULL, NULL, '2026-12-25 21:25:44.3383+00', NULL, NULL, NULL, '{}', NULL, NULL, NULL, NULL, NULL, NULL, NULL),
+	(1, 2, 21, 12, 17, 0, 5, 1, 1, 'active', 'validated_claim', NULL, 'remembered', true, NULL, NULL, '2026-12-25 21:25:44.3383+00', NULL, 1, '{(,)}', '{}', NULL, NULL, NULL, NULL, NULL, NULL, NULL),
+	(1, 2, 29, 12, -8955055082518424344, 0, 6, 3, 1, 'active', 'validated_claim', NULL, 'remembered', true, NULL, NULL, '2026-12-25 21:25:44.380545+00', NULL, NULL, NULL, '{}', NULL, '443', NULL, NULL, NULL, NULL, NULL),
+	(1, 2, 23, 12, -7934348839585312306, 4289133318259515139, 6, 3, 2, 'superseded', 'validated_claim', NULL, 'remembered', true, NULL, '2020-01-01 00:00:00+00', '2026-12-25 21:25:44.3383+00', 29, NULL, NULL, '{}', 'staging', '80', NULL, NULL, NULL, NULL, NULL),
+	(1, 2, 25, 12, 13, 0, 7, 4, 2, 'retracted', 'validated_claim', NULL, 'remembered', true, NULL, NULL, '2026-12-25 21:25:44.3383+00', NULL, NULL, NULL, '{3}', NULL, NULL, NULL, NULL, NULL, NULL, NULL),
+	(1, 2, 30, 12, 16, 0, 8, 4, 1, 'active', 'candidate', 'candidate', 'remembered', true, NULL, NULL, '2026-12-25 21:25:44.417274+00', NULL, NULL, NULL, '{}', NULL, NULL, NULL, NULL, NULL, NULL, NULL),
+	(1, 2, 28, 15, 16, 0, 8, 4, 2, 'superseded', 'candidate', 'candidate', 'remembered', true, NULL, NULL, '2026-12-25 21:25:44.3383+00', 30, NULL, NULL, '{}', NULL, NULL, NULL, NULL, NULL, NULL, NULL),
+	(1, 2, 22, 12, 18, 0, 9, 1, 2, 'active', 'validated_claim', NULL, 'remembered', true, NULL, NULL, '2026-12-25 21:25:44.3383+00', NULL, 1, NULL, '{}', NULL, NULL, NULL, NULL, NULL, NULL, NULL),
+	(2, 1, 1, 1, 2, 0, 1, 1, 1, 'active', 'fact', 'fact', 'mirrored', true, NULL, NULL, '2026-12-25 21:25:44.624537+00', NULL, NULL, NULL, '{}', NULL, NULL, '1', '7', NULL, NULL, NULL);
 INSERT INTO community_memory.run VALUES
-	(1, 2, 'c8e94c63-7a03-4604-ada3-0ffd4c697984', 'valid_at', DEFAULT, 'completed', 'An analysis of another time builds on no other run.', 'full', NULL, 1, 32, '2019-01-01 00:00:00+00', NULL, '{"name": "hierarchical-leiden", "seed": 0, "effort": {"split": {"trials": 1, "iterations": 1}, "large_graph": {"trials": 1, "iterations": 2}, "small_graph": {"trials": 3, "iterations": 3}, "large_graph_edges": 200000}, "weight": "distinct sources, up to max_edge_weight", "library": "graspologic-native 1.3.1", "seeding": "every Leiden call starts from the seed", "version": "1", "directed": false, "objective": "modularity", "node_order": "folded name, then key", "randomness": 0.001, "resolution": 1.0, "member_order": "falling weighted degree, then node order", "max_memory_mb": 4096, "community_order": "level, falling size, then first member", "max_edge_weight": 3, "timeout_seconds": 900, "max_community_size": 20, "min_community_size": 2}', '44d33d041275b57565087b080d0f4dccb21fcc753b963d27ff1d4fff4162a9d4', 13, 22, 22, 3, 0.5785123966942148, 0, 0, 0, 0.5785123966942148, 0, 5, '{"edges": 22, "nodes": 13, "inputs": 22, "max_edges": 10000000, "max_nodes": 2000000, "memory_mb": 68.0, "max_memory_mb": 4096, "timeout_seconds": 900, "stream_timeout_seconds": 300}', 44, '{"count": 0.009, "stage": 0.038, "stream": 0.022, "cluster": 0.062, "publish": 0.015, "summarise": 0.016}', NULL, true, false, '2026-12-25 20:38:22.250633+00', '2026-12-25 20:38:22.421414+00'),
-	(1, 1, 'b5e274a9-72da-4017-8e17-57ee2b8077d1', 'publish', DEFAULT, 'completed', 'This is the team''s first result.', 'full', NULL, 1, 20, '2026-12-25 20:38:19.076401+00', NULL, '{"name": "hierarchical-leiden", "seed": 0, "effort": {"split": {"trials": 1, "iterations": 1}, "large_graph": {"trials": 1, "iterations": 2}, "small_graph": {"trials": 3, "iterations": 3}, "large_graph_edges": 200000}, "weight": "distinct sources, up to max_edge_weight", "library": "graspologic-native 1.3.1", "seeding": "every Leiden call starts from the seed", "version": "1", "directed": false, "objective": "modularity", "node_order": "folded name, then key", "randomness": 0.001, "resolution": 1.0, "member_order": "falling weighted degree, then node order", "max_memory_mb": 4096, "community_order": "level, falling size, then first member", "max_edge_weight": 3, "timeout_seconds": 900, "max_community_size": 20, "min_community_size": 2}', '44d33d041275b57565087b080d0f4dccb21fcc753b963d27ff1d4fff4162a9d4', 10, 20, 20, 2, 0.5, 0, 0, 0, 0.5, 0, 2, '{"edges": 20, "nodes": 10, "inputs": 20, "max_edges": 10000000, "max_nodes": 2000000, "memory_mb": 68.0, "max_memory_mb": 4096, "timeout_seconds": 900, "stream_timeout_seconds": 300}', 44, '{"count": 0.02, "stage": 0.065, "stream": 0.058, "cluster": 2.376, "publish": 0.012, "summarise": 0.039}', '{"calls": 0, "cached": 0, "tokens": 0, "pending": 0, "stopped": null, "written": 0, "failures": {}, "generator": {"kind": "deterministic", "version": 1}, "resume_after_seconds": 0}', true, false, '2026-12-25 20:38:19.051065+00', '2026-12-25 20:38:21.645919+00'),
-	(2, 1, '76b05590-86b5-419a-9657-801a54a9e365', 'publish', DEFAULT, 'completed', 'This is the team''s first result.', 'full', NULL, 1, 1, '2026-12-25 20:38:22.979967+00', NULL, '{"name": "hierarchical-leiden", "seed": 0, "effort": {"split": {"trials": 1, "iterations": 1}, "large_graph": {"trials": 1, "iterations": 2}, "small_graph": {"trials": 3, "iterations": 3}, "large_graph_edges": 200000}, "weight": "distinct sources, up to max_edge_weight", "library": "graspologic-native 1.3.1", "seeding": "every Leiden call starts from the seed", "version": "1", "directed": false, "objective": "modularity", "node_order": "folded name, then key", "randomness": 0.001, "resolution": 1.0, "member_order": "falling weighted degree, then node order", "max_memory_mb": 4096, "community_order": "level, falling size, then first member", "max_edge_weight": 3, "timeout_seconds": 900, "max_community_size": 50, "min_community_size": 2}', '4bfcdcafb0fe6854897a5db84ca313cf568dafed2ef1865b22792fc8aa875ca0', 2, 1, 1, 1, 0, 0, 0, 0, 0, 0, 1, '{"edges": 1, "nodes": 2, "inputs": 1, "max_edges": 10000000, "max_nodes": 2000000, "memory_mb": 68.0, "max_memory_mb": 4096, "timeout_seconds": 900, "stream_timeout_seconds": 300}', 44.2, '{"count": 0.003, "stage": 0.037, "stream": 0.012, "cluster": 0.1, "publish": 0.008, "summarise": 0.024}', '{"calls": 0, "cached": 0, "tokens": 0, "pending": 0, "stopped": null, "written": 0, "failures": {}, "generator": {"kind": "deterministic", "version": 1}, "resume_after_seconds": 0}', true, false, '2026-12-25 20:38:22.958046+00', '2026-12-25 20:38:23.16336+00'),
-	(1, 3, '1b93f9cd-be9a-4f18-a845-a3104cdd636b', 'publish', DEFAULT, 'completed', NULL, 'refresh', 1, 1, 32, '2026-12-25 20:38:22.485727+00', NULL, '{"name": "hierarchical-leiden", "seed": 0, "effort": {"split": {"trials": 1, "iterations": 1}, "large_graph": {"trials": 1, "iterations": 2}, "small_graph": {"trials": 3, "iterations": 3}, "large_graph_edges": 200000}, "weight": "distinct sources, up to max_edge_weight", "library": "graspologic-native 1.3.1", "seeding": "every Leiden call starts from the seed", "version": "1", "directed": false, "objective": "modularity", "node_order": "folded name, then key", "randomness": 0.001, "resolution": 1.0, "member_order": "falling weighted degree, then node order", "max_memory_mb": 4096, "community_order": "level, falling size, then first member", "max_edge_weight": 3, "timeout_seconds": 900, "max_community_size": 20, "min_community_size": 2}', '44d33d041275b57565087b080d0f4dccb21fcc753b963d27ff1d4fff4162a9d4', 13, 22, 22, 3, 0.5785123966942148, 0, 0, 0, 0.5, 5, 6, '{"edges": 22, "nodes": 13, "inputs": 22, "max_edges": 10000000, "max_nodes": 2000000, "memory_mb": 68.0, "max_memory_mb": 4096, "timeout_seconds": 900, "stream_timeout_seconds": 300}', 43.7, '{"count": 0.011, "stage": 0.043, "stream": 0.012, "cluster": 0.157, "publish": 0.007, "summarise": 0.027}', '{"calls": 0, "cached": 0, "tokens": 0, "pending": 0, "stopped": null, "written": 0, "failures": {}, "generator": {"kind": "deterministic", "version": 1}, "resume_after_seconds": 0}', true, false, '2026-12-25 20:38:22.462588+00', '2026-12-25 20:38:22.740528+00');
+	(1, 2, '3545dee1-4235-4a40-85bb-903cf28afb88', 'valid_at', DEFAULT, 'completed', 'An analysis of another time builds on no other run.', 'full', NULL, 1, 32, '2019-01-01 00:00:00+00', NULL, '{"name": "hierarchical-leiden", "seed": 0, "effort": {"split": {"trials": 1, "iterations": 1}, "large_graph": {"trials": 1, "iterations": 2}, "small_graph": {"trials": 3, "iterations": 3}, "large_graph_edges": 200000}, "weight": "distinct sources, up to max_edge_weight", "library": "graspologic-native 1.3.1", "seeding": "every Leiden call starts from the seed", "version": "1", "directed": false, "objective": "modularity", "node_order": "folded name, then key", "randomness": 0.001, "resolution": 1.0, "member_order": "falling weighted degree, then node order", "max_memory_mb": 4096, "community_order": "level, falling size, then first member", "max_edge_weight": 3, "timeout_seconds": 900, "max_community_size": 20, "min_community_size": 2}', '44d33d041275b57565087b080d0f4dccb21fcc753b963d27ff1d4fff4162a9d4', 13, 22, 22, 3, 0.5785123966942148, 0, 0, 0, 0.5785123966942148, 0, 5, '{"edges": 22, "nodes": 13, "inputs": 22, "max_edges": 10000000, "max_nodes": 2000000, "memory_mb": 68.0, "max_memory_mb": 4096, "timeout_seconds": 900, "stream_timeout_seconds": 300}', 44.1, '{"count": 0.002, "stage": 0.007, "stream": 0.004, "cluster": 0.028, "publish": 0.002, "summarise": 0.006}', NULL, true, false, '2026-12-25 21:25:44.477815+00', '2026-12-25 21:25:44.531649+00'),
+	(1, 1, 'e4e64bb2-78f9-444b-95da-402ae102b3b7', 'publish', DEFAULT, 'completed', 'This is the team''s first result.', 'full', NULL, 1, 20, '2026-12-25 21:25:43.747741+00', NULL, '{"name": "hierarchical-leiden", "seed": 0, "effort": {"split": {"trials": 1, "iterations": 1}, "large_graph": {"trials": 1, "iterations": 2}, "small_graph": {"trials": 3, "iterations": 3}, "large_graph_edges": 200000}, "weight": "distinct sources, up to max_edge_weight", "library": "graspologic-native 1.3.1", "seeding": "every Leiden call starts from the seed", "version": "1", "directed": false, "objective": "modularity", "node_order": "folded name, then key", "randomness": 0.001, "resolution": 1.0, "member_order": "falling weighted degree, then node order", "max_memory_mb": 4096, "community_order": "level, falling size, then first member", "max_edge_weight": 3, "timeout_seconds": 900, "max_community_size": 20, "min_community_size": 2}', '44d33d041275b57565087b080d0f4dccb21fcc753b963d27ff1d4fff4162a9d4', 10, 20, 20, 2, 0.5, 0, 0, 0, 0.5, 0, 2, '{"edges": 20, "nodes": 10, "inputs": 20, "max_edges": 10000000, "max_nodes": 2000000, "memory_mb": 68.0, "max_memory_mb": 4096, "timeout_seconds": 900, "stream_timeout_seconds": 300}', 44.1, '{"count": 0.005, "stage": 0.01, "stream": 0.013, "cluster": 0.539, "publish": 0.003, "summarise": 0.009}', '{"calls": 0, "cached": 0, "tokens": 0, "pending": 0, "stopped": null, "written": 0, "failures": {}, "generator": {"kind": "deterministic", "version": 1}, "resume_after_seconds": 0}', true, false, '2026-12-25 21:25:43.736769+00', '2026-12-25 21:25:44.325286+00'),
+	(2, 1, '47a3a898-7d4d-4ca6-9fe2-b0838042558f', 'publish', DEFAULT, 'completed', 'This is the team''s first result.', 'full', NULL, 1, 1, '2026-12-25 21:25:44.657654+00', NULL, '{"name": "hierarchical-leiden", "seed": 0, "effort": {"split": {"trials": 1, "iterations": 1}, "large_graph": {"trials": 1, "iterations": 2}, "small_graph": {"trials": 3, "iterations": 3}, "large_graph_edges": 200000}, "weight": "distinct sources, up to max_edge_weight", "library": "graspologic-native 1.3.1", "seeding": "every Leiden call starts from the seed", "version": "1", "directed": false, "objective": "modularity", "node_order": "folded name, then key", "randomness": 0.001, "resolution": 1.0, "member_order": "falling weighted degree, then node order", "max_memory_mb": 4096, "community_order": "level, falling size, then first member", "max_edge_weight": 3, "timeout_seconds": 900, "max_community_size": 50, "min_community_size": 2}', '4bfcdcafb0fe6854897a5db84ca313cf568dafed2ef1865b22792fc8aa875ca0', 2, 1, 1, 1, 0, 0, 0, 0, 0, 0, 1, '{"edges": 1, "nodes": 2, "inputs": 1, "max_edges": 10000000, "max_nodes": 2000000, "memory_mb": 68.0, "max_memory_mb": 4096, "timeout_seconds": 900, "stream_timeout_seconds": 300}', 44.1, '{"count": 0.002, "stage": 0.006, "stream": 0.003, "cluster": 0.023, "publish": 0.003, "summarise": 0.006}', '{"calls": 0, "cached": 0, "tokens": 0, "pending": 0, "stopped": null, "written": 0, "failures": {}, "generator": {"kind": "deterministic", "version": 1}, "resume_after_seconds": 0}', true, false, '2026-12-25 21:25:44.652811+00', '2026-12-25 21:25:44.700528+00'),
+	(1, 3, '98439ad2-d66b-46a3-bf04-7244703ffe3e', 'publish', DEFAULT, 'completed', NULL, 'refresh', 1, 1, 32, '2026-12-25 21:25:44.547384+00', NULL, '{"name": "hierarchical-leiden", "seed": 0, "effort": {"split": {"trials": 1, "iterations": 1}, "large_graph": {"trials": 1, "iterations": 2}, "small_graph": {"trials": 3, "iterations": 3}, "large_graph_edges": 200000}, "weight": "distinct sources, up to max_edge_weight", "library": "graspologic-native 1.3.1", "seeding": "every Leiden call starts from the seed", "version": "1", "directed": false, "objective": "modularity", "node_order": "folded name, then key", "randomness": 0.001, "resolution": 1.0, "member_order": "falling weighted degree, then node order", "max_memory_mb": 4096, "community_order": "level, falling size, then first member", "max_edge_weight": 3, "timeout_seconds": 900, "max_community_size": 20, "min_community_size": 2}', '44d33d041275b57565087b080d0f4dccb21fcc753b963d27ff1d4fff4162a9d4', 13, 22, 22, 3, 0.5785123966942148, 0, 0, 0, 0.5, 5, 6, '{"edges": 22, "nodes": 13, "inputs": 22, "max_edges": 10000000, "max_nodes": 2000000, "memory_mb": 68.0, "max_memory_mb": 4096, "timeout_seconds": 900, "stream_timeout_seconds": 300}', 43.8, '{"count": 0.005, "stage": 0.007, "stream": 0.007, "cluster": 0.026, "publish": 0.003, "summarise": 0.011}', '{"calls": 0, "cached": 0, "tokens": 0, "pending": 0, "stopped": null, "written": 0, "failures": {}, "generator": {"kind": "deterministic", "version": 1}, "resume_after_seconds": 0}', true, false, '2026-12-25 21:25:44.542543+00', '2026-12-25 21:25:44.604886+00');
 INSERT INTO community_memory.run_omission VALUES
 	(1, 1, 21, -2, -1, true),
 	(1, 1, 21, 3, NULL, true);
@@ -1023,8 +1026,8 @@ INSERT INTO community_memory.source VALUES
 	(1, 2, 'wiki', 'wiki', false),
 	(1, 3, 'chat', 'chat', false);
 INSERT INTO community_memory.team VALUES
-	(1, 'Équipe', 'jk32y7hh', '{"max_community_size": 20}', 32, 3, false, 18, 30, 3, 1, 9, '2026-12-25 20:38:17.894844+00'),
-	(2, 'mirror', '54mxvjtn', '{}', 1, 1, false, 2, 1, 0, 0, 1, '2026-12-25 20:38:22.815273+00');
+	(1, 'Équipe', 'vb0k6t25', '{"max_community_size": 20}', 32, 3, false, 18, 30, 3, 1, 9, '2026-12-25 21:25:43.285316+00'),
+	(2, 'mirror', 'k4nbp9rm', '{}', 1, 1, false, 2, 1, 0, 0, 1, '2026-12-25 21:25:44.622072+00');
 INSERT INTO community_memory.term VALUES
 	(1, 'p', 1, 1, 'own'),
 	(1, 'e', 1, 1, 'a0'),
