@@ -3,13 +3,21 @@
 import os
 import random
 from contextlib import suppress
-from datetime import UTC, datetime, timedelta
 
 import pytest
 
 import community_memory as cm
 from community_memory.detection import refresh
-from tests.support.runs import all_rows, assert_exact, at_phase, caves, completed, load, rows_of
+from tests.support.runs import (
+    Clock,
+    all_rows,
+    assert_exact,
+    at_phase,
+    caves,
+    completed,
+    load,
+    rows_of,
+)
 
 # The state is a real database, which Hypothesis could shrink only by replaying it for minutes.
 SEEDS = range(int(os.environ.get("HISTORY_SEEDS", "4")))
@@ -17,8 +25,8 @@ STEPS = 10
 
 
 class History:
-    def __init__(self, team, seed):
-        self.team, self.random = team, random.Random(seed)
+    def __init__(self, team, clock, seed):
+        self.team, self.clock, self.random = team, clock, random.Random(seed)
         self.published, self.contents, self.names = {}, {}, 0
         least = self.random.choice([1, 2, 2, 3])
         cm.update_settings(team, min_community_size=least, max_community_size=5, runs_kept=4)
@@ -28,13 +36,17 @@ class History:
 
     def pick(self, query, prefix):
         with self.team.transaction() as tx:
-            return self.team.ids.format(prefix, self.random.choice(tx.column(query)))
+            return self.team.ids.format(
+                prefix, self.random.choice(tx.column(query, now=self.clock.now))
+            )
 
     def entity(self):
         return self.pick("SELECT entity_id FROM entity WHERE alias_of IS NULL ORDER BY 1", "ent")
 
     def relationship(self):
-        return self.pick("SELECT relationship_id FROM eligible(%(team)s, now()) ORDER BY 1", "rel")
+        return self.pick(
+            "SELECT relationship_id FROM eligible(%(team)s, %(now)s) ORDER BY 1", "rel"
+        )
 
     def name(self):
         self.names += 1
@@ -55,7 +67,8 @@ class History:
             self.state(self.random.choice([known.predicate, "likes"]), **ends, **fields)
 
     def write(self):
-        team, soon = self.team, datetime.now(UTC) + timedelta(seconds=self.random.random())
+        # Whole hours, so that a run sometimes reads the team exactly at a boundary.
+        team, soon = self.team, self.clock.after(self.random.randint(1, 3))
         writes = [
             (4, self.state),
             (4, lambda: self.state(object=self.name())),
@@ -68,7 +81,7 @@ class History:
             (1, lambda: self.state(value="a literal")),
             (1, lambda: self.state(valid_from=soon)),
             (1, lambda: self.state(valid_to=soon)),
-            (1, lambda: self.repeat(valid_to=soon + timedelta(days=self.random.randrange(1, 9)))),
+            (1, lambda: self.repeat(valid_to=self.clock.after(self.random.randint(1, 30)))),
             (1, lambda: cm.rename_entity(team, self.entity(), self.name())),
             (1, lambda: cm.merge_entities(team, [self.entity()], into=self.entity())),
         ]
@@ -76,6 +89,7 @@ class History:
         for action in self.random.choices(actions, weights, k=self.random.randint(1, 4)):
             with suppress(cm.BadInput):  # Such as merging an entity into itself.
                 action()
+        self.clock.advance(1)
 
     def run(self):
         interruptions = at_phase("publish", self.write, self.random.choice([0, 0, 1, 3]))
@@ -119,7 +133,7 @@ def test_every_run_of_any_history_is_exact_and_stays_as_published(team, seed, mo
         # Read as little of this small graph as a refresh would of a large one.
         monkeypatch.setattr(refresh, "WHOLE_GRAPH_SHARE", 1)
         monkeypatch.setattr("community_memory.detection.region._HUB_SCORE", 2)
-    history = History(team, seed)
+    history = History(team, Clock(monkeypatch), seed)
     modes = []
     for _ in range(STEPS):
         modes.append(history.run().mode)

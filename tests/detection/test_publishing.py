@@ -27,6 +27,7 @@ from tests.support.runs import (
 def published(team, monkeypatch):
     """A current run, and changes that make the next one both end rows and add them."""
     monkeypatch.setattr(attempts, "LOCK_SECONDS", 60)  # However busy the machine is.
+    monkeypatch.setattr(attempts, "LOCKED_CHANGES", 100_000)
     first, *_ = link(team, *caves(4))
     run = completed(team)
     cm.retract(team, first.relationship_id)

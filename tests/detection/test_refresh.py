@@ -1,12 +1,11 @@
 """Which kind of run is chosen, what it leaves alone, and how groups keep their identity."""
 
-from datetime import UTC, datetime, timedelta
-
 import pytest
 
 import community_memory as cm
 from community_memory.detection import refresh
 from tests.support.runs import (
+    Clock,
     all_rows,
     assert_exact,
     at_phase,
@@ -17,7 +16,6 @@ from tests.support.runs import (
     link,
     load,
 )
-from tests.support.waiting import wait_until
 
 
 @pytest.fixture(params=["whole graph", "region"])
@@ -93,17 +91,15 @@ def test_a_rename_rewrites_the_summary_and_keeps_the_community(team, base):
     assert "A new name" in after.summary and "c0-0" not in after.title + after.summary
 
 
-def test_the_clock_passing_a_boundary_is_a_change(team, base):
-    boundary = datetime.now(UTC) + timedelta(seconds=1)
+def test_the_clock_passing_a_boundary_is_a_change(team, base, monkeypatch):
+    clock = Clock(monkeypatch, base.valid_at)
+    boundary = clock.after(1)
     link(team, ("c0-0", "leaver"), valid_to=boundary)
     link(team, ("c0-0", "joiner"), valid_from=boundary)
 
-    def pass_boundary():
-        wait_until(lambda: datetime.now(UTC) > boundary)
+    run = completed(team, on_phase=at_phase("publish", lambda: clock.advance(1)))
 
-    run = completed(team, on_phase=at_phase("publish", pass_boundary))
-
-    assert run.mode == "refresh"
+    assert (run.mode, run.attempts, run.valid_at) == ("refresh", 2, boundary)
     assert set().union(*groups(team)) & {"leaver", "joiner"} == {"joiner"}
     assert_exact(team, run)
 

@@ -1,13 +1,32 @@
 """Small graphs to run on, and a slow check of everything that a run stored."""
 
 from collections import Counter, defaultdict
+from datetime import UTC, datetime, timedelta
 from itertools import combinations
 
 import networkx as nx
 import pytest
 
 import community_memory as cm
+from community_memory.detection import snapshot
 from community_memory.detection.tables import TABLES
+
+
+class Clock:
+    """The time at which runs read a team. It moves only when a test moves it."""
+
+    def __init__(self, monkeypatch, now=datetime(2020, 1, 1, tzinfo=UTC)):
+        self.now = now
+        self._monkeypatch, self._statement = monkeypatch, snapshot.SQL["moment"]
+        self.advance(0)
+
+    def after(self, hours):
+        return self.now + timedelta(hours=hours)
+
+    def advance(self, hours):
+        self.now = self.after(hours)
+        stopped = self._statement.replace("clock_timestamp()", f"timestamptz '{self.now}'")
+        self._monkeypatch.setitem(snapshot.SQL, "moment", stopped)
 
 
 def link(team, *pairs, profile="default", **fields):
