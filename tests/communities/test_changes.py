@@ -108,6 +108,20 @@ def test_compare_names_what_a_trial_changed(team):
         cm.list_changes(team, since=trial.run_id)
 
 
+def test_changes_start_from_a_kept_run_once_the_usual_one_is_pruned(team):
+    cm.update_settings(team, runs_kept=2)
+    link(team, *caves(3))
+    first = completed(team)
+    link(team, ("x", "y"))
+    second = completed(team)
+    assert cm.list_changes(team).since_run_id == first.run_id
+
+    completed(team)
+
+    changes = cm.list_changes(team)
+    assert (changes.since_run_id, changes.communities) == (second.run_id, ())
+
+
 def test_runs_with_nothing_in_them_can_be_compared(team, other_team, cli):
     with pytest.raises(cm.NotFound, match="no communities yet"):
         cm.list_changes(team)

@@ -69,8 +69,9 @@ class LineageStep:
 def list_changes(team: Team, *, since: str | None = None, limit: int | None = 100) -> Changes:
     """How the current communities differ from those of an earlier published run.
 
-    By default that is the run before the last one that clustered. ``limit`` bounds each list, and
-    not the counts. Beginnings and ends come first, and then the best connected entities.
+    By default that is the run before the last one that clustered, or the next that is still kept.
+    ``limit`` bounds each list, and not the counts. Beginnings and ends come first, and then the
+    best connected entities.
     """
     check_bounds(limit=limit)
     with team.transaction(snapshot=True) as tx:

@@ -1,11 +1,15 @@
 -- name: current_and_previous
 WITH published AS (
-    SELECT run_id, mode FROM run
+    SELECT run_id, mode, pruned FROM run
     WHERE team_id = %(team)s AND purpose = 'publish' AND status = 'completed'
 )
 SELECT current_run_id, (
-    SELECT max(run_id) FROM published
-    WHERE run_id < (SELECT max(run_id) FROM published WHERE mode IN ('full', 'refresh'))
+    -- If that run has been pruned, the next that is kept. The current run always is.
+    SELECT min(run_id) FROM published
+    WHERE NOT pruned AND run_id >= (
+        SELECT max(run_id) FROM published
+        WHERE run_id < (SELECT max(run_id) FROM published WHERE mode IN ('full', 'refresh'))
+    )
 ) AS previous_run_id
 FROM team WHERE team_id = %(team)s;
 
