@@ -21,6 +21,7 @@ from community_memory.detection.snapshot import (
     places,
     read_citations_near,
     read_name_order,
+    read_renamed,
 )
 from community_memory.detection.stored import Stored
 from community_memory.detection.tables import MEMBERS, NO_LINEAGE, SOURCES
@@ -96,7 +97,7 @@ def read_changes(tx: Transaction, then: Moment, now: Moment) -> Changes:
     )
     return Changes(
         relationships=rows[(rows["object_id"] > 0) & (rows["subject_id"] != rows["object_id"])],
-        renamed=np.array(tx.column(SQL["changed_entities"], **since), np.int64),
+        renamed=read_renamed(tx, then.source_change_sequence),
         purged=bool(tx.value(SQL["purged"], **since)),
     )
 
