@@ -6,10 +6,11 @@ import pytest
 import community_memory as cm
 
 
-def test_any_error_on_a_lost_connection_is_an_outage(team):
-    with pytest.raises(ValueError, match="ours"), team.transaction():
-        raise ValueError("ours")
+@pytest.mark.parametrize("kind", [ValueError, psycopg.ProgrammingError])
+def test_any_error_on_a_lost_connection_is_an_outage(team, kind):
+    with pytest.raises(kind, match="ours"), team.transaction():
+        raise kind("ours")
     with pytest.raises(cm.Unavailable, match="connection was lost"), team.transaction() as tx:
         with suppress(psycopg.OperationalError):
             tx.run("SELECT pg_terminate_backend(pg_backend_pid())")
-        raise ValueError("as psycopg does in a COPY")
+        raise kind("as psycopg does in a COPY")

@@ -38,7 +38,7 @@ _OUTAGES = (
     psycopg.errors.IdleInTransactionSessionTimeout,
     psycopg.errors.ReadOnlySqlTransaction,
 )
-_EXPLAINED = psycopg.Error, CommunityMemoryError
+_EXPLAINED = (*_OUTAGES, CommunityMemoryError)
 
 
 class Database:
@@ -91,7 +91,7 @@ class Database:
             try:
                 yield connection
             except Exception as error:
-                # If the server dies during a COPY, psycopg raises a bare ValueError.
+                # If the server dies during a COPY, psycopg raises ValueError or ProgrammingError.
                 if connection.broken and not isinstance(error, _EXPLAINED):
                     raise psycopg.OperationalError("the connection was lost") from error
                 raise
