@@ -56,6 +56,15 @@ def test_a_takeover_rolls_back_the_old_holders_open_transaction(team):
     assert execute(team, "SELECT last_write FROM team") == [(0,)]
 
 
+def test_a_takeover_ends_the_old_holders_open_snapshot(team):
+    old = acquire(team)
+    with pytest.raises(cm.Unavailable), team.transaction(snapshot=True) as tx:
+        old.tie(tx)
+        expire(team)
+        wait_until(lambda: acquire(team))
+        tx.run("SELECT pg_sleep(30)")
+
+
 def test_the_server_frees_a_frozen_holders_lock_for_writers(team, monkeypatch):
     monkeypatch.setenv("COMMUNITY_MEMORY_DEFAULT_LEASE_SECONDS", "1")
     lease = acquire(team)

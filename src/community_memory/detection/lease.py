@@ -74,6 +74,13 @@ class Lease:
             self._lost.set()
             raise LeaseLost
 
+    def tie(self, tx: Transaction) -> None:
+        """Have a transaction that only reads, and may idle for long, end if the lease is revoked.
+
+        Left open by a frozen holder, it would hold up vacuum and any migration.
+        """
+        tx.set_local(application_name=_session_name(self.holder))
+
     def cancelled(self) -> bool:
         return self._lost.is_set() or self._stop.is_set()
 
