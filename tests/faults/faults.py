@@ -99,8 +99,7 @@ class LoseRedis(Fault):
         fleet.redis.kill()
 
     def follow_up(self, fleet, worker, begun):
-        ended = len(worker.events("run.ended"))
-        fleet.wait_until(lambda: len(worker.events("run.ended")) > ended)
+        fleet.check_recovery()
         fleet.redis.start()
 
 

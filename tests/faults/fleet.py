@@ -15,6 +15,10 @@ from tests.support.workers import WorkerProcess
 TEAMS = 2
 LEASE_SECONDS = 2
 SETTINGS = {"window_seconds": 1, "min_changes": 1, "runs_kept": 3, "lease_seconds": LEASE_SECONDS}
+# Each is a mean. Any shorter, and on a busy machine the test's own load starves the workers.
+WRITE_PAUSE_SECONDS = 0.3
+READ_PAUSE_SECONDS = 0.25
+_CHECK_PAUSE_SECONDS = 0.1
 
 LITTER = """
     SELECT (SELECT count(*) FROM run WHERE status = 'running') + count(*)
@@ -52,10 +56,11 @@ class Fleet:
         self._everyone = []
         # One through the pooler and one direct, as a fault looks different from each.
         self._urls = (self.pgbouncer.url, self.server.cluster.url())
-        self._workers = [self._start_worker(url) for url in self._urls]
+        self._workers = self._start_workers(self._urls)
         self._writers = stack.enter_context(ExitStack())
-        self._writers.enter_context(repeating([t.write for t in self.loads], 0.1, self._problems))
-        stack.enter_context(repeating([t.read for t in self.loads], 0.1, self._problems))
+        writes, reads = [t.write for t in self.loads], [t.read for t in self.loads]
+        self._writers.enter_context(repeating(writes, WRITE_PAUSE_SECONDS, seed, self._problems))
+        stack.enter_context(repeating(reads, READ_PAUSE_SECONDS, seed, self._problems))
 
     def strike(self, fault, phase, delay_seconds):
         """Apply a fault to the next worker that enters a phase, and then check every promise."""
@@ -71,8 +76,8 @@ class Fleet:
         for index, worker in enumerate(self._workers):
             if worker.process.poll() is not None:
                 assert fault.is_fatal, f"The worker died: {worker.lines[-5:]}"
-                self._workers[index] = self._start_worker(self._urls[index])
-        self._check_recovery()
+                (self._workers[index],) = self._start_workers([self._urls[index]])
+        self.check_recovery()
 
     def settle(self):
         """Stop writing. Every team must become exactly current, with nothing left staged."""
@@ -91,13 +96,13 @@ class Fleet:
             with suppress(cm.Unavailable):
                 return condition()
 
-        return wait_until(met, explain=lambda: "".join(self._last_lines()))
+        return wait_until(met, explain=self._last_lines, pause=_CHECK_PAUSE_SECONDS)
 
     def wait_for_writes(self):
         before = [load.writes for load in self.loads]
         self.wait_until(lambda: all(t.writes > n for t, n in zip(self.loads, before, strict=True)))
 
-    def _check_recovery(self):
+    def check_recovery(self):
         self.wait_for_writes()
         targets = self.wait_until(lambda: [load.sequences().written for load in self.loads])
         for load, target in zip(self.loads, targets, strict=True):
@@ -117,15 +122,21 @@ class Fleet:
         for worker in self._everyone:
             assert worker.events("turn.failed") + worker.events("poll.failed") == []
 
-    def _start_worker(self, url):
-        worker = WorkerProcess(url, self._on_event, REDIS_URL=self.redis.url)
-        self._everyone.append(self._stack.enter_context(worker))
-        worker.wait_for("worker.started")
-        return worker
+    def _start_workers(self, urls):
+        workers = [
+            self._stack.enter_context(WorkerProcess(url, self._on_event, REDIS_URL=self.redis.url))
+            for url in urls
+        ]
+        self._everyone += workers
+        for worker in workers:
+            worker.wait_for("worker.started")
+        return workers
 
     def _on_event(self, worker, event):
+        if worker.process.poll() is not None:
+            return  # A dead worker's last lines may be read late.
         with self._trap_lock:
-            if not self._trap or event.get("phase") != self._trap[0] or worker.process.poll():
+            if not self._trap or event.get("phase") != self._trap[0]:
                 return
             (_, spring), self._trap = self._trap, None
         try:
@@ -134,7 +145,7 @@ class Fleet:
             self._problems.append(problem)
 
     def _last_lines(self):
-        return [line for worker in self._workers for line in ["\n", *worker.lines[-15:]]]
+        return "".join(line for worker in self._workers for line in ["\n", *worker.lines[-15:]])
 
 
 def _litter(team):

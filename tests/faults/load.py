@@ -52,6 +52,8 @@ class TeamLoad:
         self.writes += 1
 
     def read(self):
+        # Before the snapshot, as another thread may meanwhile read from a later one.
+        seen = set(self.outcomes)
         with self.team.transaction(snapshot=True) as tx:
             run, outcomes = tx.row(PUBLISHED), tx.rows(OUTCOMES)
         if run:
@@ -63,7 +65,7 @@ class TeamLoad:
             assert self.outcomes.setdefault(window, outcome) == outcome, (
                 f"{window} has two outcomes"
             )
-        assert len(outcomes) == len(self.outcomes), "An outcome has gone"
+        assert seen <= {window for window, *_ in outcomes}, "An outcome has gone"
         shown = cm.list_communities(self.team)
         assert len({community.run_id for community in shown}) <= 1, "A list mixes runs"
         self.reads += 1
@@ -101,19 +103,23 @@ class TeamLoad:
 
 
 @contextmanager
-def repeating(actions, seconds_between, problems):
-    """Do each action over and over, in a thread of its own. Only an outage is excused."""
+def repeating(actions, mean_pause_seconds, seed, problems):
+    """Do each action over and over, in a thread of its own. Only an outage is excused.
+
+    The pauses vary, so that some runs publish in a lull and others must catch up under the lock.
+    """
     stop = threading.Event()
 
-    def repeat(action):
+    def repeat(place, action):
+        chance = random.Random(seed + place)
         try:
-            while not stop.wait(seconds_between):
+            while not stop.wait(chance.expovariate(1 / mean_pause_seconds)):
                 with suppress(cm.Unavailable):
                     action()
         except BaseException as problem:
             problems.append(problem)
 
-    threads = [threading.Thread(target=repeat, args=[action], daemon=True) for action in actions]
+    threads = [threading.Thread(target=repeat, args=a, daemon=True) for a in enumerate(actions)]
     for thread in threads:
         thread.start()
     try:

@@ -1,15 +1,17 @@
 import itertools
+import time
 
 from tests.faults.faults import FAULTS, strikes
 from tests.faults.fleet import running_fleet
 
-SEED = 1
+# It kills the child while it clusters, and pauses the worker as it publishes.
+SEED = 1112
 
 
 def test_the_fleet_keeps_its_promises_through_each_kind_of_fault():
     """No write is lost, no window has two outcomes, no reader sees a torn run, all catch up."""
     with running_fleet(SEED) as fleet:
         for fault, phase, delay in itertools.islice(strikes(SEED), len(FAULTS)):
-            print(type(fault).__name__, "in", phase)
+            print(time.strftime("%X"), type(fault).__name__, "in", phase)
             fleet.strike(fault, phase, delay)
         fleet.settle()

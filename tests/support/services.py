@@ -63,6 +63,8 @@ class PgBouncer(Service):
             f"[pgbouncer]\nunix_socket_dir = {folder}\nlisten_port = 6432\n"
             f"auth_type = trust\nauth_file = {folder / 'users'}\n"
             "pool_mode = transaction\nserver_round_robin = 1\nserver_login_retry = 1\n"
+            # By default its clients wait two minutes for a server that has gone.
+            "query_wait_timeout = 15\n"
         )
         # It refuses to run as root, and only the cluster's owner can reach the cluster.
         owner = cluster.data.stat()
