@@ -60,7 +60,7 @@ def listen(
     connected = None
     while not stop.is_set():
         try:
-            with closing(client.pubsub()) as subscription:  # type: ignore[no-untyped-call]
+            with closing(client.pubsub()) as subscription:
                 subscription.subscribe(_CHANNEL)
                 if not connected:
                     report(connected := True)

@@ -81,7 +81,7 @@ def words(text: str) -> Iterator[Word]:
         if found["unspaced"]:
             yield from _pairs(found[0], found.start())
         else:
-            yield Word(*found.span(), *_analyse(found[0]))
+            yield Word(found.start(), found.end(), *_analyse(found[0]))
 
 
 def terms(text: str) -> set[str]:
