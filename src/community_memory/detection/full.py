@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from community_memory.clustering import isolation
-from community_memory.clustering.tree import Tree, sizes
+from community_memory.clustering.tree import Tree
 from community_memory.database.arrays import Rows
 from community_memory.database.scope import Transaction
 from community_memory.detection import budget
@@ -25,7 +25,6 @@ from community_memory.detection.snapshot import (
     read_moment,
     read_name_order,
     read_omissions,
-    read_renamed,
     read_stored_citations,
     stream_citations,
 )
@@ -84,16 +83,9 @@ def draft_full(job: Job, reason: str | None, last_community_id: int) -> Draft | 
     )
     found = findings(after.tree, snapshot.size, omissions, revision)
     analysis = Analysis(moment, snapshot.size, found, job.configuration.hash, "full", reason)
-    reworded = revision.altered
-    if not reworded.all():
-        with job.reading() as tx:
-            since = job.base.moment.source_change_sequence if job.base else 0
-            renamed = np.isin(entities, read_renamed(tx, since))
-        reworded = reworded | (sizes(after.tree.parent, after.leaf_of[renamed]) > 0)
+    # Every community is described afresh, so that the result owes nothing to earlier runs.
     describe = partial(
         describe_graph,
-        generation=job.generation,
-        wanted=revision.descent.lineages[reworded].tolist(),
         parent=after.tree.parent,
         lineage_ids=revision.descent.lineages,
         entity_ids=entities,

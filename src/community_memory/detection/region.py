@@ -21,7 +21,6 @@ from community_memory.detection.snapshot import (
     places,
     read_citations_near,
     read_name_order,
-    read_renamed,
 )
 from community_memory.detection.stored import Stored
 from community_memory.detection.tables import MEMBERS, NO_LINEAGE, SOURCES
@@ -97,7 +96,7 @@ def read_changes(tx: Transaction, then: Moment, now: Moment) -> Changes:
     )
     return Changes(
         relationships=rows[(rows["object_id"] > 0) & (rows["subject_id"] != rows["object_id"])],
-        renamed=read_renamed(tx, then.source_change_sequence),
+        renamed=np.array(tx.column(SQL["changed_entities"], **since), np.int64),
         purged=bool(tx.value(SQL["purged"], **since)),
     )
 

@@ -22,6 +22,10 @@ LATERAL (
     OFFSET 0
 ) AS r;
 
+-- name: changed_entities
+SELECT DISTINCT entity_id FROM change
+WHERE team_id = %(team)s AND sequence > %(sequence)s AND entity_id IS NOT NULL;
+
 -- name: purged
 SELECT true FROM change
 WHERE team_id = %(team)s AND sequence > %(sequence)s AND coalesce(

@@ -104,11 +104,6 @@ def read_name_order(tx: Transaction, *wanted: Ints) -> Ints:
     return everyone[is_wanted[everyone]]
 
 
-def read_renamed(tx: Transaction, sequence: int) -> Ints:
-    """The entities that have been renamed, merged or purged since ``sequence``."""
-    return np.array(tx.column(SQL["changed_entities"], sequence=sequence), np.int64)
-
-
 def read_omissions(tx: Transaction, moment: Moment) -> Rows:
     """The relationships that conflicts keep out."""
     return read_rows(tx, SQL["omissions"], OMISSIONS.dtype, at=moment.valid_at)

@@ -70,7 +70,3 @@ SELECT relationship_id, conflict_id,
        (SELECT preferred_id IS NOT NULL FROM conflict
         WHERE team_id = %(team)s AND conflict_id = held.conflict_id) AS resolved
 FROM held_back(%(team)s, %(at)s) AS held;
-
--- name: changed_entities
-SELECT DISTINCT entity_id FROM change
-WHERE team_id = %(team)s AND sequence > %(sequence)s AND entity_id IS NOT NULL;

@@ -20,7 +20,7 @@ from community_memory.communities.summaries.highlights import Integers, Leaves
 from community_memory.communities.summaries.pending import count_pending, outdated_lineages
 from community_memory.communities.summaries.providing import Provision
 from community_memory.communities.summaries.report import Report, team_endpoint
-from community_memory.communities.summaries.stored import describe_stored, read_other_titles
+from community_memory.communities.summaries.stored import describe_stored
 from community_memory.communities.summaries.storing import Target, store_summaries
 from community_memory.database.scope import Team, Transaction
 from community_memory.knowledge.settings import Settings
@@ -32,8 +32,6 @@ _PROVIDER_SHARE_OF_TIME_LEFT = 0.5
 def describe_graph(
     tx: Transaction,
     *,
-    generation: int,
-    wanted: list[int],
     parent: Integers,
     lineage_ids: Integers,
     entity_ids: Integers,
@@ -43,18 +41,15 @@ def describe_graph(
     predicate_id: Integers,
     object: Integers,
 ) -> dict[int, Text]:
-    """A text for each wanted lineage of a graph that is held whole in memory. It only reads.
+    """A text for each lineage of a graph that is held whole in memory. It only reads.
 
     Communities and nodes come in canonical order. ``subject`` and ``object`` are nodes.
     """
-    if not wanted:
+    if not len(parent):
         return {}
     leaves = Leaves(len(parent), entity_ids, leaf_of, subject, predicate_id, object)
     outlines = dict(zip(lineage_ids.tolist(), _outlines(parent, leaf_of, degree), strict=True))
-    taken = read_other_titles(tx, generation, wanted) if len(wanted) < len(parent) else []
-    return describe(
-        tx, leaves, {lineage: outlines[lineage] for lineage in wanted}, taken_titles=taken
-    )
+    return describe(tx, leaves, outlines, taken_titles=())
 
 
 def upgrade_summaries(

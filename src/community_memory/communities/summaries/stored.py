@@ -39,13 +39,9 @@ def describe_stored(tx: Transaction, generation: int, lineages: Iterable[int]) -
         tx,
         material.leaves,
         {lineage: outline for lineage, outline in material.outlines.items() if outline.leaves},
-        taken_titles=read_other_titles(tx, generation, wanted),
+        taken_titles=tx.value(SQL["other_titles"], generation=generation, lineages=wanted) or [],
     )
     return {lineage: texts.get(lineage, UNDESCRIBED) for lineage in material.outlines}
-
-
-def read_other_titles(tx: Transaction, generation: int, lineages: list[int]) -> list[str]:
-    return tx.value(SQL["other_titles"], generation=generation, lineages=lineages) or []
 
 
 def read_material(
