@@ -21,6 +21,7 @@ from tests.support.runs import (
     link,
     rows_of,
 )
+from tests.support.waiting import wait_until
 
 
 @pytest.fixture
@@ -194,6 +195,29 @@ def test_a_holder_that_lost_its_lease_can_write_nothing(team, published, phase):
 
     assert left == [(all_rows(team), cm.list_runs(team))]
     assert_exact(team, cm.list_runs(team)[0])
+
+
+def test_a_takeover_ends_the_snapshot_that_a_stalled_run_holds(team, published):
+    def open_transactions():
+        with team.transaction() as tx:
+            return tx.value(
+                """SELECT count(*) FROM pg_stat_activity
+                   WHERE datname = current_database() AND state = 'idle in transaction'"""
+            )
+
+    def take_over():
+        assert open_transactions() > 0
+        with team.transaction() as tx:
+            tx.run("UPDATE lease SET expires_at = now()")
+        wait_until(lambda: acquire(team))
+        wait_until(lambda: open_transactions() == 0)
+        freed.append(True)
+
+    freed = []
+    with pytest.raises(cm.Unavailable):
+        cm.detect(team, on_phase=at_phase("stream", take_over))
+
+    assert freed
 
 
 @pytest.mark.parametrize("phase", ["count", "stage", "publish"])

@@ -99,6 +99,7 @@ class Job:
             yield self.locked
             return
         with self.lease.team.transaction(snapshot=True) as tx:
+            self.lease.tie(tx)
             self.check(tx)
             yield tx
 
@@ -109,6 +110,8 @@ class Job:
             yield self.locked
             return
         with (self.lease if fenced else self.lease.team).transaction() as tx:
+            if not fenced:
+                self.lease.tie(tx)
             self.check(tx)
             yield tx
 
