@@ -79,7 +79,7 @@ class Database:
         self, *, team: TeamId | None = None, system: bool = False, snapshot: bool = False
     ) -> Iterator[psycopg.Connection[Any]]:
         """Internal. A transaction with its scope set; with no scope it sees no rows at all."""
-        with _reporting_outages(), self._pool.connection() as connection:
+        with _reporting_outages(), self._pool.connection() as connection, _committing(connection):
             connection.read_only = snapshot
             connection.isolation_level = (
                 psycopg.IsolationLevel.REPEATABLE_READ
@@ -88,13 +88,7 @@ class Database:
             )
             scope = {"team": str(team or ""), "system": "on" if system else ""}
             connection.execute(SQL["enter_scope"], scope)
-            try:
-                yield connection
-            except Exception as error:
-                # If the server dies during a COPY, psycopg raises ValueError or ProgrammingError.
-                if connection.broken and not isinstance(error, _EXPLAINED):
-                    raise psycopg.OperationalError("the connection was lost") from error
-                raise
+            yield connection
 
     @contextmanager
     def system(self, purpose: str) -> Iterator[Queries]:
@@ -107,7 +101,7 @@ class Database:
     def _check(self, connection: psycopg.Connection[Any]) -> None:
         try:
             ConnectionPool.check_connection(connection)
-        except psycopg.OperationalError:
+        except psycopg.Error:
             # A restart breaks every idle connection, and the pool would back off after each one.
             self._pool.check()
             raise
@@ -141,9 +135,26 @@ def direct_connection(url: str) -> Iterator[psycopg.Connection[Any]]:
         raise BadInput(
             "The database URL is malformed. Its form is postgresql://USER:PASSWORD@HOST:PORT/NAME."
         ) from None
-    with _reporting_outages(), psycopg.connect(url, **_CONNECTION_OPTIONS) as connection:
+    with (
+        _reporting_outages(),
+        psycopg.connect(url, **_CONNECTION_OPTIONS) as connection,
+        _committing(connection),
+    ):
         connection.isolation_level = psycopg.IsolationLevel.READ_COMMITTED
         yield connection
+
+
+@contextmanager
+def _committing(connection: psycopg.Connection[Any]) -> Iterator[None]:
+    """Commit at the end. If the connection is lost at any point before that, it is an outage."""
+    try:
+        yield
+        connection.commit()
+    except Exception as error:
+        # In a COPY, or when a pooler adds its error to the server's, psycopg raises other kinds.
+        if connection.broken and not isinstance(error, _EXPLAINED):
+            raise psycopg.OperationalError("the connection was lost") from error
+        raise
 
 
 @contextmanager
