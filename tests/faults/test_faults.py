@@ -1,5 +1,8 @@
+import gc
 import itertools
 import time
+
+import pytest
 
 from tests.faults.faults import FAULTS, strikes
 from tests.faults.fleet import running_fleet
@@ -8,6 +11,8 @@ from tests.faults.fleet import running_fleet
 SEED = 1112
 
 
+# If its connection dies just as a server-side cursor is being closed, psycopg counts it as open.
+@pytest.mark.filterwarnings("ignore:.*ServerCursor.*deleted while still open:ResourceWarning")
 def test_the_fleet_keeps_its_promises_through_each_kind_of_fault():
     """No write is lost, no window has two outcomes, no reader sees a torn run, all catch up."""
     with running_fleet(SEED) as fleet:
@@ -15,3 +20,4 @@ def test_the_fleet_keeps_its_promises_through_each_kind_of_fault():
             print(time.strftime("%X"), type(fault).__name__, "in", phase)
             fleet.strike(fault, phase, delay)
         fleet.settle()
+    gc.collect()  # Or such a cursor would warn in a later test.
