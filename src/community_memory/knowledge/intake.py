@@ -25,6 +25,8 @@ _CHARS_PER_COPY = 5_000_000
 
 _QUALIFYING = slice(Statement._fields.index("evidence"), Statement._fields.index("supersedes"))
 _UNQUALIFIED = Statement()[_QUALIFYING]
+_KEYS_AND_TYPES = slice(Statement._fields.index("subject_id"), Statement._fields.index("source"))
+_NO_KEYS_OR_TYPES = Statement()[_KEYS_AND_TYPES]
 
 
 class Mention(NamedTuple):
@@ -100,8 +102,13 @@ class _Intake:
     def _plain_line(self, s: Statement) -> str | None:
         """Most statements of a large import are only numbers, which cost a third as much."""
         known = self._numbers.get
-        subject = self._entity(s, "subject", s.subject, s.subject_id, s.subject_type, True)
-        target = self._entity(s, "object", s.object, s.object_id, s.object_type, True)
+        bare = s[_KEYS_AND_TYPES] == _NO_KEYS_OR_TYPES
+        subject = (bare and known(s.subject)) or self._entity(
+            s, "subject", s.subject, s.subject_id, s.subject_type, True
+        )
+        target = (bare and known(s.object)) or self._entity(
+            s, "object", s.object, s.object_id, s.object_type, True
+        )
         if subject is None or target is None:
             return None
         profile = known(("profile", s.profile)) or self._owner(s.profile)
