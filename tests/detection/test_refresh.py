@@ -40,7 +40,8 @@ def test_a_refresh_rewrites_only_the_community_that_changed(team, base):
 
     run = completed(team)
 
-    assert (run.mode, run.base_run_id, run.reason) == ("refresh", base.run_id, None)
+    assert (run.mode, run.base_run_id) == ("refresh", base.run_id)
+    assert run.reason == "Few enough changes to build on the last run."
     assert [community_id for _, community_id, *_ in before - identities(team)] == [
         touched.community_id
     ]

@@ -104,8 +104,10 @@ def _draft(
     )
     renamed = sizes(result.tree.parent, result.leaf_of[excerpt.snapshot.nodes(changes.renamed)]) > 0
     reworded = revision.descent.lineages[revision.altered | renamed].tolist()
+    mode = job.meter.mode
+    reason = previous.reason if mode == "full" else "Few enough changes to build on the last run."
     return Draft(
-        replace(previous, moment=moment, size=size, findings=found, mode=job.meter.mode),
+        replace(previous, moment=moment, size=size, findings=found, mode=mode, reason=reason),
         revision,
         omissions,
         partial(describe_stored, generation=job.generation, lineages=reworded),
