@@ -215,3 +215,10 @@ def test_a_trial_reads_the_current_runs_snapshot_though_the_team_has_moved_on(te
     assert lighter.edge_count == base.edge_count and lighter.modularity != base.modularity
     assert "today's" in heavier.reason
     assert_exact(team, heavier)
+
+
+@pytest.mark.parametrize("setting", [{"require_source": True}, {"summary_generator": "provider"}])
+def test_a_trial_refuses_a_setting_that_it_would_ignore(team, setting):
+    with pytest.raises(cm.BadInput, match="A trial can't try"):
+        cm.detect(team, trial=setting)
+    assert cm.list_runs(team) == []

@@ -21,6 +21,7 @@ from community_memory.detection.meter import Overdue
 from community_memory.detection.outcomes import Completed, Failed, Outcome
 from community_memory.detection.pruning import prune
 from community_memory.detection.publishing import give_up
+from community_memory.detection.trials import check_trial
 from community_memory.errors import NotFound, Unavailable
 from community_memory.knowledge.text import parse_time, require_name
 
@@ -48,6 +49,7 @@ def detect(
     - Without ``call_provider``, provider summaries that aren't cached are left pending.
     - ``on_phase`` is told ``waiting``, and each phase's name as it starts.
     """
+    check_trial(trial or {})
     request = Request(
         window_key=str(uuid.uuid4())
         if window_key is None

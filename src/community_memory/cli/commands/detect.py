@@ -29,8 +29,6 @@ if TYPE_CHECKING:
     from community_memory import Team
 
 _EXIT_STATUS = {"completed": 0, "too_large": 3, "stale": 3}
-# Stand in for the team's own, which a trial's sizes are checked against when the run starts.
-_WIDEST_SIZES = {"min_community_size": "1", "max_community_size": "2000000000"}
 
 
 def _settings(_ctx: click.Context, _option: click.Parameter, pairs: Sequence[str]) -> object:
@@ -85,13 +83,13 @@ def detect(
 
     Exits with 3 if the run ends too_large or stale.
     """
-    from community_memory.knowledge.settings import resolve_settings
+    from community_memory.detection.trials import check_trial
     from community_memory.knowledge.text import parse_time, require_name
 
     # Whatever can be refused is refused before the import stores anything.
     moment = None if valid_at is None else parse_time(valid_at, "--valid-at")
     window = None if window is None else require_name(window, "window key")
-    resolve_settings(_WIDEST_SIZES | trial)
+    check_trial(trial)
     if estimate and (trial or moment):
         raise click.UsageError(
             "--estimate is for the current communities, not --trial or --valid-at."
