@@ -101,12 +101,12 @@ SELECT object_id FROM relationship
 WHERE team_id = %(team)s AND object_id = ANY (%(numbers)s::bigint[]) AND object_id > 0;
 
 -- name: unused_predicates
--- One pass for them all, as no index leads with the predicate.
-SELECT predicate_id FROM predicate
+SELECT predicate_id FROM predicate AS p
 WHERE team_id = %(team)s AND predicate_id = ANY (%(numbers)s::integer[]) AND NOT single_valued
-EXCEPT
-SELECT predicate_id FROM relationship
-WHERE team_id = %(team)s AND predicate_id = ANY (%(numbers)s::integer[]);
+  AND NOT EXISTS (
+      SELECT FROM relationship AS r
+      WHERE r.team_id = %(team)s AND r.predicate_id = p.predicate_id AND r.predicate_id > 0
+      OFFSET 0);
 
 -- name: delete_entities
 DELETE FROM entity WHERE team_id = %(team)s AND entity_id = ANY (%(numbers)s::bigint[]);

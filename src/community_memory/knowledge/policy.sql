@@ -19,7 +19,8 @@ RETURNING source_id, name;
 -- name: touch_predicate
 INSERT INTO touched (subject_id, predicate_id, object_id, material)
 SELECT subject_id, predicate_id, object_id, false
-FROM relationship WHERE team_id = %(team)s AND predicate_id = %(number)s AND status = 'active';
+FROM relationship
+WHERE team_id = %(team)s AND predicate_id = %(number)s AND predicate_id > 0 AND status = 'active';
 
 -- name: touch_source
 INSERT INTO touched (subject_id, predicate_id, object_id, material)

@@ -98,8 +98,6 @@ CREATE TABLE community (
 CREATE INDEX community_by_id ON community (team_id, community_id);
 -- Members and sources are read by descending to the leaves.
 CREATE INDEX community_by_parent ON community (team_id, parent_lineage_id);
--- Freshness finds what has lapsed without reading the rest.
-CREATE INDEX community_by_lapse ON community (team_id, lapses_at) WHERE lapses_at IS NOT NULL;
 CALL isolate_by_team('community');
 
 CREATE TABLE community_summary (
