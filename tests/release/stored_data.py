@@ -3,6 +3,7 @@
 ``python -m tests.release.stored_data`` writes this release's. An existing one is never replaced.
 """
 
+import hashlib
 import json
 import subprocess
 from importlib.metadata import version
@@ -13,10 +14,13 @@ import pydantic_core
 import community_memory as cm
 from community_memory import Statement as S
 from community_memory.database.embedded_cluster import SUPERUSER
+from community_memory.database.migrate import migrations
 from community_memory.files.backup import backup_lines
 from community_memory.knowledge.mirroring import mirror_statements
+from community_memory.portal.sessions import begin_session
 from tests.support.groups import clique
 from tests.support.postgres import Server, scratch_folder
+from tests.support.provider import running_provider
 
 FOLDER = Path(__file__).with_name("databases")
 
@@ -31,6 +35,12 @@ def contents(database):
             {team.name: _team(team) for team in cm.list_teams(database)}
         )
     )
+
+
+def checksums():
+    """A line for each migration, as ``sha256sum`` prints it."""
+    files = migrations().values()
+    return [f"{hashlib.sha256(file.read_bytes()).hexdigest()}  {file.name}" for file in files]
 
 
 def _team(team):
@@ -59,7 +69,7 @@ def _fill(database):
     cm.update_settings(team, max_community_size=20)
     cm.set_predicate(team, "owned by", cardinality="one")
     cm.set_source(team, "registry", authoritative=True)
-    cm.import_statements(team, [*clique("A"), *clique("B")], source="wiki")
+    cm.import_statements(team, [*clique("A"), *clique("B"), S("A1", "calls", "B1")], source="wiki")
     cm.detect(team)
     old, retracted, *_, preferred = cm.remember(
         team,
@@ -98,6 +108,13 @@ def _fill(database):
     mirror_statements(mirror, rows, profile="host", allow_mass_retraction=False, dry_run=False)
     cm.detect(mirror)
 
+    described = database.team("described", create=True)
+    cm.update_settings(described, summary_generator="provider")
+    cm.import_statements(described, clique("C"))
+    with running_provider():
+        cm.detect(described)
+    begin_session(described, None)
+
 
 def _write(dump):
     with scratch_folder() as home:
@@ -116,6 +133,7 @@ def _write(dump):
     kept = [line for line in script.splitlines() if line and not line.startswith(("--", "\\"))]
     dump.write_text("\n".join(kept) + "\n", encoding="utf-8")
     dump.with_suffix(".json").write_text(json.dumps(expected, indent=1) + "\n", encoding="utf-8")
+    dump.with_suffix(".sha256").write_text("\n".join(checksums()) + "\n", encoding="utf-8")
 
 
 if __name__ == "__main__":

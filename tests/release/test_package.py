@@ -1,24 +1,24 @@
 import subprocess
 import sys
+import tarfile
 import zipfile
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
 
 
-def test_the_wheel_holds_every_file_of_the_package_and_its_licence(tmp_path):
-    build = [
-        sys.executable,
-        "-m",
-        "hatchling",
-        "build",
-        "--target",
-        "wheel",
-        "--directory",
-        tmp_path,
-    ]
-    subprocess.run(build, cwd=ROOT, check=True, capture_output=True)
-    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+def build(target, project, folder):
+    command = [sys.executable, "-m", "hatchling", "build", "--target", target]
+    subprocess.run([*command, "--directory", folder], cwd=project, check=True, capture_output=True)
+    (built,) = folder.iterdir()
+    return built
+
+
+def test_a_wheel_from_the_source_archive_holds_the_whole_package_and_its_licence(tmp_path):
+    with tarfile.open(build("sdist", ROOT, tmp_path / "archive")) as archive:
+        archive.extractall(tmp_path / "unpacked", filter="data")
+    (project,) = (tmp_path / "unpacked").iterdir()
+    with zipfile.ZipFile(build("wheel", project, tmp_path / "wheel")) as wheel:
         packed = set(wheel.namelist())
     source = ROOT / "src"
     files = {str(p.relative_to(source)) for p in source.rglob("*.*") if p.suffix != ".pyc"}

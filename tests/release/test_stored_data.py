@@ -4,7 +4,7 @@ import psycopg
 import pytest
 
 import community_memory as cm
-from tests.release.stored_data import FOLDER, contents
+from tests.release.stored_data import FOLDER, checksums, contents
 
 DUMPS = sorted(FOLDER.glob("*.sql"))
 
@@ -55,3 +55,9 @@ def schema(database):
 
 def test_migrating_a_released_database_gives_the_schema_of_a_new_one(restored, database):
     assert schema(restored[0]) == schema(database)
+
+
+@pytest.mark.parametrize("dump", DUMPS, ids=lambda dump: dump.stem)
+def test_a_released_migration_is_never_edited(dump):
+    released = dump.with_suffix(".sha256").read_text(encoding="utf-8").splitlines()
+    assert checksums()[: len(released)] == released, "Add a migration instead."
