@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import httpx
@@ -5,10 +6,11 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 import community_memory as cm
+from community_memory.database import teams
 from community_memory.detection.meter import PHASES
 from community_memory.scheduling import worker
 from community_memory.scheduling.worker import background_worker
-from community_memory.telemetry.metrics import team_metrics
+from community_memory.telemetry.metrics import deployment_metrics, team_metrics
 from tests.support.scheduling import execute, state, take_turns
 from tests.support.serving import serving
 
@@ -89,6 +91,30 @@ def test_an_operator_sees_one_team_and_the_token_sees_all(get, team, other_team)
     assert get("/metrics", cm.create_key(team).key).status_code == 403
     assert get("/metrics", TOKEN[:-1]).status_code == get("/metrics").status_code == 401
     assert get("/v1/runs", TOKEN).status_code == 401
+
+
+@pytest.mark.parametrize("pooled", [True, False])
+def test_no_counter_falls_when_teams_are_deleted(database, team, other_team, monkeypatch, pooled):
+    if not pooled:  # As when the process dies just after the deletion commits.
+        monkeypatch.setattr(teams, "_pool_counts", lambda team: None)
+    state(team, "ab", "bc", "ca", "cd")
+    for each in (team, other_team):
+        cm.detect(each)
+    cm.recall(team, entities=["a"])
+    before = parse(deployment_metrics(database).decode())
+    assert before["clues_served_total"] and before["observed_memory_bytes"]
+
+    cm.delete_team(team)
+    teams.delete_team_if_empty(other_team)
+
+    after = parse(deployment_metrics(database).decode())
+    counters = [name for name in before if re.search("_(total|count|sum|bucket)", name)]
+    assert [after.get(n) for n in counters] == pytest.approx([before[n] for n in counters])
+    assert after["teams"] == after["observed_memory_bytes"] == 0
+    assert of(database.team(team.name, create=True))["runs_total completed"] == 0
+    if pooled:
+        with database.system("look") as queries:
+            assert queries.column("SELECT DISTINCT team_id FROM metric") == [0]
 
 
 def test_readiness_follows_the_database_and_health_does_not(get, team, postgres):

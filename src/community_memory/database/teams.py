@@ -62,6 +62,7 @@ def delete_team(team: Team) -> None:
             statement = sql.SQL(SQL["empty_table"]).format(table=sql.Identifier(table))
             tx.connection.execute(statement, {"team": team.id})
         audit.record(tx, "team.delete", team.name)
+    _pool_counts(team)
 
 
 @contextmanager
@@ -81,7 +82,15 @@ def team_for_writing(database: Database, name: str) -> Iterator[Team]:
 def delete_team_if_empty(team: Team) -> None:
     """Remove a team that nobody has written to, and leave any other alone."""
     with team.transaction() as tx:
-        tx.run(SQL["delete_if_empty"])
+        deleted = tx.run(SQL["delete_if_empty"])
+    if deleted:
+        _pool_counts(team)
+
+
+def _pool_counts(team: Team) -> None:
+    """Only saves space: the deployment's totals are the same before and after."""
+    with team.database.system("pool a deleted team's counts") as queries:
+        queries.run(SQL["pool_counts"], team=team.id)
 
 
 def _known_teams(database: Database) -> str:

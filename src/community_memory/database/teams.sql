@@ -25,7 +25,15 @@ WHERE team_id = %(team)s AND last_write = 0
 SELECT c.relname
 FROM pg_class AS c
 JOIN pg_attribute AS a ON a.attrelid = c.oid AND a.attname = 'team_id'
-WHERE c.relnamespace = 'community_memory'::regnamespace AND c.relkind = 'r' AND c.relname <> 'audit';
+WHERE c.relnamespace = 'community_memory'::regnamespace AND c.relkind = 'r'
+  AND c.relname NOT IN ('audit', 'metric');
 
 -- name: empty_table
 DELETE FROM {table} WHERE team_id = %(team)s;
+
+-- name: pool_counts
+-- Sorted, so that two deletions lock the pooled rows in one order.
+WITH freed AS (DELETE FROM metric WHERE team_id = %(team)s RETURNING name, label, value)
+INSERT INTO metric (team_id, name, label, value)
+SELECT 0, name, label, value FROM freed WHERE name <> 'last' ORDER BY name, label
+ON CONFLICT (team_id, name, label) DO UPDATE SET value = metric.value + excluded.value;

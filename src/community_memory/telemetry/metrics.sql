@@ -2,9 +2,11 @@
 -- The predicates say the same again, and let one team's figures come from an index.
 
 -- name: totals
+-- A deleted team's counts stay in the sums, but its last readings are no longer current.
 SELECT name, label, CASE WHEN name = 'last' THEN max(value) ELSE sum(value) END AS value
 FROM metric
-WHERE %(team)s::integer IS NULL OR team_id = %(team)s
+WHERE (%(team)s::integer IS NULL OR team_id = %(team)s)
+  AND (name <> 'last' OR EXISTS (SELECT FROM team WHERE team.team_id = metric.team_id OFFSET 0))
 GROUP BY name, label;
 
 -- name: queue

@@ -29,7 +29,9 @@ CALL isolate_by_team('lease', open_to_system => true);
 
 -- Kept here and not in processes, so that any server can report for all the workers.
 CREATE TABLE metric (
-    team_id integer NOT NULL REFERENCES team ON DELETE CASCADE,
+    -- No foreign key: the deployment's counters must not fall when a team goes. Deleted teams'
+    -- counts are summed under 0, which no team has.
+    team_id integer NOT NULL,
     name text COLLATE "C" NOT NULL,
     label text COLLATE "C" NOT NULL,
     value double precision NOT NULL,
