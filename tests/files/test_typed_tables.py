@@ -194,8 +194,8 @@ for format in ("xlsx", "parquet", "turtle"):
         text=True,
         check=True,
     )
-    extras = ("excel", "parquet", "rdf")
-    assert done.stdout.splitlines() == [f"pip install '.[{extra}]'" for extra in extras]
+    packages = ("openpyxl", "pyarrow", "rdflib")
+    assert done.stdout.splitlines() == [f"pip install {package}" for package in packages]
 
 
 def test_relations_beside_entities_keep_their_type():

@@ -7,12 +7,14 @@ from community_memory.errors import Unavailable
 
 
 @contextmanager
-def needing(extra: str, purpose: str) -> Iterator[None]:
-    """Turn a failed import into the command that installs what is missing."""
+def needing(package: str, purpose: str) -> Iterator[None]:
+    """Turn a failed import into the command that installs what is missing.
+
+    It names the package and not our extra, whose spelling depends on how we were installed.
+    """
     try:
         yield
     except ImportError as error:
         raise Unavailable(
-            f"{purpose} needs the package {error.name}. In Community Memory's folder, run: "
-            f"pip install '.[{extra}]'"
+            f"{purpose} needs the package {package}. To add it, run: pip install {package}"
         ) from error

@@ -14,7 +14,7 @@ from community_memory.files.streams import Stream
 from community_memory.knowledge.records import Statement
 from community_memory.knowledge.text import quoted
 
-with needing("parquet", "Reading Parquet"):
+with needing("pyarrow", "Reading Parquet"):
     import pyarrow
     import pyarrow.parquet
 

@@ -12,7 +12,7 @@ from community_memory.files.streams import Stream
 from community_memory.knowledge.records import Statement
 from community_memory.knowledge.text import quoted
 
-with needing("rdf", "Reading Turtle or N-Triples"):
+with needing("rdflib", "Reading Turtle or N-Triples"):
     from rdflib import RDF, BNode, Graph, Literal
     from rdflib.plugins.parsers.notation3 import BadSyntax, RDFSink, SinkParser
 

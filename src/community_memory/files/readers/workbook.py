@@ -16,7 +16,7 @@ from community_memory.files.tables import Row, find_header, read_table, take_hea
 from community_memory.knowledge.records import Statement
 from community_memory.knowledge.text import quoted
 
-with needing("excel", "Reading an Excel workbook"):
+with needing("openpyxl", "Reading an Excel workbook"):
     import openpyxl
 
 #: Excel's own limit.

@@ -13,7 +13,7 @@ from community_memory.files.extras import needing
 from community_memory.files.results import RunResults
 from community_memory.knowledge.records import Entity
 
-with needing("parquet", "Writing GraphRAG's tables"):
+with needing("pyarrow", "Writing GraphRAG's tables"):
     import pyarrow
     import pyarrow.parquet
 
