@@ -12,6 +12,7 @@ from typing import Literal
 import numpy as np
 import psycopg
 
+from community_memory.api.authentication import _configured_rate
 from community_memory.clustering.contract import Configuration
 from community_memory.clustering.graph import Graph
 from community_memory.clustering.isolation import cluster
@@ -25,6 +26,7 @@ from community_memory.database.statements import load_sql
 from community_memory.errors import CommunityMemoryError, Unavailable
 from community_memory.knowledge.settings import Settings
 from community_memory.scheduling.deployment import read_deployment
+from community_memory.telemetry.logs import configured_level
 
 SQL = load_sql(__file__)
 
@@ -100,7 +102,9 @@ def _package() -> str:
 
 def _settings() -> str:
     read_deployment()
-    return "The deployment's defaults and worker settings are valid."
+    configured_level()
+    _configured_rate()
+    return "The deployment's defaults, and its worker, log and server settings, are valid."
 
 
 def _clustering() -> str:

@@ -1,7 +1,6 @@
 """One JSON object a line on standard error, for our own logs and our libraries'."""
 
 import logging
-import os
 import sys
 import traceback
 from pathlib import Path
@@ -9,9 +8,8 @@ from pathlib import Path
 import structlog
 from structlog.typing import EventDict, Processor, WrappedLogger
 
-from community_memory.errors import BadInput
+from community_memory.telemetry import variables
 
-_LEVEL = "COMMUNITY_MEMORY_LOG_LEVEL"
 _LEVELS = ("debug", "info", "warning", "error")
 
 
@@ -21,11 +19,13 @@ def get_logger(name: str) -> structlog.stdlib.BoundLogger:
     return logger
 
 
+def configured_level() -> str:
+    return variables.choice("COMMUNITY_MEMORY_LOG_LEVEL", _LEVELS, default="info")
+
+
 def configure_logging() -> None:
     """For the long-running commands. A program that imports us keeps its own set-up."""
-    level = os.environ.get(_LEVEL, "").strip().lower() or "info"
-    if level not in _LEVELS:
-        raise BadInput(f"{_LEVEL} must be one of: {', '.join(_LEVELS)}.")
+    level = configured_level()
     common: list[Processor] = [
         structlog.contextvars.merge_contextvars,
         structlog.stdlib.add_log_level,

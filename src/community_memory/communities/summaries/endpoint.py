@@ -1,10 +1,10 @@
 """The deployment's summary provider. It comes only from the environment, so no team can set it."""
 
-import os
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
 from community_memory.errors import BadInput
+from community_memory.telemetry import variables
 
 DEFAULT_TIMEOUT_SECONDS = 60
 DEFAULT_MAX_REPLY_TOKENS = 600
@@ -24,7 +24,7 @@ class Endpoint:
 
 def configured_endpoint() -> Endpoint | None:
     """The provider that the deployment names, if any. No error repeats its address or key."""
-    url, model, api_key = _variable("URL"), _variable("MODEL"), _variable("API_KEY")
+    url, model, api_key = (variables.text(_PREFIX + name) for name in ("URL", "MODEL", "API_KEY"))
     if not url:
         return None
     if not _is_web_address(url):
@@ -40,17 +40,13 @@ def configured_endpoint() -> Endpoint | None:
         url=url.rstrip("/").removesuffix("/chat/completions"),
         model=model,
         api_key=api_key or None,
-        timeout_seconds=_number(
-            "TIMEOUT_SECONDS", default=DEFAULT_TIMEOUT_SECONDS, least=0.1, most=3_600
+        timeout_seconds=variables.number(
+            f"{_PREFIX}TIMEOUT_SECONDS", default=DEFAULT_TIMEOUT_SECONDS, least=0.1, most=3_600
         ),
-        max_reply_tokens=int(
-            _number("MAX_REPLY_TOKENS", default=DEFAULT_MAX_REPLY_TOKENS, least=50, most=32_000)
+        max_reply_tokens=variables.whole_number(
+            f"{_PREFIX}MAX_REPLY_TOKENS", default=DEFAULT_MAX_REPLY_TOKENS, least=50, most=32_000
         ),
     )
-
-
-def _variable(name: str) -> str:
-    return os.environ.get(_PREFIX + name, "").strip()
 
 
 def _is_web_address(url: str) -> bool:
@@ -66,12 +62,3 @@ def _is_web_address(url: str) -> bool:
         )
     except ValueError:
         return False
-
-
-def _number(name: str, *, default: float, least: float, most: float) -> float:
-    try:
-        if least <= (number := float(_variable(name) or default)) <= most:
-            return number
-    except ValueError:
-        pass
-    raise BadInput(f"{_PREFIX}{name} must be a number from {least} to {most:,}.")
