@@ -45,6 +45,17 @@ def test_audit_counts_the_uses_of_system_mode(cli, database):
     assert sum(e["uses"] for e in entries(cli, "--system") if e["action"] == "list teams") == 3
 
 
+def test_old_uses_of_system_mode_are_pruned_and_operators_actions_are_not(cli, database, team):
+    cm.update_settings(team, seed=1)
+    with database.begin(system=True) as connection:
+        connection.execute("UPDATE audit SET at = at - interval '91 days'")
+        connection.execute(
+            "INSERT INTO audit (at, actor, action) VALUES (now() - interval '89 days', '', 'kept')"
+        )
+    cm.list_teams(database)
+    assert {e["action"] for e in entries(cli)} == {"config.set", "kept", "list teams"}
+
+
 def test_doctor_passes_a_sound_installation(cli, team):
     (only,) = complaints(cli).values()
     assert "Turn fsync" in only  # The tests' server has it off.
@@ -70,6 +81,15 @@ def test_doctor_names_each_fault_and_its_remedy(cli, team, tmp_path):
     assert found["workers"].endswith("run: community-memory worker")
     execute(team, "ALTER TABLE entity NO FORCE ROW LEVEL SECURITY")
     assert complaints(cli)["schema"].startswith("failed: Row-level security is off on entity.")
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [("LOG_LEVEL", "loud"), ("REQUESTS_PER_SECOND", "0"), ("POLL_SECONDS", "1.5")],
+)
+def test_doctor_refuses_a_variable_that_a_server_would(cli, name, value):
+    found = complaints(cli, **{name: value})
+    assert found["settings"].startswith(f"failed: COMMUNITY_MEMORY_{name} must be")
 
 
 def test_doctor_warns_of_a_role_that_bypasses_row_level_security(cli, postgres):

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 SQL = load_sql(__file__)
 
+SYSTEM_USES_KEPT_DAYS = 90
+
 #: Who is acting. A door that authenticates sets it to the key's ID.
 actor: ContextVar[str | None] = ContextVar("actor", default=None)
 
@@ -39,7 +41,9 @@ def record(tx: Transaction, action: str, target: str = "") -> None:
 
 
 def record_system_use(queries: Queries, purpose: str) -> None:
-    queries.run(SQL["record_system_use"], actor=_process(), action=purpose)
+    # A row for each process: on a shared row, one that is paused would block all the others.
+    if queries.value(SQL["record_system_use"], actor=_process(), action=purpose) == 1:
+        queries.run(SQL["prune_system_uses"], days=SYSTEM_USES_KEPT_DAYS)
 
 
 def team_entries(team: Team, *, since: datetime | None, limit: int) -> list[Entry]:

@@ -5,7 +5,17 @@ VALUES (%(team)s, %(actor)s, %(action)s, %(target)s);
 -- name: record_system_use
 INSERT INTO audit (team_id, at, actor, action)
 VALUES (NULL, date_trunc('hour', now()), %(actor)s, %(action)s)
-ON CONFLICT (at, actor, action) WHERE team_id IS NULL DO UPDATE SET uses = audit.uses + 1;
+ON CONFLICT (at, actor, action) WHERE team_id IS NULL DO UPDATE SET uses = audit.uses + 1
+RETURNING uses;
+
+-- name: prune_system_uses
+-- Each new row removes more than itself, and no caller waits for another or for a backlog.
+DELETE FROM audit WHERE ctid = ANY (ARRAY(
+    SELECT ctid FROM audit
+    WHERE team_id IS NULL AND at < now() - make_interval(days => %(days)s)
+    ORDER BY at LIMIT 100
+    FOR UPDATE SKIP LOCKED
+));
 
 -- name: of_team
 SELECT at, %(name)s::text AS team, actor, action, target, uses FROM audit
