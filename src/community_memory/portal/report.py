@@ -14,6 +14,7 @@ from community_memory.communities.records import Community
 from community_memory.communities.runs import open_run
 from community_memory.database.scope import Team
 from community_memory.errors import BadInput, NotFound
+from community_memory.files.atomic import replacing_file
 from community_memory.knowledge.settings import read_settings
 from community_memory.portal.atlas import Atlas
 from community_memory.portal.rendering import STATIC, Pager, render
@@ -27,7 +28,8 @@ def write_report(team: Team, path: str | os.PathLike[str], *, run_id: str | None
     """Write the current run, or a kept one, as an HTML file that needs no server and no network."""
     document = _render(team, run_id)
     try:
-        Path(path).write_text(document, encoding="utf-8")
+        with replacing_file(Path(path)) as file:
+            file.write(document.encode())
     except OSError as error:
         raise BadInput(f"Can't write the report to {path}: {error.strerror}.") from error
 

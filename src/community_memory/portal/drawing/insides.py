@@ -46,6 +46,8 @@ class Inside:
 
 
 def dots(members: int) -> Inside:
+    if not members:  # All were purged.
+        return Inside([])
     count = min(members, MAX_DOTS)
     radius = min(0.17, 0.42 / count**0.5)
     return Inside([Disc(x, y, radius) for x, y in (sunflower(count) * (0.84 - radius)).tolist()])

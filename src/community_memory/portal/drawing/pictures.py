@@ -72,6 +72,7 @@ def draw_graph(names: Sequence[str], scores: Sequence[int], links: Sequence[Link
 def _map(
     canvas: Canvas, titles: Sequence[str], sizes: Sequence[int], links: Sequence[Link]
 ) -> Picture:
+    sizes = [max(size, 1) for size in sizes]  # One that a purge has emptied still needs a place.
     # The fewer there are, the more room each title gets.
     few = len(sizes) <= canvas.labelled_communities // 2
     label_px = canvas.label_px * (1.4 if few else 1)
