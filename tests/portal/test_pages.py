@@ -1,5 +1,7 @@
 import dataclasses
+import errno
 import re
+from contextlib import suppress
 
 import pytest
 
@@ -86,6 +88,46 @@ def test_a_large_communitys_graph_is_connected_though_its_hubs_never_meet(operat
     assert len(linked) > 30
 
 
+@pytest.mark.parametrize("others", [0, 3])
+def test_a_community_that_a_purge_emptied_is_still_shown(operator, team, tmp_path, others):
+    for n in range(others + 1):
+        one(team, f"Left {n}", "faces", f"Right {n}")
+    earlier = cm.detect(team)
+    cm.purge(team, "Left 0")
+    emptied = cm.list_communities(team)[-1]
+    assert emptied.size == 0
+
+    assert page_of(emptied) in operator.get("/").text
+    assert "0 members" in operator.read(page_of(emptied))
+    cm.write_report(team, tmp_path / "report.html")
+    assert emptied.community_id in (tmp_path / "report.html").read_text(encoding="utf-8")
+    operator.read("/runs/compare", a=earlier.run_id, b=cm.detect(team).run_id)
+    operator.read("/", run=earlier.run_id)
+
+
+def test_a_parent_whose_parts_were_all_emptied_is_still_shown(operator, team, run, tmp_path):
+    parent = community_of(team, "Mobile 1", level=0)
+    for member in cm.list_members(team, parent.community_id):
+        with suppress(cm.NotFound):  # The last goes with its last relationship.
+            cm.purge(team, member.entity_id)
+    assert cm.get_community(team, parent.community_id).size == 0
+    for path in ("/", *map(page_of, cm.list_communities(team))):
+        operator.read(path)
+    cm.write_report(team, tmp_path / "report.html")
+
+
+def test_a_report_that_fails_half_written_leaves_the_old_one(team, run, tmp_path, monkeypatch):
+    def disk_full(_descriptor):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    path = tmp_path / "report.html"
+    path.write_text("The old one", encoding="utf-8")
+    monkeypatch.setattr("os.fsync", disk_full)
+    with pytest.raises(cm.BadInput, match="No space"):
+        cm.write_report(team, path)
+    assert [each.read_text(encoding="utf-8") for each in tmp_path.iterdir()] == ["The old one"]
+
+
 def test_long_text_is_cut_without_losing_its_point(operator, team):
     stem = "https://example.org/" + "ontology/" * 12
     cm.remember(
@@ -148,6 +190,32 @@ def test_search_finds_a_member_that_no_title_names(operator, team, run):
     assert page_of(leaf) in operator.get("/search", params={"q": "quill ZOE"}).text
     assert "No community matches" in operator.read("/search", q="Zoë Billing")
     assert operator.get("/search", params={"q": leaf.community_id}).is_redirect
+
+
+@pytest.mark.parametrize(
+    ("title", "typed"),
+    [("Équipe", "équipe"), ("Équipe", "EQUI"), ("Cafe", "café"), ("Платежи", "ПЛАТЕЖ")],
+)
+def test_search_folds_the_case_and_accents_of_titles(operator, team, run, title, typed):
+    with team.transaction() as tx:
+        tx.run("UPDATE community_summary SET title = %(title)s", title=title)
+    found = operator.get("/search", params={"q": typed}).text
+    assert all(page_of(each) in found for each in cm.list_communities(team))
+    assert "No community matches" in operator.read("/search", q=f"{typed}я")
+    assert "No community matches" in operator.read("/search", q="\u0301")
+
+
+def test_search_finds_a_member_by_a_former_name_and_lists_it_once(operator, team, run):
+    cm.rename_entity(team, "Design 5", "Quill Pen")
+    cm.rename_entity(team, "Quill Pen", "Quill Nib")
+    one(team, "Biro", "works with", "Design 4")
+    cm.merge_entities(team, ["Biro"], into="Quill Nib")
+    cm.detect(team)
+    leaf = community_of(team, "Quill Nib", level=1)
+    for typed in ("pen", "biro", "quill"):
+        found = operator.get("/search", params={"q": typed}).text
+        assert page_of(leaf) in found
+        assert found.count(">Quill Nib</a></li>") == 1
 
 
 def test_recall_keeps_results_clues_and_degradations_apart(operator, team, run):

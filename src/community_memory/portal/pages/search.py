@@ -1,5 +1,7 @@
 """Find communities by their titles and by their members' names."""
 
+import re
+import unicodedata
 from dataclasses import dataclass
 
 from starlette.responses import Response
@@ -19,6 +21,8 @@ _MAX_CHARS = 200
 _HITS = 20
 _MEMBERS_PER_HIT = 6
 _CANDIDATES_PER_TERM = 200
+_TITLES_PER_PAGE = 10_000
+_ACCENT = re.compile("[\u0300-\u036f]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +48,7 @@ def show(visit: SignedIn) -> Response:
 def _search(atlas: Atlas, text: str) -> list[Hit]:
     """One more than a page, if there are that many."""
     tx, generation = atlas.tx, atlas.run.generation
-    titled = tx.column(SQL["titles"], generation=generation, text=text, limit=_HITS + 1)
+    titled = _titled(atlas, text)
     asked = list(words(text))
     # The index leaves out common words, unless a name has no others.
     terms = list({word.term for word in asked if not word.common} or {word.term for word in asked})
@@ -62,3 +66,17 @@ def _search(atlas: Atlas, text: str) -> list[Hit]:
         Hit(community, [entities[number] for number in members[lineage] if number in entities])
         for lineage, community in atlas.describe(members).items()
     ]
+
+
+def _titled(atlas: Atlas, text: str) -> list[int]:
+    """The largest communities with ``text`` anywhere in their titles."""
+    tx, generation, plain = atlas.tx, atlas.run.generation, _plain(text)
+    if not plain:
+        return []
+    pages = tx.pages(SQL["titles"], _TITLES_PER_PAGE, generation=generation, plain=plain)
+    found = [lineage for page in pages for lineage, title in page if plain in _plain(title)]
+    return tx.column(SQL["largest"], generation=generation, lineages=found, limit=_HITS + 1)
+
+
+def _plain(text: str) -> str:
+    return _ACCENT.sub("", unicodedata.normalize("NFKD", text)).casefold()

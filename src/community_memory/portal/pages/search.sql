@@ -1,6 +1,7 @@
 -- name: members
 -- Entities whose names have every term: each term's shortest names, checked for the other terms.
-SELECT leaf.lineage_id, found.record_id AS entity_id
+-- An alias leads to its entity, and is a member itself only until the run after its merge.
+SELECT leaf.lineage_id, leaf.entity_id
 FROM (
     SELECT DISTINCT candidate.record_id, candidate.length
     FROM unnest(%(terms)s::text[]) AS asked (term),
@@ -12,8 +13,13 @@ FROM (
     ) AS candidate
 ) AS found,
 LATERAL (
-    SELECT lineage_id, score FROM community_member
-    WHERE team_id = %(team)s AND entity_id = found.record_id AND alive(born, ended, %(generation)s)
+    SELECT unnest(ARRAY[entity_id, alias_of]) AS entity_id FROM entity
+    WHERE team_id = %(team)s AND entity_id = found.record_id
+    OFFSET 0
+) AS meant,
+LATERAL (
+    SELECT lineage_id, entity_id, score FROM community_member
+    WHERE team_id = %(team)s AND entity_id = meant.entity_id AND alive(born, ended, %(generation)s)
     OFFSET 0
 ) AS leaf
 WHERE cardinality(%(terms)s::text[]) = (
@@ -21,17 +27,23 @@ WHERE cardinality(%(terms)s::text[]) = (
     WHERE team_id = %(team)s AND kind = 'entity' AND term = ANY (%(terms)s::text[])
       AND length = found.length AND record_id = found.record_id
 )
-ORDER BY found.length, leaf.score DESC, found.record_id;
+GROUP BY leaf.lineage_id, leaf.entity_id, leaf.score
+ORDER BY min(found.length), leaf.score DESC, leaf.entity_id;
 
 -- name: titles
+-- lower() can be trusted only with ASCII, so any other title is given back for Python to judge.
+SELECT lineage_id, title FROM community_summary
+WHERE team_id = %(team)s AND alive(born, ended, %(generation)s)
+  AND (octet_length(title) > length(title) OR strpos(lower(title COLLATE "C"), %(plain)s) > 0);
+
+-- name: largest
 SELECT c.lineage_id
-FROM community_summary AS s,
+FROM unnest(%(lineages)s::bigint[]) AS asked (lineage_id),
 LATERAL (
     SELECT lineage_id, size FROM community
-    WHERE team_id = %(team)s AND lineage_id = s.lineage_id AND alive(born, ended, %(generation)s)
+    WHERE team_id = %(team)s AND lineage_id = asked.lineage_id
+      AND alive(born, ended, %(generation)s)
     OFFSET 0
 ) AS c
-WHERE s.team_id = %(team)s AND alive(s.born, s.ended, %(generation)s)
-  AND strpos(lower(s.title), lower(%(text)s)) > 0
 ORDER BY c.size DESC, c.lineage_id
 LIMIT %(limit)s;
