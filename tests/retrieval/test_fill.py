@@ -109,6 +109,40 @@ def test_a_providers_words_find_their_community(team, run):
     assert (reply.clues, codes(reply)) == ((), ["communities_stale"])
 
 
+@pytest.mark.parametrize(
+    ("written", "typed"),
+    [
+        ("Équipe", "equipe"),
+        ("Résumés", "résumé"),
+        ("Платежи", "платежи"),
+        ("Written", "wrote"),
+        ("People", "person"),
+        ("O'Brien", "obrien"),
+        ("東京タワー", "東京"),
+    ],
+)
+def test_a_providers_words_match_as_any_others_do(team, run, written, typed):
+    with team.transaction() as tx:
+        tx.run(
+            "UPDATE community_summary SET title = %(written)s, generator = %(generator)s "
+            "WHERE title LIKE '%%Ledger%%'",
+            written=written,
+            generator='{"kind": "provider"}',
+        )
+    assert [set(names(clue)) for clue in cm.recall(team, typed).clues] == [set(GROUPS["billing"])]
+
+
+def test_summaries_that_share_one_word_dont_hide_the_one_that_matches(team):
+    state(team, *[(f"Left{n}", "faces", f"Right{n}") for n in range(150)])
+    cm.detect(team)
+    with team.transaction() as tx:
+        tx.run(
+            """UPDATE community_summary SET title = 'Money', generator = '{"kind": "provider"}'"""
+        )
+        tx.run("UPDATE community_summary SET title = 'Money deliveries' WHERE lineage_id = 150")
+    assert [clue.title for clue in cm.recall(team, "money delivery").clues] == ["Money deliveries"]
+
+
 def test_a_host_can_fill_its_own_unused_slots(team, other_team, run):
     recalled = cm.recall(team, entities=["Invoicer"]).clues
     filled = cm.fill(team, ["Invoicer"], 5)

@@ -7,6 +7,8 @@ leaves the summaries that a provider wrote, which can say "billing" of a group w
 does.
 """
 
+from collections.abc import Callable
+
 from community_memory.communities.freshness import Current, stale_among
 from community_memory.communities.reading import Place, read_members
 from community_memory.database.scope import Transaction
@@ -21,25 +23,24 @@ MAX_TERMS = 16
 MAX_CLUES = 3
 SUMMARIES_SCANNED = 2_000
 
-_SUMMARIES_SPLIT = 100
-# A stem's last letter may not be the word's: "delivery" gives "deliveri".
-_BEGINNING_CHARS = 4
-
 
 def search_summaries(
-    tx: Transaction, current: Current, question: Question, slots: int, members: int
+    tx: Transaction,
+    current: Current,
+    question: Question,
+    slots: int,
+    members: int,
+    check_time: Callable[[], None],
 ) -> Offer:
     """The communities whose summaries hold more than half of the question's terms."""
     if not 0 < len(question.terms) <= MAX_TERMS:
         return Offer({}, {})
-    rows = tx.rows(
-        SQL["mentioning"],
-        beginnings=[term[:_BEGINNING_CHARS].removesuffix("i") for term in question.terms],
-        generation=current.run.generation,
-        scanned=SUMMARIES_SCANNED,
-        most=_SUMMARIES_SPLIT,
-    )
-    shared = {row.lineage_id: len(question.terms & terms(row.text)) for row in rows}
+    shared = {}
+    for row in tx.rows(
+        SQL["written"], generation=current.run.generation, scanned=SUMMARIES_SCANNED
+    ):
+        check_time()
+        shared[row.lineage_id] = len(question.terms & terms(row.text))
     found = [lineage for lineage, count in shared.items() if 2 * count > len(question.terms)]
     found = sorted(found, key=lambda lineage: -shared[lineage])[: min(slots, MAX_CLUES)]
     stale = stale_among(tx, current, found) if found else {}

@@ -4,6 +4,7 @@ import logging
 import time
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from functools import partial
 
 import psycopg
 
@@ -104,7 +105,8 @@ def _fill(
         _keep_to(deadline)
         offer = choose(tx, current, seeds, walked, slots, settings.clue_members)
     elif question is not None:
-        offer = search_summaries(tx, current, question, slots, settings.clue_members)
+        check_time = partial(_keep_to, deadline)
+        offer = search_summaries(tx, current, question, slots, settings.clue_members, check_time)
     stale = _stale(current, list(offer.withheld.values()))
     return Fill(read_clues(tx, current, offer), stale + setbacks), len(offer.withheld)
 
