@@ -10,7 +10,8 @@ import pytest
 import community_memory as cm
 from community_memory.detection import attempts, claiming, full
 from community_memory.detection.lease import LeaseLost, Stopped, acquire
-from community_memory.detection.run import PHASES, run_window
+from community_memory.detection.meter import PHASES
+from community_memory.detection.run import run_window
 from tests.support.runs import (
     all_rows,
     assert_exact,

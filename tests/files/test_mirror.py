@@ -8,7 +8,7 @@ import pytest
 
 import community_memory as cm
 from community_memory import ImportResult
-from community_memory.knowledge.mirroring import mirror_is_stale
+from community_memory.communities.freshness import mirror_is_stale
 from community_memory.knowledge.restating import read_whole
 from tests.support.knowledge import eligible, one, sequence, stored, triples
 
@@ -108,6 +108,17 @@ def test_a_flag_allows_a_mass_retraction(team, host):
     sync(team, host)
     host.execute("DELETE FROM links")
     assert sync(team, host, allow_mass_retraction=True).retracted == 5
+
+
+@pytest.mark.parametrize("words", [["recall", "--entity", "n1"], ["export", "--format", "csv"]])
+def test_the_advice_for_a_mirror_that_is_behind_is_to_sync(cli, team, host, words):
+    sync(team, host)
+    cm.detect(team)
+    with team.transaction() as tx:
+        tx.run("UPDATE mirror SET synced_at = now() - interval '61 minutes'")
+    advice = cli(*words).stderr
+    assert "community-memory sync" in advice
+    assert "community-memory detect" not in advice
 
 
 def test_a_mirror_goes_stale_until_the_next_good_sync_or_a_stop(team, host):

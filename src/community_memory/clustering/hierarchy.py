@@ -10,11 +10,11 @@ from community_memory.clustering.partition import partition
 from community_memory.clustering.tree import (
     Hierarchy,
     Tree,
-    by_level,
     is_leaf,
     levels,
     renumbering,
     sizes,
+    spread_least,
     weigh,
 )
 
@@ -106,6 +106,5 @@ def _anchors(parent: Ints, leaf_of: Ints, degree: Ints) -> Ints:
     ranked = ranked[leaf_of[ranked] != NONE]
     best_rank = np.full(len(parent), len(ranked))
     np.minimum.at(best_rank, leaf_of[ranked], np.arange(len(ranked)))
-    for children in reversed(by_level(parent)[1:]):
-        np.minimum.at(best_rank, parent[children], best_rank[children])
+    spread_least(parent, best_rank)
     return np.take(ranked, best_rank)

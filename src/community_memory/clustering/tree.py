@@ -137,3 +137,9 @@ def _siblings_above(parent: Ints, a: Ints, b: Ints) -> tuple[Ints, Ints]:
         a[apart], b[apart] = x, y
         apart = apart[parent[x] != parent[y]]
     return a, b
+
+
+def spread_least(parent: Ints, values: Ints) -> None:
+    """Lower each community's value to the least in its subtree."""
+    for children in reversed(by_level(parent)[1:]):
+        np.minimum.at(values, parent[children], values[children])

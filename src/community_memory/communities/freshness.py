@@ -15,7 +15,6 @@ from community_memory.communities.records import Freshness, StaleReason
 from community_memory.communities.runs import KeptRun, kept_run
 from community_memory.database.scope import Transaction
 from community_memory.database.statements import load_sql
-from community_memory.knowledge.mirroring import mirror_is_stale
 from community_memory.knowledge.settings import Settings
 
 SQL = load_sql(__file__)
@@ -52,6 +51,11 @@ def read_current(tx: Transaction, settings: Settings) -> Current | None:
     elif freshness.age_seconds > settings.max_age_seconds:
         reason = "too_old"
     return Current(run, row.now, freshness, reason)
+
+
+def mirror_is_stale(tx: Transaction, settings: Settings) -> bool:
+    """Whether the team mirrors a host, and its last good sync is too old."""
+    return bool(tx.value(SQL["mirror_is_stale"], seconds=settings.max_sync_age_seconds))
 
 
 def read_freshness(tx: Transaction, run: KeptRun) -> Freshness:

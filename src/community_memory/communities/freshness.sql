@@ -7,6 +7,9 @@ FROM team AS t,
 LATERAL (SELECT * FROM run WHERE team_id = %(team)s AND run_id = t.current_run_id OFFSET 0) AS r
 WHERE t.team_id = %(team)s;
 
+-- name: mirror_is_stale
+SELECT synced_at < now() - make_interval(secs => %(seconds)s) FROM mirror WHERE team_id = %(team)s;
+
 -- name: clock
 SELECT change_sequence, clock_timestamp() AS now FROM team WHERE team_id = %(team)s;
 

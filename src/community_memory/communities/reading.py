@@ -33,6 +33,10 @@ class Place:
     run: KeptRun
     lineage: int
 
+    @property
+    def parameters(self) -> dict[str, int]:
+        return {"generation": self.run.generation, "lineage": self.lineage}
+
 
 def list_communities(
     team: Team,
@@ -148,7 +152,7 @@ def read_members(
     tx: Transaction, place: Place, *, limit: int | None = None, offset: int = 0
 ) -> list[Member]:
     check_bounds(limit=limit, offset=offset)
-    rows = tx.rows(SQL["members"], **_at(place), **_window(limit, offset))
+    rows = tx.rows(SQL["members"], **place.parameters, **_window(limit, offset))
     return [
         Member(tx.ids.format("ent", row.entity_id), row.key, row.name, row.type, rank, row.score)
         for rank, row in enumerate(rows, offset + 1)
@@ -167,12 +171,8 @@ def read_sources(
             host_id=row.host_id,
             host_version=row.host_version,
         )
-        for row in tx.rows(SQL["sources"], **_at(place), limit=limit, offset=offset)
+        for row in tx.rows(SQL["sources"], **place.parameters, limit=limit, offset=offset)
     ]
-
-
-def _at(place: Place) -> dict[str, int]:
-    return {"generation": place.run.generation, "lineage": place.lineage}
 
 
 def _window(limit: int | None, offset: int) -> dict[str, int | None]:

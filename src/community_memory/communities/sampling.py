@@ -33,21 +33,17 @@ class Passage:
 
 def page_of_sources(tx: Transaction, place: Place, *, limit: int, offset: int) -> list[UsedSource]:
     """Sources in storage order: those that join its parts, then each part's own."""
-    rows = tx.rows(SQL["sources"], **_at(place), limit=limit, offset=offset)
+    rows = tx.rows(SQL["sources"], **place.parameters, limit=limit, offset=offset)
     found = read_relationships(tx, [row.relationship_id for row in rows])
     return [UsedSource(found[number], version) for number, version in rows if number in found]
 
 
 def sample_evidence(tx: Transaction, place: Place, *, limit: int) -> list[Passage]:
-    numbers = tx.column(SQL["sources"], **_at(place), limit=_SOURCES_SEARCHED, offset=0)
-    rows = tx.rows(SQL["evidence"], **_at(place), relationships=numbers, limit=limit)
+    numbers = tx.column(SQL["sources"], **place.parameters, limit=_SOURCES_SEARCHED, offset=0)
+    rows = tx.rows(SQL["evidence"], **place.parameters, relationships=numbers, limit=limit)
     found = read_relationships(tx, [row.relationship_id for row in rows])
     return [
         Passage(found[row.relationship_id], row.source or UNATTRIBUTED, text)
         for row in rows
         if (text := without_chunks(row.text))
     ]
-
-
-def _at(place: Place) -> dict[str, int]:
-    return {"generation": place.run.generation, "lineage": place.lineage}

@@ -66,6 +66,13 @@ class Queries:
         values = [str(value) for value in settings.values()]
         self.run(SQL["set_local"], names=list(settings), values=values)
 
+    @contextmanager
+    def hashing_joins(self) -> Iterator[None]:
+        """For joins of whole sets, where a wrong guess of a size would make a loop quadratic."""
+        self.set_local(enable_nestloop="off")
+        yield
+        self.set_local(enable_nestloop="on")
+
 
 class Transaction(Queries):
     """A transaction scoped to one team. Every statement can use ``%(team)s``."""
@@ -85,7 +92,7 @@ class Transaction(Queries):
     def lock_team(self) -> None:
         """Take the lock that orders a team's writes and publications."""
         if self.row(SQL["lock_team"]) is None:
-            raise NotFound(f"The team {self.team.name!r} has been deleted.")
+            raise deleted(self.team)
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,3 +112,8 @@ class Team:
             yield tx
         for action in tx.after_commit:
             action()
+
+
+def deleted(team: Team) -> NotFound:
+    """The error for a handle whose team is gone."""
+    return NotFound(f"The team {team.name!r} has been deleted.")

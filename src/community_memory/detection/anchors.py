@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from community_memory.clustering.graph import NONE, Ints
-from community_memory.clustering.tree import Tree, by_level
+from community_memory.clustering.tree import Tree, spread_least
 
 
 def find_anchors(tree: Tree, leaf: Ints, score: Ints, by_name: Callable[[Ints], Ints]) -> Ints:
@@ -15,7 +15,7 @@ def find_anchors(tree: Tree, leaf: Ints, score: Ints, by_name: Callable[[Ints], 
     """
     lowest = np.zeros(len(tree.parent), np.int64)
     np.minimum.at(lowest, leaf, -score)
-    spread_least(tree, lowest)
+    spread_least(tree.parent, lowest)
 
     # Each candidate, with each community in which nobody outscores it.
     candidate, community = np.arange(len(leaf)), leaf
@@ -32,9 +32,3 @@ def find_anchors(tree: Tree, leaf: Ints, score: Ints, by_name: Callable[[Ints], 
     place[tied] = np.arange(len(tied))
     order = np.lexsort([place[candidate], community])
     return candidate[order[np.searchsorted(community[order], np.arange(len(tree.parent)))]]
-
-
-def spread_least(tree: Tree, values: Ints) -> None:
-    """Lower each community's value to the least in its subtree."""
-    for children in reversed(by_level(tree.parent)[1:]):
-        np.minimum.at(values, tree.parent[children], values[children])

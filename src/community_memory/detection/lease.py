@@ -15,7 +15,7 @@ import psutil
 import psycopg
 
 from community_memory.database.ids import TeamId
-from community_memory.database.scope import Queries, Team, Transaction
+from community_memory.database.scope import Queries, Team, Transaction, deleted
 from community_memory.database.statements import load_sql
 from community_memory.errors import NotFound, Unavailable
 from community_memory.knowledge.settings import read_settings
@@ -173,7 +173,7 @@ def revoke(queries: Queries, team: TeamId, holder: uuid.UUID) -> bool:
 
 def _keep_team(tx: Transaction) -> None:
     if tx.row(SQL["keep_team"]) is None:
-        raise NotFound(f"The team {tx.team.name!r} has been deleted.")
+        raise deleted(tx.team)
 
 
 def _has_died(lease: Any) -> bool:

@@ -64,7 +64,7 @@ class Analysis:
 
 @dataclass(frozen=True, slots=True)
 class Completed:
-    analysis: Analysis
+    """The result is stored, and published if it was to be."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -38,7 +38,7 @@ def complete(tx: Transaction, job: Job, analysis: Analysis) -> Completed:
     _record(tx, job, "completed", analysis.reason)
     if job.publishes:
         tx.run(SQL["make_current"], run=job.run_id)
-    return Completed(analysis)
+    return Completed()
 
 
 def give_up(tx: Transaction, job: Job, outcome: TooLarge | Stale | Failed) -> None:

@@ -11,10 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from community_memory.clustering.graph import NONE, Ints, Mask
-from community_memory.clustering.tree import Tree, subtree_totals
+from community_memory.clustering.tree import Tree, spread_least, subtree_totals
 from community_memory.communities.overlap import Side
 from community_memory.database.arrays import NEVER, TIME, Rows, make_rows
-from community_memory.detection.anchors import spread_least
 from community_memory.detection.lineage import Descent, descend
 from community_memory.detection.snapshot import Snapshot
 from community_memory.detection.stored import Stored, lineages_at
@@ -186,5 +185,5 @@ def _first_lapses(tree: Tree, sources: Rows, home: Ints, unread: Unread) -> NDAr
     lapsing = np.flatnonzero((sources["lapses_at"] != NEVER) & (home != NONE))
     first = unread.lapses_at.copy()
     np.minimum.at(first, home[lapsing], sources["lapses_at"][lapsing])
-    spread_least(tree, first.view(np.int64))
+    spread_least(tree.parent, first.view(np.int64))
     return first

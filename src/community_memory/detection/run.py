@@ -16,7 +16,6 @@ from community_memory.detection.attempts import attempt_until_published
 from community_memory.detection.claiming import claim
 from community_memory.detection.job import Job, Request
 from community_memory.detection.lease import Lease, Stopped, wait_for_lease
-from community_memory.detection.meter import PHASES as PHASES
 from community_memory.detection.meter import Overdue
 from community_memory.detection.outcomes import Completed, Failed, Outcome
 from community_memory.detection.pruning import prune

@@ -9,11 +9,10 @@ import numpy as np
 from community_memory.clustering.graph import Graph, Ints
 from community_memory.clustering.tree import renumbering
 from community_memory.database.arrays import TIME, Rows, read_rows
-from community_memory.database.scope import Transaction
+from community_memory.database.scope import Transaction, deleted
 from community_memory.database.statements import load_sql
 from community_memory.detection.outcomes import Moment, Size
 from community_memory.detection.tables import OMISSIONS
-from community_memory.errors import NotFound
 
 SQL = load_sql(__file__)
 
@@ -65,7 +64,7 @@ def places(numbers: Ints, wanted: Ints) -> Ints:
 def read_moment(tx: Transaction, valid_at: datetime | None = None) -> Moment:
     row = tx.row(SQL["moment"], valid_at=valid_at)
     if row is None:
-        raise NotFound(f"The team {tx.team.name!r} has been deleted.")
+        raise deleted(tx.team)
     return Moment(*row)
 
 

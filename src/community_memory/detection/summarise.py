@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from community_memory.clustering.graph import Ints
 from community_memory.communities.summaries.contract import provider_generator
 from community_memory.communities.summaries.describing import describe
 from community_memory.communities.summaries.deterministic import (
@@ -16,7 +17,7 @@ from community_memory.communities.summaries.deterministic import (
     Outline,
     Text,
 )
-from community_memory.communities.summaries.highlights import Integers, Leaves
+from community_memory.communities.summaries.highlights import Leaves
 from community_memory.communities.summaries.pending import count_pending, outdated_lineages
 from community_memory.communities.summaries.providing import Provision
 from community_memory.communities.summaries.report import Report, team_endpoint
@@ -32,14 +33,14 @@ _PROVIDER_SHARE_OF_TIME_LEFT = 0.5
 def describe_graph(
     tx: Transaction,
     *,
-    parent: Integers,
-    lineage_ids: Integers,
-    entity_ids: Integers,
-    leaf_of: Integers,
-    degree: Integers,
-    subject: Integers,
-    predicate_id: Integers,
-    object: Integers,
+    parent: Ints,
+    lineage_ids: Ints,
+    entity_ids: Ints,
+    leaf_of: Ints,
+    degree: Ints,
+    subject: Ints,
+    predicate_id: Ints,
+    object: Ints,
 ) -> dict[int, Text]:
     """A text for each lineage of a graph that is held whole in memory. It only reads.
 
@@ -109,7 +110,7 @@ def recount_summaries(
     return replace(report, pending=count_pending(tx, generation, team_endpoint(settings)))
 
 
-def _outlines(parent: Integers, leaf_of: Integers, degree: Integers) -> list[Outline]:
+def _outlines(parent: Ints, leaf_of: Ints, degree: Ints) -> list[Outline]:
     placed = np.flatnonzero(leaf_of >= 0)
     leaf_by_rank = leaf_of[placed[np.argsort(-degree[placed], kind="stable")]]
     leaves, first_seen = np.unique(leaf_by_rank, return_index=True)

@@ -4,14 +4,13 @@ import hashlib
 from collections.abc import Iterable, Iterator
 
 from community_memory.database import audit
-from community_memory.database.scope import Team, Transaction
+from community_memory.database.scope import Team
 from community_memory.database.statements import load_sql
 from community_memory.errors import BadInput, Unavailable
 from community_memory.knowledge.importing import bulk_transaction, import_result, refresh_statistics
 from community_memory.knowledge.intake import take_in
 from community_memory.knowledge.ledger import writing
 from community_memory.knowledge.records import ImportResult, Statement
-from community_memory.knowledge.settings import Settings
 from community_memory.knowledge.storing import Stored, retract_unstated, store
 from community_memory.knowledge.upkeep import set_names
 from community_memory.knowledge.write import Write
@@ -58,11 +57,6 @@ def stop_mirroring(team: Team) -> None:
     with team.transaction() as tx:
         tx.run(SQL["stop"])
         audit.record(tx, "sync.stop")
-
-
-def mirror_is_stale(tx: Transaction, settings: Settings) -> bool:
-    """Whether the team mirrors a host, and its last good sync is too old."""
-    return bool(tx.value(SQL["is_stale"], seconds=settings.max_sync_age_seconds))
 
 
 def _apply(write: Write, read: int, allow_mass_retraction: bool) -> ImportResult:

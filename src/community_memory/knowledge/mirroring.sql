@@ -12,9 +12,6 @@ SET synced_at = excluded.synced_at, digest = excluded.digest, last_write = exclu
 -- name: stop
 DELETE FROM mirror WHERE team_id = %(team)s;
 
--- name: is_stale
-SELECT synced_at < now() - make_interval(secs => %(seconds)s) FROM mirror WHERE team_id = %(team)s;
-
 -- name: count_active
 SELECT count(*) FROM relationship
 WHERE team_id = %(team)s AND relationship_id <= %(last)s AND status = 'active';

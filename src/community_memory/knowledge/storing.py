@@ -1,7 +1,5 @@
 """Store the statements that were taken in: add the new relationships, and restate the rest."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from typing import Literal, NamedTuple
 
@@ -37,7 +35,7 @@ def store(write: Write, origin: Origin, *, revive: bool, exact: bool = False) ->
     if has.repeats or has.existing:
         write.run(SQL["analyse_stated"])
     if has.repeats:
-        with _comparing_everything(write):
+        with write.hashing_joins():
             write.run(SQL["gather_sources"])
             if has.judged_repeats:
                 write.run(SQL["gather_judgements"])
@@ -70,7 +68,7 @@ def retract_unstated(write: Write, origin: Origin, *, also_profile: str | None =
 
     An import answers for the profiles of its rows and ``also_profile``; a mirror for all.
     """
-    with _comparing_everything(write):
+    with write.hashing_joins():
         return write.run(
             SQL["retract_unstated"],
             origin=origin,
@@ -80,16 +78,8 @@ def retract_unstated(write: Write, origin: Origin, *, also_profile: str | None =
 
 
 def _drop_unstated_evidence(write: Write) -> None:
-    with _comparing_everything(write):
+    with write.hashing_joins():
         rows = write.rows(SQL["unstated_evidence"])
     terms.unindex(write, relationships={row.relationship_id for row in rows})
     for row in rows:
         write.run(SQL["drop_evidence"], number=row.relationship_id, digest=row.digest)
-
-
-@contextmanager
-def _comparing_everything(write: Write) -> Iterator[None]:
-    """Join by hashing, as a wrong guess of either side's size would make a loop quadratic."""
-    write.set_local(enable_nestloop="off")
-    yield
-    write.set_local(enable_nestloop="on")

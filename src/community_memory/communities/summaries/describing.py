@@ -5,14 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
+from community_memory.clustering.graph import Ints
 from community_memory.communities.summaries.deterministic import Outline, Text, Writer
 from community_memory.communities.summaries.highlights import (
     MEMBER_COLUMN,
-    Integers,
     Leaves,
     choose_highlights,
 )
 from community_memory.communities.summaries.wording import Phrase
+from community_memory.database import arrays
 from community_memory.database.scope import Transaction
 from community_memory.database.statements import load_sql
 
@@ -42,24 +43,18 @@ def describe(
 def order_predicates(tx: Transaction, leaves: Leaves) -> tuple[Leaves, list[str]]:
     """Replace predicates' numbers with their places in canonical order, and give their names."""
     used = np.flatnonzero(np.bincount(leaves.predicate))
-    rows = tx.rows(SQL["predicates"], numbers=_array_literal(used))
+    rows = tx.rows(SQL["predicates"], numbers=used.tolist())
     place = np.zeros(int(used.max(initial=0)) + 1, np.int32)
     place[[row.predicate_id for row in rows]] = np.arange(len(rows))
     return replace(leaves, predicate=place[leaves.predicate]), [row.name for row in rows]
 
 
-def read_names(tx: Transaction, entity_ids: Integers) -> tuple[dict[int, str], dict[int, str]]:
+def read_names(tx: Transaction, entity_ids: Ints) -> tuple[dict[int, str], dict[int, str]]:
     """The names of the entities that still exist, and the keys of those that have one."""
     distinct = np.flatnonzero(np.bincount(entity_ids))
-    numbers, names, keys = (
-        column or [] for column in tx.row(SQL["entities"], numbers=_array_literal(distinct))
-    )
+    [columns] = arrays.execute(tx, SQL["entities"], numbers=distinct)
+    numbers, names, keys = (column or [] for column in columns)
     return (
         dict(zip(numbers, names, strict=True)),
         {number: key for number, key in zip(numbers, keys, strict=True) if key},
     )
-
-
-def _array_literal(numbers: Integers) -> str:
-    """Ten times as fast as psycopg's adaptation of a long list."""
-    return "{" + ",".join(map(str, numbers.tolist())) + "}"

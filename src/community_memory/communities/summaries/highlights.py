@@ -6,12 +6,11 @@ leaves at most, and a refresh never reads a large community to describe it.
 """
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-Integers = NDArray[np.signedinteger[Any]]
+from community_memory.clustering.graph import Ints
 
 CENTRAL_MEMBERS = 5
 FACTS = 3
@@ -28,12 +27,12 @@ class Leaves:
 
     count: int
     #: For each member: its entity number, and its leaf or -1.
-    entity_ids: Integers
-    leaf_of: Integers
+    entity_ids: Ints
+    leaf_of: Ints
     #: For each triple: two indices of members, and a predicate. Lower predicates win ties.
-    subject: Integers
-    predicate: Integers
-    object: Integers
+    subject: Ints
+    predicate: Ints
+    object: Ints
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,11 +40,11 @@ class Highlights:
     """A row for each leaf. Members are given as entity numbers, and 0 pads."""
 
     #: ``[leaf, CENTRAL_MEMBERS]``, by falling number of neighbours in the leaf.
-    central: Integers
+    central: Ints
     #: ``[leaf, FACTS, (triples, predicate, inbound, member, *others)]``. A fact gathers the
     #: triples that share a central member, a predicate and a direction. The first is about the
     #: first member.
-    facts: Integers
+    facts: Ints
 
 
 MEMBER_COLUMN = 3
@@ -107,7 +106,7 @@ def choose_highlights(leaves: Leaves) -> Highlights:
     return Highlights(central, facts)
 
 
-def rank_members(leaf_of: Integers, subject: Integers, object_: Integers) -> Integers:
+def rank_members(leaf_of: Ints, subject: Ints, object_: Ints) -> Ints:
     """The members that are in a leaf: by leaf, then by falling neighbours, then canonically."""
     nodes = len(leaf_of)
     pairs = np.sort(
@@ -121,8 +120,8 @@ def rank_members(leaf_of: Integers, subject: Integers, object_: Integers) -> Int
 
 
 def _spokes(
-    subject: Integers, predicate: Integers, object_: Integers, is_central: NDArray[np.bool_]
-) -> tuple[Integers, ...]:
+    subject: Ints, predicate: Ints, object_: Ints, is_central: NDArray[np.bool_]
+) -> tuple[Ints, ...]:
     """Each distinct triple, once for each central end of it, sorted.
 
     The columns are that end, the predicate, whether that end is the object, and the other end.
@@ -139,20 +138,20 @@ def _spokes(
     return member[order], predicate[order], inbound[order], other[order]
 
 
-def _differs(values: Integers) -> NDArray[np.bool_]:
+def _differs(values: Ints) -> NDArray[np.bool_]:
     """Where a run of equal values starts."""
     differs = np.ones(len(values), bool)
     differs[1:] = values[1:] != values[:-1]
     return differs
 
 
-def _place_in_group(groups: Integers) -> Integers:
+def _place_in_group(groups: Ints) -> Ints:
     """0, 1, 2… along each run of equal values."""
     index = np.arange(len(groups))
     return index - np.maximum.accumulate(np.where(_differs(groups), index, 0))
 
 
-def _first_best(worth: Integers, groups: Integers) -> Integers:
+def _first_best(worth: Ints, groups: Ints) -> Ints:
     """The first index of each sorted group's greatest worth, if that is above zero."""
     opens = _differs(groups)
     greatest = np.maximum.reduceat(worth, np.flatnonzero(opens))[np.cumsum(opens) - 1]

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from community_memory.clustering.graph import Ints
 from community_memory.communities.summaries.contract import (
     MAX_MEMBERS,
     MAX_NAME_CHARS,
@@ -16,7 +17,7 @@ from community_memory.communities.summaries.contract import (
     Question,
 )
 from community_memory.communities.summaries.describing import order_predicates, read_names
-from community_memory.communities.summaries.highlights import Integers, Leaves, rank_members
+from community_memory.communities.summaries.highlights import Leaves, rank_members
 from community_memory.communities.summaries.stored import read_material
 from community_memory.communities.summaries.wording import clip
 from community_memory.database.scope import Transaction
@@ -65,7 +66,7 @@ def read_queries(tx: Transaction, generation: int, lineages: Sequence[int]) -> d
 
 
 def _cores(
-    leaves: Leaves, relationship_ids: Integers
+    leaves: Leaves, relationship_ids: Ints
 ) -> tuple[dict[int, list[int]], dict[int, dict[_Triple, int]]]:
     """Each leaf's central entities in order, and one relationship for each triple between them."""
     rank = np.full(len(leaves.leaf_of), MAX_MEMBERS)
@@ -85,7 +86,7 @@ def _cores(
     return members, triples
 
 
-def _grow(leaves: Leaves) -> Iterator[Integers]:
+def _grow(leaves: Leaves) -> Iterator[Ints]:
     """A member of each leaf at a time: the best-ranked that has a triple with an earlier one.
 
     By rank alone, a leaf of people and projects could give only projects, and so no triple.

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from community_memory.clustering.graph import Ints
+from community_memory.communities.overlap import find
 from community_memory.communities.summaries.describing import describe
 from community_memory.communities.summaries.deterministic import (
     LEAVES_OF_PARENT,
@@ -12,11 +14,17 @@ from community_memory.communities.summaries.deterministic import (
     Outline,
     Text,
 )
-from community_memory.communities.summaries.highlights import Integers, Leaves
+from community_memory.communities.summaries.highlights import Leaves
+from community_memory.database.arrays import read_rows
 from community_memory.database.scope import Transaction
 from community_memory.database.statements import load_sql
 
 SQL = load_sql(__file__)
+
+_MEMBER = np.dtype([("entity_id", np.int64), ("leaf", np.int64)])
+_TRIPLE = np.dtype(
+    [(name, np.int64) for name in ("subject_id", "object_id", "predicate_id", "relationship_id")]
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,7 +34,7 @@ class Material:
     #: Its predicates are their numbers.
     leaves: Leaves
     #: For each of the leaves' triples.
-    relationship_ids: Integers
+    relationship_ids: Ints
 
 
 def describe_stored(tx: Transaction, generation: int, lineages: Iterable[int]) -> dict[int, Text]:
@@ -54,13 +62,11 @@ def read_material(
         row.lineage_id: Outline(row.size, row.leaf, [index[leaf] for leaf in row.leaves])
         for row in rows
     }
-    entity_ids, leaf_of = _unpack(tx.value(SQL["members"], generation=generation, leaves=order), 2)
-    triples = _unpack(tx.value(SQL["triples"], generation=generation, leaves=order), 4)
-    by_number = np.argsort(entity_ids)
-    subject, object_ = by_number[np.searchsorted(entity_ids, triples[:2], sorter=by_number)]
-    leaves = Leaves(len(order), entity_ids, leaf_of, subject, triples[2], object_)
-    return Material(outlines, leaves, triples[3])
-
-
-def _unpack(packed: bytes | None, columns: int) -> Integers:
-    return np.frombuffer(packed or b"", ">i8").reshape(-1, columns).T.astype(np.int64)
+    members = read_rows(tx, SQL["members"], _MEMBER, generation=generation, leaves=order)
+    triples = read_rows(tx, SQL["triples"], _TRIPLE, generation=generation, leaves=order)
+    entity_ids = members["entity_id"]
+    subject, object_ = (find(entity_ids, triples[end]) for end in ("subject_id", "object_id"))
+    leaves = Leaves(
+        len(order), entity_ids, members["leaf"], subject, triples["predicate_id"], object_
+    )
+    return Material(outlines, leaves, triples["relationship_id"])

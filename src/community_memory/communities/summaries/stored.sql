@@ -31,9 +31,8 @@ LEFT JOIN LATERAL (
 ORDER BY c.level, c.size DESC, own_anchor.folded, own_anchor.key NULLS FIRST;
 
 -- name: members
--- Packed (entity, index of its leaf), in canonical order.
-SELECT string_agg(
-    int8send(m.entity_id) || int8send(leaf.place - 1), '' ORDER BY e.folded, e.key NULLS FIRST)
+-- Each with the index of its leaf, in canonical order.
+SELECT m.entity_id, leaf.place - 1 AS leaf
 FROM unnest(%(leaves)b::bigint[]) WITH ORDINALITY AS leaf (lineage_id, place),
 LATERAL (
     SELECT entity_id FROM community_member
@@ -42,13 +41,11 @@ LATERAL (
 ) AS m,
 LATERAL (
     SELECT folded, key FROM entity WHERE team_id = %(team)s AND entity_id = m.entity_id OFFSET 0
-) AS e;
+) AS e
+ORDER BY e.folded, e.key NULLS FIRST;
 
 -- name: triples
--- Packed (subject, object, predicate, relationship).
-SELECT string_agg(
-    int8send(r.subject_id) || int8send(r.object_id) || int8send(r.predicate_id)
-    || int8send(s.relationship_id), '')
+SELECT r.subject_id, r.object_id, r.predicate_id::bigint, s.relationship_id
 FROM unnest(%(leaves)b::bigint[]) AS leaf (lineage_id),
 LATERAL (
     SELECT relationship_id FROM community_source
