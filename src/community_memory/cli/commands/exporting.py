@@ -8,6 +8,7 @@ import click
 import community_memory as cm
 from community_memory.cli.options import json_option, open_team, team_option
 from community_memory.cli.output import count, notice, print_json
+from community_memory.cli.staleness import warn_if_stale
 from community_memory.files.options import ExportFormat
 
 _RECORDS: dict[ExportFormat, tuple[str, ...]] = {
@@ -43,18 +44,19 @@ def export(
     graphml        the graph with its communities, for Gephi and NetworkX
     graphrag       a folder of GraphRAG's Parquet tables
     """
-    if output is None or output == "-":
-        if format_ == "graphrag":
-            raise click.UsageError("--format graphrag writes a folder. Name one with --output.")
-        if as_json:
-            raise click.UsageError("--json describes what --output wrote, so it needs that option.")
-        cm.export(open_team(team_name), format_, sys.stdout.buffer, run_id=run_id)
-        return
-    records = cm.export(open_team(team_name), format_, output, run_id=run_id)
+    path = None if output == "-" else output
+    if path is None and format_ == "graphrag":
+        raise click.UsageError("--format graphrag writes a folder. Name one with --output.")
+    if path is None and as_json:
+        raise click.UsageError("--json describes what --output wrote, so it needs that option.")
+    team = open_team(team_name)
+    records = cm.export(team, format_, sys.stdout.buffer if path is None else path, run_id=run_id)
     if as_json:
-        print_json({"format": format_, "output": output, "records": records})
-    else:
-        notice(f"Wrote {count(records, *_RECORDS[format_])} to {output}.")
+        print_json({"format": format_, "output": path, "records": records})
+    elif path is not None:
+        notice(f"Wrote {count(records, *_RECORDS[format_])} to {path}.")
+    if format_ not in ("edges", "relationships"):
+        warn_if_stale(team, run_id)
 
 
 COMMANDS = [export]
