@@ -14,17 +14,17 @@ _POSITIONS_SHOWN = 10
 _JUDGES = {"policy": "by its sources", "operator": "by an operator", "host": "by the host"}
 
 
-def sentence(r: Relationship) -> str:
+def sentence(r: Relationship, *, denial: str = "Not so") -> str:
     """``Checkout depends on Ledger``, with whatever qualifies it."""
-    target = r.object.name if r.object else f"“{r.value}”"
+    target = r.object.name if r.object else f"“{' '.join(str(r.value).split())}”"
     notes = [
-        f"in {r.scope}" if r.scope else "",
+        r.scope,
         f"from {moment(r.valid_from)}" if r.valid_from else "",
         f"until {moment(r.valid_to)}" if r.valid_to else "",
     ]
     qualified = f" ({', '.join(filter(None, notes))})" if any(notes) else ""
-    denial = "Not so: " if r.polarity == "negative" else ""
-    return f"{denial}{r.subject.name} {r.predicate} {target}{qualified}"
+    prefix = f"{denial}: " if r.polarity == "negative" else ""
+    return f"{prefix}{r.subject.name} {r.predicate} {target}{qualified}"
 
 
 def print_relationship(r: Relationship) -> None:

@@ -1,7 +1,9 @@
 """Printing. Users' text is shown as text: never as markup, never as terminal control codes."""
 
 import re
+import shutil
 import sys
+import textwrap
 from collections.abc import Iterable, Sequence
 
 import click
@@ -11,6 +13,7 @@ from community_memory.wording import count as count
 # Control characters, bidirectional overrides, and lone surrogates from undecodable arguments.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _WIDTH_WHEN_PIPED = 1_000
+_WIDEST_TEXT = 100
 
 
 def printable(text: str, *, keep_lines: bool = False) -> str:
@@ -70,3 +73,32 @@ def _cell(value: object) -> str:
     if value is None:
         return ""
     return f"{value:,}" if type(value) is int else printable(str(value))
+
+
+def print_next(commands: Iterable[tuple[str, str]]) -> None:
+    """Command lines, each with what it does. Each stays on one line, so that it can be pasted."""
+    rows = [(printable(command), purpose) for command, purpose in commands]
+    if not rows:
+        return
+    say()
+    say("Next", bold=True)
+    width = max(len(command) for command, _ in rows)
+    beside = width + max(len(purpose) for _, purpose in rows) + 6 <= _columns()
+    for command, purpose in rows:
+        comment = click.style(f"# {purpose}", dim=True)
+        click.echo(f"  {command:{width}}  {comment}" if beside else f"  {comment}\n  {command}")
+
+
+def print_wrapped(text: str, *, indent: int = 0, dim: bool = False) -> None:
+    """Prose. In a pipe it stays on one line, for ``grep``."""
+    margin = " " * indent
+    if not sys.stdout.isatty():
+        say(margin + text)
+        return
+    width = max(20, min(_columns(), _WIDEST_TEXT) - indent - 1)
+    for line in textwrap.wrap(printable(text), width, break_on_hyphens=False):
+        say(margin + line, dim=dim)
+
+
+def _columns() -> int:
+    return shutil.get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize

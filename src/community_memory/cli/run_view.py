@@ -2,24 +2,19 @@
 
 from __future__ import annotations
 
-import shutil
-import sys
-import textwrap
-from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 import click
 
 import community_memory as cm
 from community_memory.cli.options import command_line
-from community_memory.cli.output import printable, say
+from community_memory.cli.output import print_wrapped, printable, say
 from community_memory.wording import count, duration
 
 if TYPE_CHECKING:
     from community_memory import Community, Run, Team
 
 _COMMUNITIES_SHOWN = 8
-_WIDEST_TEXT = 100
 
 
 def print_run(team: Team, run: Run) -> None:
@@ -86,31 +81,6 @@ def next_commands(team: Team, run: Run) -> list[tuple[str, str]]:
     return [(command_line(team, *words), purpose) for words, purpose in steps]
 
 
-def print_next(commands: Iterable[tuple[str, str]]) -> None:
-    """Command lines, each with what it does. Each stays on one line, so that it can be pasted."""
-    rows = [(printable(command), purpose) for command, purpose in commands]
-    if not rows:
-        return
-    say()
-    say("Next", bold=True)
-    width = max(len(command) for command, _ in rows)
-    beside = width + max(len(purpose) for _, purpose in rows) + 6 <= _columns()
-    for command, purpose in rows:
-        comment = click.style(f"# {purpose}", dim=True)
-        click.echo(f"  {command:{width}}  {comment}" if beside else f"  {comment}\n  {command}")
-
-
-def print_wrapped(text: str, *, indent: int = 0, dim: bool = False) -> None:
-    """Prose. In a pipe it stays on one line, for ``grep``."""
-    margin = " " * indent
-    if not sys.stdout.isatty():
-        say(margin + text)
-        return
-    width = max(20, min(_columns(), _WIDEST_TEXT) - indent - 1)
-    for line in textwrap.wrap(printable(text), width, break_on_hyphens=False):
-        say(margin + line, dim=dim)
-
-
 def _print_headline(run: Run) -> None:
     from community_memory.communities.run_wording import kind_of
 
@@ -163,7 +133,3 @@ def _recall_of(entity: cm.Entity) -> tuple[str, ...]:
     name = entity.name
     typeable = name.isprintable() and len(name) <= 40 and not name.startswith("-")
     return "recall", "--entity", name if typeable else entity.entity_id
-
-
-def _columns() -> int:
-    return shutil.get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize

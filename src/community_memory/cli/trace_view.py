@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from itertools import groupby
 
+from community_memory.cli.knowledge_output import sentence
 from community_memory.cli.output import count, print_table, say
 from community_memory.communities.records import STALE_BECAUSE, Community, Run
 from community_memory.knowledge.records import UNATTRIBUTED, Conflict, Entity, Relationship
@@ -132,9 +133,7 @@ def _relationship_cells(relationship: Relationship) -> Cells:
 
 
 def _statement(relationship: Relationship) -> str:
-    target = relationship.value if relationship.object is None else relationship.object.name
-    denial = "Denied: " if relationship.polarity == "negative" else ""
-    return f"{denial}{relationship.subject.name} {relationship.predicate} {target}"
+    return sentence(relationship, denial="Denied")
 
 
 def _print_section(heading: str, rows: Sequence[Cells]) -> None:

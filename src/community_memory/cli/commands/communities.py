@@ -9,9 +9,16 @@ from typing import TYPE_CHECKING
 import click
 
 import community_memory as cm
+from community_memory.cli.knowledge_output import sentence
 from community_memory.cli.options import command_line, json_option, open_team, team_option
-from community_memory.cli.output import print_json, print_table, printable, say
-from community_memory.cli.run_view import print_next, print_wrapped
+from community_memory.cli.output import (
+    print_json,
+    print_next,
+    print_table,
+    print_wrapped,
+    printable,
+    say,
+)
 from community_memory.wording import count, duration
 
 if TYPE_CHECKING:
@@ -150,9 +157,7 @@ def _print_evidence(evidence: Sequence[Passage]) -> None:
     if evidence:
         _heading("Evidence", "quoted from sources; no part of the summary")
     for passage in evidence:
-        stated = passage.relationship
-        other = stated.object.name if stated.object else stated.value
-        print_wrapped(f"{stated.subject.name} — {stated.predicate} — {other}  [{passage.source}]")
+        print_wrapped(f"{sentence(passage.relationship)}  [{passage.source}]")
         text = " ".join(passage.text.split())
         cut = "…" * (len(text) > _PASSAGE_CHARS)
         print_wrapped(f"“{text[:_PASSAGE_CHARS]}{cut}”", indent=2, dim=True)

@@ -1,13 +1,11 @@
-"""``conflicts``, and the policy that settles them: ``predicate`` and ``source``."""
-
-from typing import Literal
+"""``conflicts``: list and decide them."""
 
 import click
 
 import community_memory as cm
 from community_memory.cli.knowledge_output import print_conflict
 from community_memory.cli.options import command_line, json_option, open_team, team_option
-from community_memory.cli.output import print_json, print_table, say
+from community_memory.cli.output import print_json, say
 
 _CONFLICTS_SHOWN = 50
 
@@ -60,81 +58,4 @@ def decide(
     (print_json if as_json or earlier[1] else print_conflict)(decided)
 
 
-@click.group()
-def predicate() -> None:
-    """Say which predicates give a subject only one object."""
-
-
-@predicate.command("set")
-@click.argument("name")
-@click.option(
-    "--cardinality",
-    type=click.Choice(["one", "many"]),
-    required=True,
-    help="With one, different objects for a subject are a conflict.",
-)
-@team_option
-@json_option
-def set_predicate(
-    name: str, cardinality: Literal["one", "many"], team_name: str | None, as_json: bool
-) -> None:
-    """Set a predicate's cardinality, and judge its conflicts afresh."""
-    saved = cm.set_predicate(open_team(team_name, create=True), name, cardinality=cardinality)
-    if as_json:
-        print_json(saved)
-    else:
-        objects = "one object at a time" if cardinality == "one" else "any number of objects"
-        say(f"“{saved.name}” gives a subject {objects}.")
-
-
-@predicate.command("list")
-@team_option
-@json_option
-def list_predicates(team_name: str | None, as_json: bool) -> None:
-    """List the team's predicates."""
-    found = cm.list_predicates(open_team(team_name))
-    if as_json:
-        print_json({"predicates": found})
-    else:
-        print_table(["Predicate", "Cardinality"], [(p.name, p.cardinality) for p in found])
-
-
-@click.group()
-def source() -> None:
-    """Say which sources are authoritative."""
-
-
-@source.command("set")
-@click.argument("name")
-@click.option(
-    "--authoritative/--no-authoritative",
-    default=None,
-    help="An authoritative source makes a fact alone, and qualifies a position in a conflict.",
-)
-@team_option
-@json_option
-def set_source(name: str, authoritative: bool | None, team_name: str | None, as_json: bool) -> None:
-    """Set a source's authority, and derive tiers and conflicts afresh."""
-    if authoritative is None:
-        raise click.UsageError("Give --authoritative or --no-authoritative.")
-    saved = cm.set_source(open_team(team_name, create=True), name, authoritative=authoritative)
-    if as_json:
-        print_json(saved)
-    else:
-        say(f"“{saved.name}” is {'' if authoritative else 'not '}authoritative.")
-
-
-@source.command("list")
-@team_option
-@json_option
-def list_sources(team_name: str | None, as_json: bool) -> None:
-    """List the team's sources."""
-    found = cm.list_origins(open_team(team_name))
-    if as_json:
-        print_json({"sources": found})
-    else:
-        rows = [(s.name, "yes" if s.authoritative else "no") for s in found]
-        print_table(["Source", "Authoritative"], rows)
-
-
-COMMANDS = [conflicts, predicate, source]
+COMMANDS = [conflicts]

@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING
 import click
 
 import community_memory as cm
+from community_memory.cli.knowledge_output import sentence
 from community_memory.cli.options import command_line, json_option, open_team
-from community_memory.cli.output import notice, print_json, say
+from community_memory.cli.output import notice, print_json, print_next, print_wrapped, say
 from community_memory.cli.run_progress import run_progress
-from community_memory.cli.run_view import print_communities, print_next, print_run, print_wrapped
+from community_memory.cli.run_view import print_communities, print_run
 
 if TYPE_CHECKING:
     from community_memory import Relationship, Run, Team
@@ -81,13 +82,8 @@ def _print_leftovers(team: Team) -> None:
 
 
 def _describe(relationship: Relationship) -> str:
-    end = relationship.object.name if relationship.object else f"“{relationship.value}”"
-    text = f"{relationship.subject.name} {relationship.predicate} {end}"
-    if relationship.polarity == "negative":
-        text = f"Not so: {text}"
-    if relationship.valid_to:
-        text = f"{text}, until {relationship.valid_to.date()}"
-    return f"{text} ({relationship.owner_profile_id}; {', '.join(relationship.sources)})"
+    stated = f"{relationship.owner_profile_id}; {', '.join(relationship.sources)}"
+    return f"{sentence(relationship)} ({stated})"
 
 
 def _suggestions(team: Team, run: Run) -> list[tuple[str, str]]:

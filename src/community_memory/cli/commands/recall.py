@@ -1,4 +1,4 @@
-"""``recall``, ``evaluate`` and ``reindex``."""
+"""``recall``: answer a question."""
 
 from __future__ import annotations
 
@@ -7,9 +7,11 @@ from collections.abc import Sequence
 import click
 
 import community_memory as cm
+from community_memory.cli.knowledge_output import sentence
 from community_memory.cli.options import command_line, json_option, open_team, team_option
-from community_memory.cli.output import notice, print_json, print_table, say
-from community_memory.wording import count
+from community_memory.cli.output import notice, print_json, say
+from community_memory.cli.staleness import advise_renewal
+from community_memory.wording import count, duration
 
 
 @click.command()
@@ -68,32 +70,20 @@ def recall(
         "communities_stale",
         "communities_unavailable",
     }:
-        notice(f"To compute them now: {command_line(team, 'detect')}")
+        advise_renewal(team)
 
 
 def _show_matches(matches: Sequence[cm.Match]) -> None:
     for match in matches:
-        say(_sentence(match))
+        say(sentence(match, denial="NOT"))
         if match.excerpt:
             say(f"    “{' '.join(match.excerpt.split())}”")
         say(f"    {match.tier} · {', '.join(match.sources)} · {match.relationship_id}", dim=True)
 
 
-def _sentence(match: cm.Match) -> str:
-    denial = "NOT: " if match.polarity == "negative" else ""
-    other = match.object.name if match.object else " ".join(str(match.value).split())
-    terms = [match.scope] if match.scope else []
-    for word, time in (("from", match.valid_from), ("until", match.valid_to)):
-        if time:
-            terms.append(f"{word} {time.isoformat().removesuffix('T00:00:00+00:00')}")
-    return f"{denial}{match.subject.name} {match.predicate} {other}" + (
-        f" ({', '.join(terms)})" if terms else ""
-    )
-
-
 def _show_clues(team: cm.Team, clues: Sequence[cm.Clue]) -> None:
     first = clues[0]
-    age, behind = _duration(first.freshness.age_seconds), first.freshness.changes_behind
+    age, behind = duration(first.freshness.age_seconds), first.freshness.changes_behind
     say()
     say("Clues (derived leads, not facts)", bold=True)
     for clue in clues:
@@ -105,52 +95,4 @@ def _show_clues(team: cm.Team, clues: Sequence[cm.Clue]) -> None:
     say(f"Follow one up: {command_line(team, 'trace', first.follow_up.trace)}", dim=True)
 
 
-def _duration(seconds: float) -> str:
-    unit, length = next(
-        (unit, length)
-        for unit, length in (("day", 86_400), ("hour", 3_600), ("minute", 60), ("second", 1))
-        if seconds >= length or length == 1
-    )
-    return count(int(seconds // length), unit)
-
-
-@click.command()
-@click.option(
-    "--seed",
-    type=click.IntRange(0, 2**32 - 1),
-    metavar="N",
-    default=0,
-    show_default=True,
-    help="Chooses the pairs to hide.",
-)
-@team_option
-@json_option
-def evaluate(seed: int, team_name: str | None, as_json: bool) -> None:
-    """Test whether clues lead to links that were hidden. The team itself is not changed."""
-    team = open_team(team_name)
-    notice("Copying the team without a tenth of its pairs, detecting, and recalling…")
-    result = cm.evaluate(team, seed=seed)
-    if as_json:
-        print_json(result)
-        return
-    say(f"Hid {result.hidden_pairs:,} of {result.pairs:,} pairs, and tried {result.trials:,}.")
-    print_table(
-        ["Measure", "Share"],
-        [
-            ("Hits in ten, through clues", f"{result.hits_in_ten:.2f}"),
-            ("Hits in ten, without communities", f"{result.hits_in_ten_without_communities:.2f}"),
-            ("Entities with room for a clue at the default limit", f"{result.room_for_a_clue:.2f}"),
-        ],
-    )
-
-
-@click.command()
-@team_option
-def reindex(team_name: str | None) -> None:
-    """Rebuild the team's search index from its knowledge."""
-    team = open_team(team_name)
-    cm.reindex(team)
-    say(f"Rebuilt the search index of {team.name}.")
-
-
-COMMANDS = [recall, evaluate, reindex]
+COMMANDS = [recall]
