@@ -13,6 +13,31 @@ def ask(cli):
     return run
 
 
+@pytest.mark.parametrize(
+    "words",
+    [
+        ["recall", "--json"],
+        ["recall", "x", "--limit", "0", "--json"],
+        ["recall", "--nonsense", "--json"],
+        ["config", "set", "--json"],
+        ["runs", "\udcff", "--json"],
+        ["nonsense", "--json"],
+        ["--json", "runs"],
+    ],
+)
+def test_wrong_usage_is_reported_as_json(cli, words):
+    result = cli(*words)
+    assert (result.exit_code, json.loads(result.stdout)["error"]["code"]) == (2, "wrong_usage")
+
+
+def test_json_as_an_argument_is_not_the_flag(cli):
+    assert cli("runs", "--", "--json").stdout == ""
+
+
+def test_reindex_answers_in_json(ask, team):
+    assert ask("reindex") == {"reindexed": team.name}
+
+
 def test_remember_supersede_and_retract(ask):
     first = ask("remember", "Checkout", "depends on", "Ledger", "--source", "wiki")
     assert first["subject"].keys() == {"entity_id", "key", "name", "type"}
