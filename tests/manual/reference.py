@@ -8,6 +8,7 @@ from pathlib import Path
 import click
 
 import community_memory as cm
+from community_memory.cli.options import json_option, team_option
 from tests.release.surface import commands, parameters
 
 PAGE = Path(__file__).parents[2] / "docs" / "reference.md"
@@ -25,7 +26,8 @@ INTRODUCTION = """\
 
 ## Commands
 
-These flags work after the name of every command where they make sense, and aren't repeated below.
+Each command says which of these flags it takes, after its name. One that gives `--team` another
+meaning or default describes it.
 
 | Flag | Meaning |
 |---|---|
@@ -69,14 +71,19 @@ def _commands():
             preformatted = paragraph.startswith("\b")
             yield f"```text{paragraph[1:]}\n```\n" if preformatted else f"{paragraph}\n"
         options = [p for p in command.params if isinstance(p, click.Option) and not p.hidden]
-        records = [p.get_help_record(context) for p in options if p.opts[0] not in _SHARED]
+        shared = [p for p in options if (p.opts[0], p.help) in _SHARED]
+        if shared:
+            yield f"Takes {' and '.join(f'`{p.opts[0]}`' for p in shared)}.\n"
+        records = [p.get_help_record(context) for p in options if p not in shared]
         if records:
             yield "| Flag | Meaning |\n|---|---|"
             yield from (f"| `{_cell(flag)}` | {_cell(meaning)} |" for flag, meaning in records)
             yield ""
 
 
-_SHARED = ("--team", "--json")
+_SHARED = {
+    (p.opts[0], p.help) for p in click.command()(team_option(json_option(lambda: None))).params
+}
 
 
 def _settings():

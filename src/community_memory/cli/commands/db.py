@@ -39,7 +39,7 @@ def url(superuser: bool, as_json: bool) -> None:
 @click.option("--sql", "only_print", is_flag=True, help="Print the SQL instead of running it.")
 @json_option
 def migrate(only_print: bool, as_json: bool) -> None:
-    """Bring the schema up to date. Every other command does this too."""
+    """Bring the schema up to date. So does any command that reads or writes teams, but doctor."""
     from community_memory.database import migrate as migrations
     from community_memory.database.connection import database_url, direct_connection
 
