@@ -243,6 +243,21 @@ def test_unresolved_conflicts_come_first_and_a_decision_is_shown(operator, team,
     assert "resolved by operator" in operator.read(reply.headers["location"])
 
 
+def test_a_large_conflict_is_shown_in_part_and_says_so(operator, team):
+    cm.set_predicate(team, "reports to", cardinality="one")
+    cm.remember(team, [cm.Statement("Leaf", "reports to", f"Boss {n}") for n in range(30)])
+    for n in range(22):
+        one(team, "Leaf", "reports to", "Boss 0", profile=f"p{n}")
+    text = operator.read("/conflicts")
+    assert text.count("Prefer this") == 12
+    assert "This leaves out 18 positions and 21 relationships." in text
+
+
+def test_a_late_mirror_is_told_to_wait_for_a_sync(operator, run, monkeypatch):
+    monkeypatch.setattr("community_memory.communities.freshness.mirror_is_stale", lambda *_: True)
+    assert "until the next sync" in operator.read("/")
+
+
 def test_a_run_that_is_too_large_says_what_to_do(operator, team, run):
     cm.update_settings(team, max_edges=5)
     run_now(operator, full="on")

@@ -88,6 +88,50 @@ def test_a_stale_community_shows_only_its_reason_except_to_an_operator(team):
     assert is_due(team)
 
 
+def test_a_stale_community_is_traced_though_the_team_cant_be_made_due(team, monkeypatch):
+    def unavailable(_tx):
+        raise cm.Unavailable("The database has become read-only.")
+
+    edges = cm.remember(team, clique("C"))
+    cm.detect(team)
+    [community] = cm.list_communities(team)
+    cm.retract(team, edges[0].relationship_id)
+    monkeypatch.setattr("community_memory.database.due.make_due", unavailable)
+
+    assert cm.trace(team, community.community_id, operator=False).record.reason == "source_changed"
+
+
+def test_with_discovery_off_only_an_operator_traces_a_community(team):
+    [edge, *_] = cm.remember(team, clique("C"))
+    cm.detect(team)
+    [community] = cm.list_communities(team)
+    cm.update_settings(team, discovery_enabled=False)
+
+    for id in community.community_id, community.lineage_id:
+        assert cm.trace(team, id).record.title == community.title
+        with pytest.raises(cm.Forbidden, match="discovery"):
+            cm.trace(team, id, operator=False)
+    assert cm.trace(team, edge.relationship_id, operator=False).record == edge
+
+
+def test_a_large_conflict_is_abridged_but_keeps_its_winner_and_all_its_evidence(team):
+    cm.set_predicate(team, "reports to", cardinality="one")
+    claims = [Statement("Leaf", "reports to", f"Boss {n}", evidence="Said so.") for n in range(60)]
+    sides = cm.remember(team, claims)
+    for n in range(24):
+        cm.remember(team, [claims[0]._replace(evidence=None, source=f"s{n}")], profile=f"p{n}")
+    [conflict] = cm.list_conflicts(team)
+    whole = cm.decide_conflict(team, conflict.conflict_id, prefer=sides[-1].relationship_id)
+
+    traced = cm.trace(team, conflict.conflict_id, limit=100)
+
+    first, *others = traced.record.positions
+    assert others == [*whole.positions[1:19], whole.positions[-1]]
+    assert (len(first.relationships), len(first.sources), first.qualifies) == (20, 24, True)
+    assert (traced.record.omitted_positions, traced.record.omitted_relationships) == (40, 45)
+    assert [item.relationship_id for item in traced.items] == [s.relationship_id for s in sides]
+
+
 def test_a_purged_source_is_still_listed_but_says_nothing(team):
     edge, *_ = cm.remember(team, clique("C"))
     cm.detect(team)

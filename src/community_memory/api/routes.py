@@ -67,7 +67,7 @@ async def recall(caller: Reader, body: requests.RecallRequest) -> Recall:
     return await actions.recall(caller, body)
 
 
-@router.get("/trace/{id}", tags=["knowledge"], responses=documented(404))
+@router.get("/trace/{id}", tags=["knowledge"], responses=documented(403, 404))
 async def trace(caller: Reader, id: str, page: Annotated[requests.Page, Query()]) -> Trace:
     """The record with that ID, and what lies behind it: members, sources, owners and evidence."""
     return await actions.trace(caller, requests.TraceRequest(id=id, **page.model_dump()))

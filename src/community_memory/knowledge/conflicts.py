@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Any
 
 from community_memory.database import audit
@@ -16,6 +17,14 @@ from community_memory.knowledge.verdicts import qualifies
 from community_memory.knowledge.write import Write
 
 SQL = load_sql(__file__)
+
+
+@dataclass(frozen=True, slots=True)
+class AbridgedConflict(Conflict):
+    """A conflict's oldest positions and any preferred one, and how much of it they leave out."""
+
+    omitted_positions: int
+    omitted_relationships: int
 
 
 def list_conflicts(
@@ -56,36 +65,52 @@ def decide(write: Write, relationship: int) -> int | None:
 
 
 def read_conflicts(tx: Transaction, numbers: Iterable[int]) -> list[Conflict]:
-    """Those that exist, in the order given."""
-    wanted = list(numbers)
-    sides = tx.rows(SQL["sides"], numbers=wanted)
-    relationships = read_relationships(tx, (side.relationship_id for side in sides))
-    stances: dict[int, dict[tuple[int, ...], list[Any]]] = defaultdict(lambda: defaultdict(list))
-    for side in sides:
-        stances[side.conflict_id][tuple(side.stance)].append(side)
+    """Those that exist, whole, in the order given."""
     return [
-        Conflict(
-            conflict_id=tx.ids.format("con", row.conflict_id),
-            status=row.status,
-            decided_by=row.decided_by,
-            opened_at=row.opened_at,
-            positions=tuple(
-                _position(group, relationships, row.preferred_id)
-                for group in stances[row.conflict_id].values()
-            ),
-        )
+        Conflict(c.conflict_id, c.status, c.decided_by, c.opened_at, c.positions)
+        for c in read_abridged(tx, numbers, most_positions=None, most_each=None)
+    ]
+
+
+def read_abridged(
+    tx: Transaction, numbers: Iterable[int], *, most_positions: int | None, most_each: int | None
+) -> list[AbridgedConflict]:
+    """Those that exist, in the order given. ``most_each`` limits a position's relationships."""
+    wanted = list(numbers)
+    rows = tx.rows(
+        SQL["positions"], numbers=wanted, most_positions=most_positions, most_each=most_each
+    )
+    stored = read_relationships(tx, (number for row in rows for number in row.relationships))
+    positions = defaultdict(list)
+    for row in rows:
+        positions[row.conflict_id].append(row)
+    return [
+        _abridged(tx, row, positions[row.conflict_id], stored)
         for row in tx.rows(SQL["conflicts"], numbers=wanted)
     ]
 
 
-def _position(sides: list[Any], stored: dict[int, Relationship], preferred: int | None) -> Position:
-    relationships = tuple(stored[side.relationship_id] for side in sides)
-    named = {source for each in relationships for source in each.sources} - {UNATTRIBUTED}
-    authoritative = any(side.authoritative for side in sides)
+def _abridged(
+    tx: Transaction, row: Any, positions: list[Any], stored: dict[int, Relationship]
+) -> AbridgedConflict:
+    given = sum(len(position.relationships) for position in positions)
+    return AbridgedConflict(
+        conflict_id=tx.ids.format("con", row.conflict_id),
+        status=row.status,
+        decided_by=row.decided_by,
+        opened_at=row.opened_at,
+        positions=tuple(_position(position, stored) for position in positions),
+        omitted_positions=positions[0].all_positions - len(positions) if positions else 0,
+        omitted_relationships=positions[0].all_sides - given if positions else 0,
+    )
+
+
+def _position(row: Any, stored: dict[int, Relationship]) -> Position:
+    named = set(row.sources) - {UNATTRIBUTED}
     return Position(
-        relationships=relationships,
+        relationships=tuple(stored[number] for number in row.relationships),
         sources=tuple(sorted(named)) or (UNATTRIBUTED,),
-        authoritative=authoritative,
-        qualifies=qualifies(named, authoritative),
-        preferred=any(side.relationship_id == preferred for side in sides),
+        authoritative=row.authoritative,
+        qualifies=qualifies(named, row.authoritative),
+        preferred=row.preferred,
     )

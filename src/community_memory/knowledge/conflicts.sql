@@ -12,16 +12,37 @@ FROM unnest(%(numbers)s::bigint[]) WITH ORDINALITY AS wanted (number, position),
      LATERAL (SELECT * FROM conflict WHERE team_id = %(team)s AND conflict_id = number OFFSET 0) AS c
 ORDER BY position;
 
--- name: sides
-SELECT r.conflict_id, r.relationship_id,
-       ARRAY[r.subject_id, r.predicate_id, r.object_id, r.variant] AS stance,
-       r.source_ids && ARRAY(
-           SELECT source_id FROM source WHERE team_id = %(team)s AND authoritative
-       ) AS authoritative
-FROM (SELECT DISTINCT unnest(%(numbers)s::bigint[])) AS wanted (number), LATERAL (
-    SELECT * FROM relationship WHERE team_id = %(team)s AND conflict_id = number OFFSET 0
-) AS r
-ORDER BY r.relationship_id;
+-- name: positions
+-- Oldest first, but the preferred one is never left out. Support is judged on all of a position's
+-- sides, however few are given. A NULL limit is none.
+SELECT c.conflict_id, p.relationships[:coalesce(%(most_each)s::integer, p.sides)] AS relationships,
+       p.preferred, p.all_positions, p.all_sides, cited.sources, cited.authoritative
+FROM (SELECT DISTINCT unnest(%(numbers)s::bigint[])) AS wanted (number),
+LATERAL (SELECT * FROM conflict WHERE team_id = %(team)s AND conflict_id = number OFFSET 0) AS c,
+LATERAL (
+    SELECT array_agg(relationship_id ORDER BY relationship_id) AS relationships,
+           count(*)::integer AS sides,
+           bool_or(relationship_id IS NOT DISTINCT FROM c.preferred_id) AS preferred,
+           count(*) OVER () AS all_positions, (sum(count(*)) OVER ())::bigint AS all_sides
+    FROM (
+        SELECT * FROM relationship WHERE team_id = %(team)s AND conflict_id = number OFFSET 0
+    ) AS side
+    GROUP BY subject_id, predicate_id, object_id, variant
+    ORDER BY preferred DESC, min(relationship_id)
+    LIMIT %(most_positions)s
+) AS p,
+LATERAL (
+    SELECT coalesce(array_agg(DISTINCT s.name), '{}') AS sources,
+           coalesce(bool_or(s.authoritative), false) AS authoritative
+    FROM unnest(p.relationships) AS side (id),
+    LATERAL (
+        SELECT unnest(source_ids) AS source_id FROM relationship
+        WHERE team_id = %(team)s AND relationship_id = side.id
+        OFFSET 0
+    ) AS r,
+    LATERAL (SELECT * FROM source WHERE team_id = %(team)s AND source_id = r.source_id OFFSET 0) AS s
+) AS cited
+ORDER BY p.relationships[1];
 
 -- name: decide
 WITH side AS (

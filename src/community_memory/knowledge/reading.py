@@ -12,6 +12,9 @@ from community_memory.knowledge.text import clean_text, fold, quoted
 
 SQL = load_sql(__file__)
 
+#: A name can be shared by any number of entities. This many fill a recall many times over.
+MOST_NAMESAKES = 1_000
+
 
 def read_entities(tx: Transaction, numbers: Iterable[int]) -> dict[int, Entity]:
     """Those that exist, by number."""
@@ -51,12 +54,13 @@ def read_relationships(tx: Transaction, numbers: Iterable[int]) -> dict[int, Rel
 
 def find_entities(tx: Transaction, text: str) -> list[int]:
     """The entity with that ID, else those with that key or name. An alias leads to its entity."""
-    return list(dict.fromkeys(match.entity_id for match in _matches(tx, text)))
+    return list(dict.fromkeys(match.entity_id for match in _matches(tx, text, MOST_NAMESAKES)))
 
 
 def find_entity(tx: Transaction, text: str) -> int:
     """The one entity that a write means: by ID, key, keyless name, or unshared name."""
-    matches = _matches(tx, text)
+    # Of them all: a sample could make a shared name look unshared.
+    matches = _matches(tx, text, None)
     if not matches:
         raise NotFound(f"This team has no entity with the ID, key or name {quoted(text)}.")
     best = [match for match in matches if match.rank == matches[0].rank]
@@ -65,8 +69,10 @@ def find_entity(tx: Transaction, text: str) -> int:
     return int(best[0].entity_id)
 
 
-def _matches(tx: Transaction, text: str) -> list[Any]:
+def _matches(tx: Transaction, text: str, namesakes: int | None) -> list[Any]:
     text = clean_text(text, "entity") or ""
     number = tx.ids.match("ent", text)
-    matches = tx.rows(SQL["matches"], number=number, key=text, folded=fold(text))
+    matches = tx.rows(
+        SQL["matches"], number=number, key=text, folded=fold(text), namesakes=namesakes
+    )
     return matches[:1] if matches and matches[0].rank == 0 else matches

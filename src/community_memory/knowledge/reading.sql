@@ -22,5 +22,10 @@ UNION ALL
 SELECT 1, coalesce(alias_of, entity_id), key FROM entity WHERE team_id = %(team)s AND key = %(key)s
 UNION ALL
 SELECT CASE WHEN key IS NULL THEN 2 ELSE 3 END, coalesce(alias_of, entity_id), key
-FROM entity WHERE team_id = %(team)s AND folded = %(folded)s
+FROM (
+    -- In the order of the index, which has the keyless one first.
+    SELECT entity_id, alias_of, key FROM entity WHERE team_id = %(team)s AND folded = %(folded)s
+    ORDER BY CASE WHEN key IS NULL THEN 0 ELSE entity_id END
+    LIMIT %(namesakes)s
+) AS named
 ORDER BY rank, key;

@@ -4,12 +4,9 @@ from collections.abc import Iterable
 
 from community_memory.database.scope import Transaction
 from community_memory.errors import BadInput
-from community_memory.knowledge.reading import find_entities
+from community_memory.knowledge.reading import MOST_NAMESAKES, find_entities
 from community_memory.knowledge.text import clean_text
 from community_memory.retrieval.records import MAX_ENTITIES, MAX_LIMIT, MAX_QUERY_CHARS
-
-# A name can be shared by any number of entities. This many fill every slot many times over.
-_MOST_FOUND = 1_000
 
 
 def check_query(query: object) -> str:
@@ -36,5 +33,9 @@ def check_slots(slots: object, label: str, *, least: int) -> None:
 
 def find_all(tx: Transaction, texts: list[str]) -> list[int]:
     """In the order given. An unknown entity matches nothing, as an unknown word does."""
-    found = (number for text in dict.fromkeys(texts) for number in find_entities(tx, text))
-    return list(dict.fromkeys(found))[:_MOST_FOUND]
+    found: dict[int, None] = {}
+    for text in dict.fromkeys(texts):
+        found |= dict.fromkeys(find_entities(tx, text))
+        if len(found) >= MOST_NAMESAKES:
+            break
+    return list(found)[:MOST_NAMESAKES]

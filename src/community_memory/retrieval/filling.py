@@ -1,6 +1,5 @@
 """Fill unused slots with clues from fresh communities, or say why there are none."""
 
-import logging
 import time
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -23,13 +22,14 @@ from community_memory.retrieval.question import Question
 from community_memory.retrieval.records import Degradation, Fill
 from community_memory.retrieval.walking import walk
 from community_memory.telemetry.clues import count_clues
+from community_memory.telemetry.logs import get_logger
 
 SQL = load_sql(__file__)
 
 #: The longest that a recall waits for any statement about clues, and for the walk as a whole.
 TIMEOUT_SECONDS = 2.0
 
-_log = logging.getLogger(__name__)
+log = get_logger(__name__)
 
 _NO_RUN = Degradation(
     "communities_unavailable", "There are no clues, as no communities have been detected yet."
@@ -72,13 +72,13 @@ def fill_slots(
         with team.transaction(snapshot=True) as tx:
             filled, withheld = _fill(tx, seeds, slots, question, another_time)
     except (psycopg.errors.QueryCanceled, psycopg.errors.LockNotAvailable, TimeoutError):
-        _log.warning("clues took too long")
+        log.warning("clues.too_slow", team=team.name)
         return Fill((), (_TOO_SLOW,))
     except Exception:
-        _log.exception("clues failed")
+        log.exception("clues.failed", team=team.name)
         return Fill((), (_BROKEN,))
     if any(each.code == "communities_stale" for each in filled.degradations):
-        _make_due(team)
+        try_to_make_due(team)
     count_clues(team, served=len(filled.clues), withheld=withheld)
     return filled
 
@@ -136,12 +136,13 @@ def _stale(current: Current, reasons: list[StaleReason]) -> tuple[Degradation, .
     else:
         return ()
     because = ", or ".join(STALE_BECAUSE[reason] for reason in dict.fromkeys(reasons))
-    message = f"{what} withheld until the next run, because {because}."
+    remedy = "sync" if current.all_stale == "mirror_behind" else "run"
+    message = f"{what} withheld until the next {remedy}, because {because}."
     return (Degradation("communities_stale", message),)
 
 
-def _make_due(team: Team) -> None:
-    # The next recall will try again, so this one needn't wait behind a long write.
+def try_to_make_due(team: Team) -> None:
+    """The next reader will try again, so this one neither fails nor waits behind a long write."""
     with suppress(Unavailable, psycopg.Error), team.transaction() as tx:
         tx.set_local(statement_timeout="250ms")
         due.make_due(tx)

@@ -10,7 +10,8 @@ from community_memory.communities.records import (
     Run,
     StaleReason,
 )
-from community_memory.knowledge.records import Conflict, Entity, Relationship
+from community_memory.knowledge.conflicts import AbridgedConflict
+from community_memory.knowledge.records import Entity, Relationship
 
 Role = Literal["mention", "equivalent", "successor"]
 
@@ -92,7 +93,7 @@ class OmissionItem:
     kind: Literal["omission"] = "omission"
 
 
-Record = Community | StaleCommunity | Relationship | Entity | Conflict | Run
+Record = Community | StaleCommunity | Relationship | Entity | AbridgedConflict | Run
 Item = (
     MemberItem
     | CommunitySourceItem

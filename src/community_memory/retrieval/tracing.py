@@ -15,14 +15,15 @@ from community_memory.communities.reading import (
 )
 from community_memory.communities.records import Community
 from community_memory.communities.runs import open_run, read_run
-from community_memory.database import due
 from community_memory.database.ids import not_found
 from community_memory.database.scope import Team, Transaction
 from community_memory.database.statements import load_sql
-from community_memory.errors import BadInput, NotFound
-from community_memory.knowledge.conflicts import read_conflicts
+from community_memory.errors import BadInput, Forbidden, NotFound
+from community_memory.knowledge.conflicts import read_abridged
 from community_memory.knowledge.reading import read_entities, read_relationships
 from community_memory.knowledge.records import UNATTRIBUTED, Relationship
+from community_memory.knowledge.settings import read_settings
+from community_memory.retrieval.filling import try_to_make_due
 from community_memory.retrieval.trace_records import (
     AliasItem,
     CommunitySourceItem,
@@ -44,6 +45,8 @@ SQL = load_sql(__file__)
 
 DEFAULT_ITEMS = 50
 MAX_ITEMS = 1_000
+MAX_POSITIONS = 20
+MAX_PER_POSITION = 20
 
 # An offset into each of the record's sections.
 _CURSOR = re.compile(r"[0-9]{1,10}(\.[0-9]{1,10}){0,9}")
@@ -64,21 +67,26 @@ def trace(
     """The record with that ID, and a page of the items behind it.
 
     A lineage's ID gives its latest community. With ``operator`` false, a stale community shows
-    only its ID, its run and the reason, and makes the team due.
+    only its ID, its run and the reason, and makes the team due; and with discovery off, any
+    community is forbidden.
     """
     if not 1 <= limit <= MAX_ITEMS:
         raise BadInput(f"limit must be from 1 to {MAX_ITEMS:,}.")
     id = id.strip()
-    find = _FINDERS.get(id.partition("_")[0])
+    prefix = id.partition("_")[0]
+    find = _FINDERS.get(prefix)
     if find is None:
         raise NotFound("That isn't an ID. IDs start with ent_, rel_, con_, com_, lin_ or run_.")
     with team.transaction(snapshot=True) as tx:
+        if not operator and prefix in ("com", "lin") and not read_settings(tx).discovery_enabled:
+            raise Forbidden(
+                "This team has discovery off, so only an operator may trace a community."
+            )
         kind, record, sections = find(tx, id)
         if operator or not isinstance(record, Community) or record.stale_reason is None:
             return Trace(kind, record, *_page(sections, limit, cursor))
     if record.status == "current":
-        with team.transaction() as tx:
-            due.make_due(tx)
+        try_to_make_due(team)
     withheld = StaleCommunity(record.community_id, record.run_id, record.stale_reason)
     return Trace(kind, withheld, (), None)
 
@@ -120,7 +128,7 @@ def _relationship(tx: Transaction, id: str) -> Found:
         raise not_found("rel")
     sections: list[Section] = [
         partial(_sources, tx, number),
-        partial(_evidence, tx, [number]),
+        partial(_evidence, tx, "evidence", number),
         partial(_conflict_of, tx, number),
         partial(_relationships, tx, "successor", number),
         partial(_relationships, tx, "equivalent", number),
@@ -141,10 +149,10 @@ def _entity(tx: Transaction, id: str) -> Found:
 
 def _conflict(tx: Transaction, id: str) -> Found:
     number = tx.ids.parse("con", id)
-    found = read_conflicts(tx, [number])
+    found = read_abridged(tx, [number], most_positions=MAX_POSITIONS, most_each=MAX_PER_POSITION)
     if not found:
         raise not_found("con")
-    return "conflict", found[0], [partial(_evidence, tx, tx.column(SQL["sides"], conflict=number))]
+    return "conflict", found[0], [partial(_evidence, tx, "evidence_of_sides", number)]
 
 
 def _run(tx: Transaction, id: str) -> Found:
@@ -190,10 +198,10 @@ def _sources(tx: Transaction, number: int, **page: int) -> list[SourceItem]:
     return [SourceItem(row.name, row.authoritative) for row in rows]
 
 
-def _evidence(tx: Transaction, numbers: list[int], **page: int) -> list[EvidenceItem]:
+def _evidence(tx: Transaction, statement: str, of: int, **page: int) -> list[EvidenceItem]:
     return [
         EvidenceItem(tx.ids.format("rel", row.relationship_id), row.name or UNATTRIBUTED, row.text)
-        for row in tx.rows(SQL["evidence"], relationships=numbers, **page)
+        for row in tx.rows(SQL[statement], of=of, **page)
     ]
 
 

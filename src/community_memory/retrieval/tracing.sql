@@ -59,13 +59,30 @@ LIMIT %(limit)s OFFSET %(offset)s;
 -- name: evidence
 SELECT e.relationship_id, e.text,
        (SELECT name FROM source WHERE team_id = %(team)s AND source_id = e.source_id) AS name
-FROM unnest(%(relationships)s::bigint[]) AS asked (relationship_id),
+FROM evidence AS e
+WHERE e.team_id = %(team)s AND e.relationship_id = %(of)s
+ORDER BY e.source_id, e.digest
+LIMIT %(limit)s OFFSET %(offset)s;
+
+-- name: evidence_of_sides
+-- The sides are sorted first, so that evidence is read only as far as the page.
+SELECT e.relationship_id, e.text,
+       (SELECT name FROM source WHERE team_id = %(team)s AND source_id = e.source_id) AS name
+FROM (
+    SELECT relationship_id
+    FROM (
+        SELECT relationship_id FROM relationship
+        WHERE team_id = %(team)s AND conflict_id = %(of)s
+        OFFSET 0
+    ) AS side
+    ORDER BY relationship_id
+) AS asked,
 LATERAL (
     SELECT * FROM evidence
     WHERE team_id = %(team)s AND relationship_id = asked.relationship_id
     OFFSET 0
 ) AS e
-ORDER BY e.relationship_id, e.source_id, e.digest
+ORDER BY asked.relationship_id, e.source_id, e.digest
 LIMIT %(limit)s OFFSET %(offset)s;
 
 -- name: conflict_of
@@ -75,9 +92,6 @@ WHERE team_id = %(team)s AND conflict_id = (
     WHERE team_id = %(team)s AND relationship_id = %(relationship)s
 )
 LIMIT %(limit)s OFFSET %(offset)s;
-
--- name: sides
-SELECT relationship_id FROM relationship WHERE team_id = %(team)s AND conflict_id = %(conflict)s;
 
 -- name: omissions
 SELECT relationship_id, conflict_id, resolved FROM run_omission

@@ -6,9 +6,10 @@ from starlette.responses import Response
 
 import community_memory as cm
 from community_memory.communities.reading import locate
-from community_memory.knowledge.reading import find_entities, read_entities
+from community_memory.knowledge.reading import read_entities
 from community_memory.portal.rendering import hue_of
 from community_memory.portal.visits import SignedIn
+from community_memory.retrieval.arguments import find_all
 from community_memory.retrieval.records import DEFAULT_LIMIT, MAX_ENTITIES, MAX_LIMIT, Clue
 
 
@@ -31,7 +32,7 @@ def show(visit: SignedIn) -> Response:
         except cm.BadInput as error:
             problem = str(error)
     with visit.team.transaction(snapshot=True) as tx:
-        numbers = [number for text in named[:MAX_ENTITIES] for number in find_entities(tx, text)]
+        numbers = find_all(tx, named[:MAX_ENTITIES])
         entities = list(read_entities(tx, numbers[:MAX_ENTITIES]).values())
         clued = [clue.community_id for clue in answer.clues] if answer else []
         hues = {each: hue_of(locate(tx, each).lineage) for each in clued}
@@ -51,5 +52,4 @@ def show(visit: SignedIn) -> Response:
 
 def _follow_up(clue: Clue) -> str:
     body = clue.follow_up.recall
-    fields = {"q": body.get("query"), "entity": body.get("entities"), "limit": body.get("limit")}
-    return "/recall?" + urlencode({name: v for name, v in fields.items() if v}, doseq=True)
+    return "/recall?" + urlencode({"entity": body["entities"], "limit": body["limit"]}, doseq=True)
