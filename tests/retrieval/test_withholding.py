@@ -1,11 +1,15 @@
 """Recall withholds exactly the stale communities, says so, and makes the team due."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 
 import pytest
 
 import community_memory as cm
+from community_memory.detection.lease import acquire
 from tests.support.knowledge import one
+from tests.support.provider import running_provider
 from tests.support.recall import codes, groups, names
 from tests.support.scheduling import execute, take_turns
 from tests.support.waiting import wait_until
@@ -102,3 +106,65 @@ def test_the_command_line_renews_an_aged_out_team(team, cli):
     assert [clue["run_id"] for clue in reply["clues"]] == [renewal.run_id]
     assert cm.recall(team, "Ledger", renew=True).clues
     assert len(cm.list_runs(team)) == 2
+
+
+@pytest.fixture
+def aged(team):
+    groups(team)
+    cm.detect(team)
+    age(team)
+
+
+def assert_not_renewed(team):
+    assert codes(cm.recall(team, "Ledger", renew=True)) == ["communities_stale"]
+    assert len(cm.list_runs(team)) == 1
+
+
+def test_a_recall_never_clusters_a_team_that_has_changed(team, aged):
+    one(team, "Kiosk", "calls", "Printer")
+    assert_not_renewed(team)
+
+
+def test_a_recall_never_renews_across_a_validity_boundary(team):
+    groups(team)
+    one(team, "Kiosk", "calls", "Printer", valid_from="2020-01-01")
+    cm.detect(team)
+    age(team)
+    execute(team, "UPDATE run SET valid_at = '2019-01-01', next_boundary_at = '2020-01-01'")
+    assert_not_renewed(team)
+
+
+@contextmanager
+def importing(team):
+    with team.transaction() as tx:
+        tx.lock_team()
+        yield
+
+
+@pytest.mark.parametrize("busy", [acquire, importing])
+def test_a_renewal_waits_for_neither_a_run_nor_a_write(team, aged, busy):
+    with ThreadPoolExecutor(1) as pool, busy(team):
+        pool.submit(assert_not_renewed, team).result(timeout=20)
+    assert cm.recall(team, "Ledger", renew=True).clues
+
+
+def test_a_renewal_calls_no_provider_and_needs_no_budget(team, aged):
+    cm.update_settings(team, summary_generator="provider")
+    with running_provider() as provider:
+        assert cm.recall(team, "Ledger", renew=True).clues
+        age(team)
+        cm.update_settings(team, max_edges=5)
+        assert cm.recall(team, "Ledger", renew=True).clues
+        assert provider.requests == []
+        assert [run.mode for run in cm.list_runs(team)] == ["renewal", "renewal", "full"]
+
+        cm.update_settings(team, max_edges=100)
+        assert cm.detect(team).mode == "summaries"
+
+
+def test_a_late_mirror_is_told_to_wait_for_a_sync(team, monkeypatch):
+    groups(team)
+    cm.detect(team)
+    monkeypatch.setattr("community_memory.communities.freshness.mirror_is_stale", lambda *_: True)
+    [degradation] = cm.recall(team, "Ledger").degradations
+    assert "until the next sync" in degradation.message

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date, datetime
 
+import psycopg
+
 from community_memory.communities.freshness import read_current
 from community_memory.database.scope import Team
 from community_memory.errors import BadInput, CommunityMemoryError
@@ -29,7 +31,7 @@ def recall(
 
     ``entities`` holds IDs, keys or names, and limits the results to relationships that touch them.
     With ``valid_at``, the results are those that were valid then. A program that runs no worker can
-    pass ``renew``, to renew communities that have aged out instead of going without them.
+    pass ``renew``, to renew communities that have aged out, if the knowledge hasn't changed.
     """
     question, texts = Question(check_query(query)), check_entities(entities)
     if not question.text and not texts:
@@ -64,7 +66,8 @@ def _renew(team: Team) -> None:
         current = read_current(tx, settings) if settings.discovery_enabled else None
     if current is not None and current.all_stale == "too_old":
         # Only now, as it loads the numerical libraries.
-        from community_memory.detection.run import detect
+        from community_memory.retrieval.renewing import renew_if_unchanged
 
-        with suppress(CommunityMemoryError):  # The recall will say that the communities are stale.
-            detect(team)
+        # The recall will say that the communities are stale.
+        with suppress(CommunityMemoryError, psycopg.OperationalError):
+            renew_if_unchanged(team)
