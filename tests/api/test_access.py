@@ -1,11 +1,14 @@
 """Every route, with each kind of key and with another team's IDs."""
 
 import json
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 import community_memory as cm
+from community_memory.api import actions
+from tests.support.waiting import wait_until
 
 NEW = {"subject": "Leaf", "predicate": "likes", "object": "tea"}
 EVERYONE = {"member", "reader", "operator", "observer"}
@@ -147,3 +150,29 @@ def test_writers_waiting_for_one_team_leave_connections_for_the_others(site):
             for _ in range(10):
                 assert site.call(other.operator, "GET", "/v1/runs").status_code == 200
         assert [write.result().status_code for write in waiting] == [200] * 6
+
+
+def test_runs_take_none_of_the_threads_that_reads_need(site, monkeypatch):
+    teams = [site.database.team(f"running{n}", create=True) for n in range(45)]  # AnyIO has 40.
+    keys = [cm.create_key(team, operator=True).key for team in teams]
+    tenant = site.tenants[0]
+    [run] = cm.list_runs(tenant.team)
+    arrived, finish = [], threading.Event()
+    detect = actions.detect
+
+    async def counted(caller, request):
+        arrived.append(caller)
+        return await detect(caller, request)
+
+    monkeypatch.setattr(actions, "detect", counted)
+    monkeypatch.setattr(cm, "detect", lambda *_, **__: finish.wait() and run)
+
+    with ThreadPoolExecutor(len(keys)) as pool:
+        runs = [pool.submit(site.call, key, "POST", "/v1/runs") for key in keys]
+        try:
+            wait_until(lambda: len(arrived) >= 40)
+            reply = site.call(tenant.reader, "POST", "/v1/recall", {"query": "A0"}, timeout=20)
+        finally:
+            finish.set()
+    assert reply.json()["results"]
+    assert {each.result().status_code for each in runs} == {200}

@@ -9,7 +9,8 @@ from functools import partial
 from typing import TypeVar
 from weakref import WeakValueDictionary
 
-from anyio import to_thread
+from anyio import CapacityLimiter, to_thread
+from anyio.lowlevel import RunVar
 
 import community_memory as cm
 from community_memory.access.callers import Caller
@@ -23,6 +24,10 @@ T = TypeVar("T")
 # The run as well as the offset, so that a publication between two pages can't mix two runs.
 _COMMUNITIES_CURSOR = re.compile(r"(run_\w+)\.([0-9]{1,10})")
 
+#: At one server. Each takes a thread, a process and connections, for as long as minutes.
+MAX_RUNS_AT_ONCE = 4
+
+_run_threads: RunVar[CapacityLimiter] = RunVar("run_threads")
 _queues: WeakValueDictionary[tuple[object, ...], asyncio.Lock] = WeakValueDictionary()
 
 
@@ -141,7 +146,15 @@ async def detect(caller: Caller, request: requests.RunRequest) -> cm.Run:
         valid_at=request.valid_at,
         window_key=request.window_key,
     )
-    return await _in_turn("run", caller, work)
+    return await _in_turn("run", caller, work, _threads_for_runs())
+
+
+def _threads_for_runs() -> CapacityLimiter:
+    """Apart from the default ones, which every read and every check of a key needs."""
+    threads = _run_threads.get(None)
+    if threads is None:
+        _run_threads.set(threads := CapacityLimiter(MAX_RUNS_AT_ONCE))
+    return threads
 
 
 def _statement(new: requests.NewRelationship) -> cm.Statement:
@@ -151,17 +164,19 @@ def _statement(new: requests.NewRelationship) -> cm.Statement:
     )
 
 
-async def _as(caller: Caller, work: Callable[[], T]) -> T:
+async def _as(caller: Caller, work: Callable[[], T], threads: CapacityLimiter | None = None) -> T:
     """Do blocking work off the event loop, in the caller's name."""
 
     def audited() -> T:
         audit.actor.set(caller.key_id)  # The thread has its own copy of the context.
         return work()
 
-    return await to_thread.run_sync(audited)
+    return await to_thread.run_sync(audited, limiter=threads)
 
 
-async def _in_turn(queue: str, caller: Caller, work: Callable[[], T]) -> T:
+async def _in_turn(
+    queue: str, caller: Caller, work: Callable[[], T], threads: CapacityLimiter | None = None
+) -> T:
     """PostgreSQL gives a team one write, and one run, at a time.
 
     Waiting here instead of there holds no thread and no connection, so a team that is stuck behind
@@ -169,4 +184,4 @@ async def _in_turn(queue: str, caller: Caller, work: Callable[[], T]) -> T:
     """
     key = (asyncio.get_running_loop(), caller.team.id, queue)
     async with _queues.setdefault(key, asyncio.Lock()):
-        return await _as(caller, work)
+        return await _as(caller, work, threads)
