@@ -1,6 +1,5 @@
 """API keys: random, stored hashed, shown once, and revocable."""
 
-import hashlib
 import re
 import secrets
 from dataclasses import dataclass, field
@@ -8,10 +7,11 @@ from datetime import datetime
 from typing import Any
 
 from community_memory.access.callers import Caller
+from community_memory.access.credentials import digest, look_up
 from community_memory.database import audit
 from community_memory.database.connection import Database
-from community_memory.database.ids import TeamId, not_found
-from community_memory.database.scope import Queries, Team, Transaction
+from community_memory.database.ids import not_found
+from community_memory.database.scope import Team, Transaction
 from community_memory.database.statements import load_sql
 from community_memory.database.teams import team_from_row
 from community_memory.knowledge.text import profile_name
@@ -49,7 +49,7 @@ def create_key(
         tx.lock_team()
         number = tx.value(
             SQL["create"],
-            digest=_digest(key),
+            digest=digest(key),
             profile=profile_name(profile),
             read_only=read_only,
             operator=operator,
@@ -77,21 +77,12 @@ def revoke_key(team: Team, key_id: str) -> Key:
 
 def authenticate(database: Database, key: str) -> Caller | None:
     """Whom a key stands for. None if it is malformed, unknown or revoked."""
-    found = _KEY.fullmatch(key)
-    if found is None:
-        return None
-    claimed = TeamId(int(found[1]))
-    with database.begin(team=claimed, snapshot=True) as connection:
-        row = Queries(connection).row(SQL["authenticate"], team=claimed, digest=_digest(key))
+    row = look_up(database, SQL["authenticate"], _KEY, key)
     if row is None:
         return None
     team = team_from_row(database, row)
     key_id = team.ids.format("key", row.key_id)
     return Caller(team, row.profile, row.read_only, row.operator, key_id)
-
-
-def _digest(key: str) -> bytes:
-    return hashlib.sha256(key.encode()).digest()
 
 
 def _key(tx: Transaction, row: Any) -> Key:

@@ -1,16 +1,15 @@
 """Who is signed in. Secrets are random, stored hashed, and checked on every request."""
 
-import hashlib
 import re
 import secrets
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Literal
 
+from community_memory.access.credentials import digest, look_up
 from community_memory.database import audit
 from community_memory.database.connection import Database
-from community_memory.database.ids import TeamId
-from community_memory.database.scope import Queries, Team
-from community_memory.database.statements import Sql, load_sql
+from community_memory.database.scope import Team
+from community_memory.database.statements import load_sql
 from community_memory.database.teams import list_teams, team_from_row
 
 SQL = load_sql(__file__)
@@ -18,7 +17,6 @@ SQL = load_sql(__file__)
 LINK_SECONDS = 15 * 60
 SESSION_SECONDS = 12 * 60 * 60
 
-# Like a key, a secret names its team, so that checking one needs no system mode.
 _SECRET = re.compile(r"([1-9][0-9]{0,8})_[\w-]{43}", re.ASCII)
 
 
@@ -46,7 +44,7 @@ def sign_in_link(database: Database, base_url: str, team_name: str | None = None
 
 def spend_link(database: Database, secret: str) -> Team | None:
     """The link's team, the first time that it is asked for in its lifetime."""
-    row = _look_up(database, SQL["spend_link"], secret)
+    row = look_up(database, SQL["spend_link"], _SECRET, secret, writes=True)
     return None if row is None else team_from_row(database, row)
 
 
@@ -63,7 +61,7 @@ def move_session(session: Session, team: Team) -> str:
 
 def find_session(database: Database, secret: str) -> Session | None:
     """None if it is unknown, has ended or expired, or its key has been revoked."""
-    row = _look_up(database, SQL["find"], secret)
+    row = look_up(database, SQL["find"], _SECRET, secret)
     if row is None:
         return None
     team = team_from_row(database, row)
@@ -73,26 +71,13 @@ def find_session(database: Database, secret: str) -> Session | None:
 
 def end_session(session: Session) -> None:
     with session.team.transaction() as tx:
-        tx.run(SQL["end"], digest=_digest(session.secret))
+        tx.run(SQL["end"], digest=digest(session.secret))
 
 
 def _add(team: Team, kind: Literal["link", "session"], key_id: str | None, seconds: float) -> str:
     secret = f"{team.id}_{secrets.token_urlsafe(32)}"
     key = None if key_id is None else team.ids.parse("key", key_id)
     with team.transaction() as tx:
-        tx.run(SQL["add"], digest=_digest(secret), kind=kind, key=key, seconds=seconds)
+        tx.run(SQL["add"], digest=digest(secret), kind=kind, key=key, seconds=seconds)
         audit.record(tx, "portal.link" if kind == "link" else "portal.sign_in", key_id or "")
     return secret
-
-
-def _look_up(database: Database, statement: Sql, secret: str) -> Any:
-    found = _SECRET.fullmatch(secret)
-    if found is None:
-        return None
-    claimed = TeamId(int(found[1]))
-    with database.begin(team=claimed) as connection:
-        return Queries(connection).row(statement, team=claimed, digest=_digest(secret))
-
-
-def _digest(secret: str) -> bytes:
-    return hashlib.sha256(secret.encode()).digest()

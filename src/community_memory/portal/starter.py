@@ -3,11 +3,11 @@
 import contextvars
 import threading
 
-import structlog
-
 import community_memory as cm
+from community_memory.telemetry.logs import get_logger
 
-_log = structlog.get_logger()
+log = get_logger(__name__)
+
 _lock = threading.Lock()
 _threads: dict[cm.Team, threading.Thread] = {}
 
@@ -33,7 +33,7 @@ def _run(team: cm.Team, full: bool) -> None:
     try:
         cm.detect(team, full=full)
     except cm.CommunityMemoryError as error:
-        _log.warning("portal_run_failed", team=team.name, code=error.code)
+        log.warning("portal.run_failed", team=team.name, code=error.code)
     finally:
         with _lock:
             del _threads[team]
