@@ -12,8 +12,8 @@ from .communities.comparison import LevelSizes as LevelSizes
 from .communities.comparison import compare_runs as compare_runs
 from .communities.reading import get_community as get_community
 from .communities.reading import list_communities as list_communities
+from .communities.reading import list_community_sources as list_community_sources
 from .communities.reading import list_members as list_members
-from .communities.reading import list_sources as list_sources
 from .communities.records import Community as Community
 from .communities.records import CommunitySource as CommunitySource
 from .communities.records import Freshness as Freshness
@@ -55,8 +55,8 @@ from .knowledge.importing import import_statements as import_statements
 from .knowledge.mirroring import stop_mirroring as stop_mirroring
 from .knowledge.policy import Predicate as Predicate
 from .knowledge.policy import Source as Source
-from .knowledge.policy import list_origins as list_origins
 from .knowledge.policy import list_predicates as list_predicates
+from .knowledge.policy import list_sources as list_sources
 from .knowledge.policy import set_predicate as set_predicate
 from .knowledge.policy import set_source as set_source
 from .knowledge.records import Conflict as Conflict

@@ -235,7 +235,7 @@ def test_freshness_matches_a_plain_reading_of_the_rule(
 ):
     monkeypatch.setattr(freshness, "_FIRST_PAGE_CHANGES", 1)
     monkeypatch.setattr(freshness, "_PROBES_PER_CHANGE", probes_per_change)
-    recorded = {id: cm.list_sources(team, id) for id in planted.letters}
+    recorded = {id: cm.list_community_sources(team, id) for id in planted.letters}
     versions = {each.relationship_id: each.version for each in planted.edges.values()}
     chance = random.Random(3)
 

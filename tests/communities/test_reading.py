@@ -52,12 +52,12 @@ def test_a_parents_sources_include_its_childrens_and_the_edges_between_them(team
     cm.detect(team)
     parent = by_letters(team)["AB"]
 
-    sources = cm.list_sources(team, parent.community_id)
+    sources = cm.list_community_sources(team, parent.community_id)
 
     inside = {each.relationship_id for (a, _), each in edges.items() if a[0] in "AB"}
     assert {each.relationship_id for each in sources} == inside
     assert len(sources) == parent.source_count
-    assert cm.list_sources(team, parent.community_id, limit=5, offset=20) == sources[20:]
+    assert cm.list_community_sources(team, parent.community_id, limit=5, offset=20) == sources[20:]
 
 
 def test_sources_echo_the_hosts_version_only_while_it_is_the_one_that_was_used(team):
@@ -67,7 +67,7 @@ def test_sources_echo_the_hosts_version_only_while_it_is_the_one_that_was_used(t
     [community] = cm.list_communities(team)
 
     def source():
-        [only] = cm.list_sources(team, community.community_id)
+        [only] = cm.list_community_sources(team, community.community_id)
         return only.owner_profile_id, only.relationship_version, only.host_id, only.host_version
 
     assert source() == ("host", 1, "row-7", "3")

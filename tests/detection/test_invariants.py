@@ -76,7 +76,7 @@ def test_a_run_records_exact_source_versions_and_the_algorithms_version(team):
     [community] = cm.list_communities(team)
     assert {
         (s.relationship_id, s.owner_profile_id, s.relationship_version)
-        for s in cm.list_sources(team, community.community_id)
+        for s in cm.list_community_sources(team, community.community_id)
     } == {(first.relationship_id, "ann", 1), (second.relationship_id, "bob", 2)}
     assert (run.algorithm["name"], run.algorithm["version"]) == (contract.NAME, contract.VERSION)
     assert run.configuration_hash == contract.Configuration.of(cm.get_settings(team)).hash
@@ -255,5 +255,5 @@ def test_the_views_show_the_four_records_whole_and_only_for_the_team(team, other
     assert {(s.community_id, s.relationship_id, s.relationship_version) for s in sources} == {
         (c.community_id, s.relationship_id, s.relationship_version)
         for c in listed
-        for s in cm.list_sources(team, c.community_id)
+        for s in cm.list_community_sources(team, c.community_id)
     }

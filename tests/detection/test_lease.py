@@ -6,7 +6,7 @@ import time
 import pytest
 
 import community_memory as cm
-from community_memory.detection.lease import LeaseLost, Stopped, acquire
+from community_memory.detection.lease import Lease, LeaseLost, Stopped, acquire
 from tests.support.waiting import wait_until
 
 
@@ -90,7 +90,10 @@ def test_a_dead_process_on_this_machine_keeps_nobody_waiting(team):
 
 def test_stopping_cancels_the_run(team):
     stop = threading.Event()
-    with acquire(team, stop=stop) as lease:
+    lease = Lease(team, 60, stop)
+    with team.transaction() as tx:
+        assert lease.take(tx)
+    with lease:
         lease.check()
         stop.set()
         assert lease.cancelled()

@@ -128,7 +128,7 @@ def test_from_a_hosts_tables_to_clues(postgres, database, database_url):
     (clue,) = json.loads(printed.splitlines()[-1])["clues"]
     assert {"2", "3", "4"} <= {member["key"] for member in clue["members"]}
     team = database.team("host")
-    sources = cm.list_sources(team, clue["community_id"])
+    sources = cm.list_community_sources(team, clue["community_id"])
     assert ("102", "4") in {(source.host_id, source.host_version) for source in sources}
 
     with team.transaction() as tx:

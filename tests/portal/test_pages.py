@@ -143,7 +143,7 @@ def test_paging_gives_every_source_once(operator, team, run):
     community = community_of(team, "Billing 1", level=0)
     pages = [operator.get(page_of(community), params={"sources": n}).text for n in (1, 2, 3)]
     shown = re.findall(r"<code>(rel_\w+)</code>", "".join(pages))
-    sources = cm.list_sources(team, community.community_id)
+    sources = cm.list_community_sources(team, community.community_id)
     assert sorted(shown) == sorted(source.relationship_id for source in sources)
 
 

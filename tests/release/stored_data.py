@@ -51,7 +51,11 @@ def _team(team):
         "keys": cm.list_keys(team),
         "runs": runs,
         "communities": [
-            [c, cm.list_members(team, c.community_id), cm.list_sources(team, c.community_id)]
+            [
+                c,
+                cm.list_members(team, c.community_id),
+                cm.list_community_sources(team, c.community_id),
+            ]
             for run in runs
             for c in cm.list_communities(team, run_id=run.run_id)
         ],

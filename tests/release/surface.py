@@ -11,9 +11,9 @@ from pathlib import Path
 import click
 
 import community_memory as cm
-from community_memory.api.app import create_app
 from community_memory.cli.main import main
 from community_memory.mcp.tools import TOOLS
+from community_memory.server.app import create_app
 
 RECORD = Path(__file__).with_name("surface.txt")
 

@@ -15,7 +15,7 @@ def test_results_hypotheses_and_clues_are_shown_apart(team, cli):
     output = cli("recall", "what", "does", "Invoicer", "use?").stdout
     results, hypotheses, clues, advice = output.split("\n\n")
 
-    assert results.startswith("NOT: Invoicer uses Fax (EU, from 2020-01-01)\n")
+    assert results.startswith("Not so: Invoicer uses Fax (EU, from 2020-01-01)\n")
     assert hypotheses.startswith("Hypotheses (unconfirmed)\nInvoicer may call Ranker")
     assert "not facts" in clues and "Dunning" in clues
     assert cli(*shlex.split(advice.partition("community-memory ")[2])).exit_code == 0

@@ -114,7 +114,7 @@ def test_with_discovery_off_only_an_operator_traces_a_community(team):
     assert cm.trace(team, edge.relationship_id, operator=False).record == edge
 
 
-def test_a_large_conflict_is_abridged_but_keeps_its_winner_and_all_its_evidence(team):
+def test_a_large_conflict_is_abridged_but_keeps_its_winner_and_all_its_evidence(team, cli):
     cm.set_predicate(team, "reports to", cardinality="one")
     claims = [Statement("Leaf", "reports to", f"Boss {n}", evidence="Said so.") for n in range(60)]
     sides = cm.remember(team, claims)
@@ -130,6 +130,7 @@ def test_a_large_conflict_is_abridged_but_keeps_its_winner_and_all_its_evidence(
     assert (len(first.relationships), len(first.sources), first.qualifies) == (20, 24, True)
     assert (traced.record.omitted_positions, traced.record.omitted_relationships) == (40, 45)
     assert [item.relationship_id for item in traced.items] == [s.relationship_id for s in sides]
+    assert "Positions not shown 40" in " ".join(cli("trace", conflict.conflict_id).stdout.split())
 
 
 def test_a_purged_source_is_still_listed_but_says_nothing(team):
@@ -200,7 +201,7 @@ def test_the_command_shows_every_kind_as_plain_text(team, cli, disputed):
     [community], [conflict] = cm.list_communities(team), cm.list_conflicts(team)
     expected = {
         claim.relationship_id: "Said so.\\x1b[2J",
-        claim.subject.entity_id: "Denied: Leaf reports to Ada",
+        claim.subject.entity_id: "Not so: Leaf reports to Ada",
         conflict.conflict_id: "Position 2",
         community.community_id: "C3 works with C4",
         run.run_id: "Left out by conflicts",

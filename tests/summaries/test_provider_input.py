@@ -8,9 +8,9 @@ import random
 import pytest
 
 import community_memory as cm
+from community_memory.communities.run_wording import describe_report
 from community_memory.communities.summaries import contract
 from community_memory.communities.summaries.endpoint import configured_endpoint
-from community_memory.communities.summaries.report import describe_report
 from tests.support.knowledge import one, sequence, stored
 from tests.support.provider import API_KEY, MODEL
 from tests.support.summaries import everything_stored, kinds, nested_groups, stars, state, texts

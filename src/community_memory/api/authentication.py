@@ -1,7 +1,6 @@
 """Admit a request by its key, within the key's rate limit, before any of its body is read."""
 
 import hashlib
-import os
 from typing import Annotated
 
 from anyio import from_thread, to_thread
@@ -16,7 +15,8 @@ from community_memory.access.callers import Caller
 from community_memory.access.keys import authenticate
 from community_memory.api.errors import RateLimited, Unauthenticated, to_response
 from community_memory.database.connection import Database
-from community_memory.errors import BadInput, CommunityMemoryError
+from community_memory.errors import CommunityMemoryError
+from community_memory.variables import whole_number
 
 DEFAULT_REQUESTS_PER_SECOND = 250
 _RATE_VARIABLE = "COMMUNITY_MEMORY_REQUESTS_PER_SECOND"
@@ -41,7 +41,7 @@ class Gate:
 
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._rate = RateLimitItemPerSecond(_configured_rate())
+        self._rate = RateLimitItemPerSecond(configured_rate())
         self._limiter = FixedWindowRateLimiter(MemoryStorage())
 
     async def admit(self, key: str | None) -> Caller:
@@ -86,8 +86,5 @@ def caller_of(request: Request) -> Caller:
     return caller
 
 
-def _configured_rate() -> int:
-    text = os.environ.get(_RATE_VARIABLE, "").strip() or str(DEFAULT_REQUESTS_PER_SECOND)
-    if not text.isdecimal() or int(text) < 1:
-        raise BadInput(f"{_RATE_VARIABLE} must be a whole number from 1 up, not {text!r}.")
-    return int(text)
+def configured_rate() -> int:
+    return whole_number(_RATE_VARIABLE, default=DEFAULT_REQUESTS_PER_SECOND, most=1_000_000_000)

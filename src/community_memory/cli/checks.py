@@ -12,7 +12,7 @@ from typing import Literal
 import numpy as np
 import psycopg
 
-from community_memory.api.authentication import _configured_rate
+from community_memory.api.authentication import configured_rate
 from community_memory.clustering.contract import Configuration
 from community_memory.clustering.graph import Graph
 from community_memory.clustering.isolation import cluster
@@ -103,7 +103,7 @@ def _package() -> str:
 def _settings() -> str:
     read_deployment()
     configured_level()
-    _configured_rate()
+    configured_rate()
     return "The deployment's defaults, and its worker, log and server settings, are valid."
 
 

@@ -14,7 +14,7 @@ _POSITIONS_SHOWN = 10
 _JUDGES = {"policy": "by its sources", "operator": "by an operator", "host": "by the host"}
 
 
-def sentence(r: Relationship, *, denial: str = "Not so") -> str:
+def sentence(r: Relationship) -> str:
     """``Checkout depends on Ledger``, with whatever qualifies it."""
     target = r.object.name if r.object else f"“{' '.join(str(r.value).split())}”"
     notes = [
@@ -23,7 +23,7 @@ def sentence(r: Relationship, *, denial: str = "Not so") -> str:
         f"until {moment(r.valid_to)}" if r.valid_to else "",
     ]
     qualified = f" ({', '.join(filter(None, notes))})" if any(notes) else ""
-    prefix = f"{denial}: " if r.polarity == "negative" else ""
+    prefix = "Not so: " if r.polarity == "negative" else ""
     return f"{prefix}{r.subject.name} {r.predicate} {target}{qualified}"
 
 

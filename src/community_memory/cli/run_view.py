@@ -19,8 +19,7 @@ _COMMUNITIES_SHOWN = 8
 
 def print_run(team: Team, run: Run) -> None:
     """The outcome, the largest communities, and what was left out."""
-    from community_memory.communities.run_wording import left_out
-    from community_memory.communities.summaries.report import describe_report
+    from community_memory.communities.run_wording import describe_report, left_out
 
     if run.status != "completed":
         say(f"The run ended {run.status}, so nothing was published.", bold=True)

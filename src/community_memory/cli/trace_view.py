@@ -7,6 +7,7 @@ from itertools import groupby
 from community_memory.cli.knowledge_output import sentence
 from community_memory.cli.output import count, print_table, say
 from community_memory.communities.records import STALE_BECAUSE, Community, Run
+from community_memory.knowledge.conflicts import AbridgedConflict
 from community_memory.knowledge.records import UNATTRIBUTED, Conflict, Entity, Relationship
 from community_memory.retrieval import trace_records as records
 
@@ -56,7 +57,7 @@ def _describe(record: records.Record) -> tuple[str, Cells]:
         case records.StaleCommunity():
             return record.community_id, {"State": f"stale, as {STALE_BECAUSE[record.reason]}"}
         case Relationship():
-            return _statement(record), {
+            return sentence(record), {
                 "Relationship": f"{record.relationship_id}, version {record.version}",
                 "Standing": f"{record.status} {record.tier}",
                 "Owner": record.owner_profile_id,
@@ -71,11 +72,13 @@ def _describe(record: records.Record) -> tuple[str, Cells]:
             }
         case Entity():
             return record.name, {"Entity": record.entity_id, "Key": record.key, "Type": record.type}
-        case Conflict():
+        case AbridgedConflict():
             return f"Conflict {record.conflict_id}", {
                 "Status": record.status,
                 "Decided by": record.decided_by,
                 "Opened": record.opened_at,
+                "Positions not shown": record.omitted_positions or None,
+                "Relationships not shown": record.omitted_relationships or None,
             }
         case Run():
             return f"Run {record.run_id}", {
@@ -125,15 +128,11 @@ def _cells(item: records.Item) -> Cells:
 def _relationship_cells(relationship: Relationship) -> Cells:
     return {
         "ID": relationship.relationship_id,
-        "Statement": _statement(relationship),
+        "Statement": sentence(relationship),
         "Standing": f"{relationship.status} {relationship.tier}",
         "Owner": relationship.owner_profile_id,
         "Sources": ", ".join(relationship.sources),
     }
-
-
-def _statement(relationship: Relationship) -> str:
-    return sentence(relationship, denial="Denied")
 
 
 def _print_section(heading: str, rows: Sequence[Cells]) -> None:

@@ -71,7 +71,7 @@ def list_members(
         return read_members(tx, locate(tx, community_id), limit=limit, offset=offset)
 
 
-def list_sources(
+def list_community_sources(
     team: Team, community_id: str, *, limit: int | None = None, offset: int = 0
 ) -> list[CommunitySource]:
     """The relationships that a community was computed from, at the versions that it used."""

@@ -1,7 +1,24 @@
 """A run in words, so that the command line and the portal say the same."""
 
+from collections.abc import Mapping
+from typing import Any
+
 from community_memory.communities.records import Run
+from community_memory.communities.summaries.outcomes import Stop
 from community_memory.wording import count, moment
+
+_STOPPED_BECAUSE: dict[Stop, str] = {
+    "provider_max_calls": "the run reached provider_max_calls",
+    "provider_max_tokens": "the run reached provider_max_tokens",
+    "provider_max_seconds": "the run reached provider_max_seconds",
+    "provider_down": "the provider kept failing; check the COMMUNITY_MEMORY_PROVIDER_ variables",
+    "retry_after": "the provider asked for a longer pause than the run could wait",
+    "not_configured": (
+        "no provider is set up; set COMMUNITY_MEMORY_PROVIDER_URL and "
+        "COMMUNITY_MEMORY_PROVIDER_MODEL, and check them with: community-memory doctor"
+    ),
+    "not_installed": "the 'provider' extra is missing; add it with: pip install openai",
+}
 
 
 def kind_of(run: Run) -> str:
@@ -48,3 +65,25 @@ def next_step(run: Run) -> str | None:
             )
         case "running" | "completed":
             return None
+
+
+def describe_report(stored: Mapping[str, Any] | None) -> list[str]:
+    """Sentences for an operator. There are none for a team that doesn't use the provider."""
+    if stored is None:
+        return []
+    sentences = []
+    if stored["calls"] or stored["cached"]:
+        sentences.append(
+            f"Summaries by {stored['generator']['model']}: {stored['written']:,} new and "
+            f"{stored['cached']:,} reused "
+            f"(calls: {stored['calls']:,}, tokens: {stored['tokens']:,})."
+        )
+    if stored["failures"]:
+        reasons = ", ".join(f"{reason}: {n:,}" for reason, n in stored["failures"].items())
+        sentences.append(f"Deterministic summaries stay where the provider failed ({reasons}).")
+    if stored["pending"]:
+        because = f", as {_STOPPED_BECAUSE[stored['stopped']]}" if stored["stopped"] else ""
+        sentences.append(
+            f"Provider summaries pending for a later run: {stored['pending']:,}{because}."
+        )
+    return sentences

@@ -141,10 +141,10 @@ class Lease:
         return {"team": self.team.id, "holder": self.holder, "seconds": self.seconds}
 
 
-def acquire(team: Team, *, stop: threading.Event | None = None) -> Lease | None:
-    """The team's lease, or None while another holder has it. Setting ``stop`` cancels its run."""
+def acquire(team: Team) -> Lease | None:
+    """The team's lease, or None while another holder has it."""
     with team.transaction() as tx:
-        lease = Lease(team, read_settings(tx).lease_seconds, stop)
+        lease = Lease(team, read_settings(tx).lease_seconds)
         tx.set_local(idle_in_transaction_session_timeout=f"{lease.seconds}s")
         _keep_team(tx)
         if incumbent := tx.row(SQL["incumbent"]):

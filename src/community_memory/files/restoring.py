@@ -70,9 +70,8 @@ def restore(
 
 
 def _set_versions(tx: Transaction, versions: dict[int, int]) -> None:
-    tx.set_local(enable_nestloop="off")  # The new rows have no statistics yet.
-    tx.run(SQL["set_versions"], numbers=list(versions), versions=list(versions.values()))
-    tx.set_local(enable_nestloop="on")
+    with tx.hashing_joins():  # The new rows have no statistics yet.
+        tx.run(SQL["set_versions"], numbers=list(versions), versions=list(versions.values()))
 
 
 def _parsed(records: Iterable[tuple[int, Any]], file: str) -> Iterator[Numbered]:

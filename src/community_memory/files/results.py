@@ -138,7 +138,7 @@ def _chosen_run(tx: Transaction, run_id: str | None) -> KeptRun:
 
 
 def _bulk_rows(tx: Transaction, statement: Sql, **params: object) -> Iterator[Any]:
-    tx.set_local(enable_nestloop="off", cursor_tuple_fraction=1, work_mem="64MB")
-    for page in tx.pages(statement, _PAGE_ROWS, **params):
-        yield from page
-    tx.set_local(enable_nestloop="on")
+    tx.set_local(cursor_tuple_fraction=1, work_mem="64MB")
+    with tx.hashing_joins():
+        for page in tx.pages(statement, _PAGE_ROWS, **params):
+            yield from page

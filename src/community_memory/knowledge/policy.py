@@ -50,8 +50,8 @@ def list_predicates(team: Team) -> list[Predicate]:
     return [Predicate(row.name, "one" if row.single_valued else "many") for row in rows]
 
 
-def list_origins(team: Team) -> list[Source]:
-    """The team's sources. ``list_sources`` gives a community's, which are relationships."""
+def list_sources(team: Team) -> list[Source]:
+    """The team's sources, and whether each is authoritative."""
     with team.transaction(snapshot=True) as tx:
         return [Source(*row) for row in tx.rows(SQL["sources"])]
 

@@ -66,7 +66,7 @@ def _renew(team: Team) -> None:
         current = read_current(tx, settings) if settings.discovery_enabled else None
     if current is not None and current.all_stale == "too_old":
         # Only now, as it loads the numerical libraries.
-        from community_memory.retrieval.renewing import renew_if_unchanged
+        from community_memory.detection.renewing import renew_if_unchanged
 
         # The recall will say that the communities are stale.
         with suppress(CommunityMemoryError, psycopg.OperationalError):

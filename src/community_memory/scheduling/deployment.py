@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from community_memory.knowledge.settings import resolve_settings
-from community_memory.telemetry.variables import whole_number
+from community_memory.variables import whole_number
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,9 +7,8 @@ from typing import Any
 from community_memory.clustering.contract import Configuration
 from community_memory.communities.freshness import Current, any_stale, read_current
 from community_memory.communities.summaries.report import summaries_due_at
-from community_memory.database.scope import Team, Transaction
+from community_memory.database.scope import Team, Transaction, deleted
 from community_memory.database.statements import load_sql
-from community_memory.errors import NotFound
 from community_memory.knowledge.settings import Settings, read_settings
 from community_memory.scheduling.policy import Failing, Published, Standing, TooLarge
 from community_memory.scheduling.windows import window_at
@@ -26,7 +25,7 @@ def read_standing(team: Team) -> Standing:
     with team.transaction(snapshot=True) as tx:
         row = tx.row(SQL["team"])
         if row is None:
-            raise NotFound(f"The team {team.name!r} has been deleted.")
+            raise deleted(team)
         settings = read_settings(tx)
         current = read_current(tx, settings)
         after = current.run.number if current else 0

@@ -8,7 +8,7 @@ from pathlib import Path
 import structlog
 from structlog.typing import EventDict, Processor, WrappedLogger
 
-from community_memory.telemetry import variables
+from community_memory import variables
 
 _LEVELS = ("debug", "info", "warning", "error")
 

@@ -75,7 +75,7 @@ def recall(
 
 def _show_matches(matches: Sequence[cm.Match]) -> None:
     for match in matches:
-        say(sentence(match, denial="NOT"))
+        say(sentence(match))
         if match.excerpt:
             say(f"    “{' '.join(match.excerpt.split())}”")
         say(f"    {match.tier} · {', '.join(match.sources)} · {match.relationship_id}", dim=True)

@@ -37,7 +37,7 @@ def set_source(name: str, authoritative: bool | None, team_name: str | None, as_
 @json_option
 def list_sources(team_name: str | None, as_json: bool) -> None:
     """List the team's sources."""
-    found = cm.list_origins(open_team(team_name))
+    found = cm.list_sources(open_team(team_name))
     if as_json:
         print_json({"sources": found})
     else:

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
+from community_memory import variables
 from community_memory.errors import BadInput
-from community_memory.telemetry import variables
 
 DEFAULT_TIMEOUT_SECONDS = 60
 DEFAULT_MAX_REPLY_TOKENS = 600

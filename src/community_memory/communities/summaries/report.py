@@ -15,19 +15,6 @@ from community_memory.knowledge.settings import Settings
 
 Stored = Mapping[str, Any] | None
 
-_STOPPED_BECAUSE: dict[Stop, str] = {
-    "provider_max_calls": "the run reached provider_max_calls",
-    "provider_max_tokens": "the run reached provider_max_tokens",
-    "provider_max_seconds": "the run reached provider_max_seconds",
-    "provider_down": "the provider kept failing; check the COMMUNITY_MEMORY_PROVIDER_ variables",
-    "retry_after": "the provider asked for a longer pause than the run could wait",
-    "not_configured": (
-        "no provider is set up; set COMMUNITY_MEMORY_PROVIDER_URL and "
-        "COMMUNITY_MEMORY_PROVIDER_MODEL, and check them with: community-memory doctor"
-    ),
-    "not_installed": "the 'provider' extra is missing; add it with: pip install openai",
-}
-
 
 @dataclass
 class Report:
@@ -86,25 +73,3 @@ def carried_over(stored: Stored) -> dict[str, Any] | None:
     if stored is None:
         return None
     return {**stored, "calls": 0, "tokens": 0, "written": 0, "cached": 0, "failures": {}}
-
-
-def describe_report(stored: Stored) -> list[str]:
-    """Sentences for an operator. There are none for a team that doesn't use the provider."""
-    if stored is None:
-        return []
-    sentences = []
-    if stored["calls"] or stored["cached"]:
-        sentences.append(
-            f"Summaries by {stored['generator']['model']}: {stored['written']:,} new and "
-            f"{stored['cached']:,} reused "
-            f"(calls: {stored['calls']:,}, tokens: {stored['tokens']:,})."
-        )
-    if stored["failures"]:
-        reasons = ", ".join(f"{reason}: {n:,}" for reason, n in stored["failures"].items())
-        sentences.append(f"Deterministic summaries stay where the provider failed ({reasons}).")
-    if stored["pending"]:
-        because = f", as {_STOPPED_BECAUSE[stored['stopped']]}" if stored["stopped"] else ""
-        sentences.append(
-            f"Provider summaries pending for a later run: {stored['pending']:,}{because}."
-        )
-    return sentences

@@ -6,8 +6,8 @@ from starlette.responses import Response
 
 import community_memory as cm
 from community_memory.communities.freshness import read_current
+from community_memory.communities.run_wording import describe_report
 from community_memory.communities.runs import open_run, read_run, read_runs
-from community_memory.communities.summaries.report import describe_report
 from community_memory.knowledge.settings import read_settings
 from community_memory.portal import starter
 from community_memory.portal.atlas import Atlas, Sizes

@@ -1,0 +1,1 @@
+"""One server for the HTTP API, MCP and the portal."""
