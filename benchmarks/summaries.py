@@ -1,4 +1,8 @@
-"""What summaries add to a full run, and whether their titles tell communities apart."""
+"""Summaries
+
+Whether titles tell communities apart, and how long a run waits for its summaries. A large run
+writes them while it stages its other rows, so the share is only the wait that is left after that.
+"""
 
 from collections.abc import Iterator
 
