@@ -23,7 +23,7 @@ def draw(figures: list[Figure], path: Path) -> None:
             panel = canvas.add_subplot(rows, _COLUMNS, index + 1)
             bars = panel.barh(["Ours", "GraphRAG"], values, color=_COLOURS)
             panel.bar_label(bars, [figure.text(value) for value in values], padding=3)
-            better = "less" if figure.at_most is not None else "more"
+            better = "less" if figure.less_is_better else "more"
             panel.set_title(textwrap.fill(figure.measure, 38), loc="left", fontsize=9)
             panel.set_xlabel(f"{better} is better", loc="left", fontsize=8, color="#71717a")
             panel.set(xlim=(0, 1.35 * max(values)), xticks=[])

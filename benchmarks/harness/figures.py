@@ -28,12 +28,15 @@ class Figure:
         return "" if not held else "pass" if all(held) else "miss"
 
     @property
+    def less_is_better(self) -> bool:
+        return self.at_most is not None or self.unit in ("s", "ms", "MB")
+
+    @property
     def peer_wins(self) -> bool:
         """By enough to show in the printed figures."""
         if self.peer is None or self.text(self.peer) == self.text(self.value):
             return False
-        less_is_better = self.at_most is not None or self.unit in ("s", "ms", "MB")
-        return (self.peer < self.value) == less_is_better
+        return (self.peer < self.value) == self.less_is_better
 
     @property
     def target(self) -> str:

@@ -19,7 +19,7 @@ def write() -> None:
     sections = [_section(name, result) for name, result in kept.items()]
     text = "\n".join([introduction + MARKER, _overview(figures), *sections])
     PAGE.write_text(text, encoding="utf-8")
-    if charted := [figure for figure in figures if figure.peer is not None and figure.target]:
+    if charted := [figure for figure in figures if figure.peer is not None]:
         chart.draw(charted, CHART)
 
 
