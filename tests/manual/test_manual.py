@@ -17,6 +17,7 @@ from community_memory.cli.main import main
 from community_memory.demo.loading import load_demo
 from tests.manual import reference
 from tests.release.surface import surface
+from tests.support.groups import clique
 from tests.support.serving import serving
 
 ROOT = Path(__file__).parents[2]
@@ -39,6 +40,15 @@ def command_lines(page):
         r"(?:^|[$|(] ?|\.venv/bin/)community-memory ([^|&)>\n]*)", text, re.MULTILINE
     )
     return [shlex.split(line, comments=True) for line in lines]
+
+
+def shell(script, database_url, **variables):
+    environment = {
+        "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}",
+        "COMMUNITY_MEMORY_DATABASE_URL": database_url,
+        **variables,
+    }
+    return subprocess.check_output(["sh", "-ec", script], env=environment, text=True)
 
 
 def test_the_reference_is_current():
@@ -116,14 +126,8 @@ def test_from_a_hosts_tables_to_clues(postgres, database, database_url):
     with postgres.temporary_database() as host_url, serving(database) as address:
         with psycopg.connect(host_url) as host:
             host.execute("".join(blocks("mirroring.md", "sql")))
-        environment = {
-            "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}",
-            "COMMUNITY_MEMORY_DATABASE_URL": database_url,
-            "HOST_URL": host_url,
-            "SERVER": address,
-        }
         script = "".join(blocks("mirroring.md", "sh"))
-        printed = subprocess.check_output(["sh", "-ec", script], env=environment, text=True)
+        printed = shell(script, database_url, HOST_URL=host_url, SERVER=address)
 
     (clue,) = json.loads(printed.splitlines()[-1])["clues"]
     assert {"2", "3", "4"} <= {member["key"] for member in clue["members"]}
@@ -135,3 +139,31 @@ def test_from_a_hosts_tables_to_clues(postgres, database, database_url):
         tx.run("UPDATE mirror SET synced_at = now() - interval '2 hours'")
     late = cm.fill(team, ["1"], 3)
     assert (late.clues, [d.code for d in late.degradations]) == ((), ["communities_stale"])
+
+
+def test_the_curl_example_recalls_what_it_remembered(database, database_url):
+    [example] = [block for block in blocks("agents.md", "sh") if "curl" in block]
+    with serving(database) as address:
+        # Our server, on a free port, stands in for the example's.
+        script = re.sub(r"(?m)^community-memory serve.*", "", example)
+        script = re.sub(r"curl http://[^/]+", f"echo; curl -sS --fail-with-body {address}", script)
+        assert script.count("curl") == script.count(address) == 2
+        printed = shell(script, database_url)
+
+    remembered, recalled = map(json.loads, printed.splitlines()[-2:])
+    [stored], [found] = remembered["relationships"], recalled["results"]
+    assert found["relationship_id"] == stored["relationship_id"]
+    assert (found["object"]["name"], found["owner_profile_id"]) == ("Ada", "billing-bot")
+
+
+def test_the_manuals_sql_reads_one_teams_communities(database, database_url):
+    teams = [database.team(name, create=True) for name in ("demo", "other")]
+    for team in teams:
+        cm.import_statements(team, [*clique(f"{team.name}-a"), *clique(f"{team.name}-b")])
+        cm.detect(team)
+    (script,) = blocks("runs.md", "sql")
+    with psycopg.connect(database_url, autocommit=True) as connection:
+        results = [connection.execute(line) for line in script.splitlines()]
+    titles = [row[-1] for row in results[-2].fetchall()]
+    assert sorted(titles) == sorted(c.title for c in cm.list_communities(teams[0]))
+    assert len(titles) == 2
