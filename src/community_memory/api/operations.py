@@ -8,6 +8,7 @@ from typing import Literal
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import PlainTextResponse
 
+from community_memory import variables
 from community_memory.api.authentication import Bearer, admit
 from community_memory.api.errors import documented
 from community_memory.database import migrate
@@ -26,7 +27,7 @@ class Health:
 
 def operations_router(database: Database) -> APIRouter:
     router = APIRouter(tags=["operations"])
-    metrics_token = os.fsencode(os.environ.get("COMMUNITY_MEMORY_METRICS_TOKEN", "").strip())
+    metrics_token = os.fsencode(variables.text("COMMUNITY_MEMORY_METRICS_TOKEN"))
 
     @router.get(
         "/metrics", response_class=PlainTextResponse, responses=documented(401, 403, 429, 503)

@@ -14,8 +14,9 @@ import click
 
 import community_memory as cm
 from community_memory.cli.options import DEFAULT_TEAM, open_team
-from community_memory.cli.output import count, notice
+from community_memory.cli.output import notice
 from community_memory.files.options import STANDARD_INPUT, DateOrder, ImportFormat
+from community_memory.wording import count
 
 if TYPE_CHECKING:
     from community_memory import ImportResult, Team

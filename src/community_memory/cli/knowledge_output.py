@@ -23,8 +23,8 @@ def sentence(r: Relationship) -> str:
         f"until {moment(r.valid_to)}" if r.valid_to else "",
     ]
     qualified = f" ({', '.join(filter(None, notes))})" if any(notes) else ""
-    prefix = "Not so: " if r.polarity == "negative" else ""
-    return f"{prefix}{r.subject.name} {r.predicate} {target}{qualified}"
+    denial = "Not so: " if r.polarity == "negative" else ""
+    return f"{denial}{r.subject.name} {r.predicate} {target}{qualified}"
 
 
 def print_relationship(r: Relationship) -> None:

@@ -8,8 +8,6 @@ from collections.abc import Iterable, Sequence
 
 import click
 
-from community_memory.wording import count as count
-
 # Control characters, bidirectional overrides, and lone surrogates from undecodable arguments.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _WIDTH_WHEN_PIPED = 1_000

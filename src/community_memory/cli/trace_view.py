@@ -5,11 +5,17 @@ from datetime import datetime
 from itertools import groupby
 
 from community_memory.cli.knowledge_output import sentence
-from community_memory.cli.output import count, print_table, say
+from community_memory.cli.output import print_table, say
 from community_memory.communities.records import STALE_BECAUSE, Community, Run
-from community_memory.knowledge.conflicts import AbridgedConflict
-from community_memory.knowledge.records import UNATTRIBUTED, Conflict, Entity, Relationship
+from community_memory.knowledge.records import (
+    UNATTRIBUTED,
+    AbridgedConflict,
+    Conflict,
+    Entity,
+    Relationship,
+)
 from community_memory.retrieval import trace_records as records
+from community_memory.wording import count
 
 Cells = dict[str, object]
 

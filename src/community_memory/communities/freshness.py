@@ -35,6 +35,11 @@ class Current:
     #: Why all of its communities are stale, if they are for one reason.
     all_stale: StaleReason | None
 
+    @property
+    def remedy(self) -> str:
+        """What stale communities are waiting for. No run makes up for a late sync."""
+        return "sync" if self.all_stale == "mirror_behind" else "run"
+
 
 def read_current(tx: Transaction, settings: Settings) -> Current | None:
     """None until the team's first run is published."""

@@ -1,11 +1,15 @@
 """A run in words, so that the command line and the portal say the same."""
 
-from collections.abc import Mapping
-from typing import Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
 
 from community_memory.communities.records import Run
-from community_memory.communities.summaries.outcomes import Stop
 from community_memory.wording import count, moment
+
+if TYPE_CHECKING:
+    from community_memory.communities.summaries.outcomes import Stop
+    from community_memory.communities.summaries.report import Stored
 
 _STOPPED_BECAUSE: dict[Stop, str] = {
     "provider_max_calls": "the run reached provider_max_calls",
@@ -67,7 +71,7 @@ def next_step(run: Run) -> str | None:
             return None
 
 
-def describe_report(stored: Mapping[str, Any] | None) -> list[str]:
+def describe_report(stored: Stored) -> list[str]:
     """Sentences for an operator. There are none for a team that doesn't use the provider."""
     if stored is None:
         return []

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import os
 import threading
 import time
 from collections.abc import Callable
@@ -11,6 +10,7 @@ from contextlib import closing, suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from community_memory import variables
 from community_memory.errors import BadInput, CommunityMemoryError, Unavailable
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ class _Link:
 
 
 def redis_url() -> str | None:
-    return os.environ.get(REDIS_URL, "").strip() or None
+    return variables.text(REDIS_URL) or None
 
 
 def wake_workers() -> None:

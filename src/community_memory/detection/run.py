@@ -48,7 +48,8 @@ def detect(
     - Without ``call_provider``, provider summaries that aren't cached are left pending.
     - ``on_phase`` is told ``waiting``, and each phase's name as it starts.
     """
-    check_trial(trial or {})
+    if trial:
+        check_trial(trial)
     request = Request(
         window_key=str(uuid.uuid4())
         if window_key is None

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import Any
 
 from community_memory.database import audit
@@ -12,19 +11,17 @@ from community_memory.database.statements import load_sql
 from community_memory.errors import BadInput
 from community_memory.knowledge.ledger import writing
 from community_memory.knowledge.reading import read_relationships
-from community_memory.knowledge.records import UNATTRIBUTED, Conflict, Position, Relationship
+from community_memory.knowledge.records import (
+    UNATTRIBUTED,
+    AbridgedConflict,
+    Conflict,
+    Position,
+    Relationship,
+)
 from community_memory.knowledge.verdicts import qualifies
 from community_memory.knowledge.write import Write
 
 SQL = load_sql(__file__)
-
-
-@dataclass(frozen=True, slots=True)
-class AbridgedConflict(Conflict):
-    """A conflict's oldest positions and any preferred one, and how much of it they leave out."""
-
-    omitted_positions: int
-    omitted_relationships: int
 
 
 def list_conflicts(

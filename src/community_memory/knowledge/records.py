@@ -97,6 +97,14 @@ class Conflict:
 
 
 @dataclass(frozen=True, slots=True)
+class AbridgedConflict(Conflict):
+    """A conflict's oldest positions and any preferred one, and how much of it they leave out."""
+
+    omitted_positions: int
+    omitted_relationships: int
+
+
+@dataclass(frozen=True, slots=True)
 class ImportResult:
     """``read`` counts rows. A row that repeats another in the same import is ``unchanged``."""
 

@@ -136,8 +136,7 @@ def _stale(current: Current, reasons: list[StaleReason]) -> tuple[Degradation, .
     else:
         return ()
     because = ", or ".join(STALE_BECAUSE[reason] for reason in dict.fromkeys(reasons))
-    remedy = "sync" if current.all_stale == "mirror_behind" else "run"
-    message = f"{what} withheld until the next {remedy}, because {because}."
+    message = f"{what} withheld until the next {current.remedy}, because {because}."
     return (Degradation("communities_stale", message),)
 
 

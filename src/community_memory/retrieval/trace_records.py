@@ -10,8 +10,7 @@ from community_memory.communities.records import (
     Run,
     StaleReason,
 )
-from community_memory.knowledge.conflicts import AbridgedConflict
-from community_memory.knowledge.records import Entity, Relationship
+from community_memory.knowledge.records import AbridgedConflict, Entity, Relationship
 
 Role = Literal["mention", "equivalent", "successor"]
 

@@ -7,9 +7,10 @@ import click
 
 import community_memory as cm
 from community_memory.cli.options import json_option, open_team, team_option
-from community_memory.cli.output import count, notice, print_json
+from community_memory.cli.output import notice, print_json
 from community_memory.cli.staleness import warn_if_stale
 from community_memory.files.options import ExportFormat
+from community_memory.wording import count
 
 _RECORDS: dict[ExportFormat, tuple[str, ...]] = {
     "communities": ("community", "communities"),

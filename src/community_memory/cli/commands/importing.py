@@ -13,7 +13,8 @@ from community_memory.cli.import_options import (
     run_import,
 )
 from community_memory.cli.options import command_line, json_option, team_option
-from community_memory.cli.output import count, notice, print_json, say
+from community_memory.cli.output import notice, print_json, say
+from community_memory.wording import count
 
 
 @click.command("import")

@@ -65,7 +65,7 @@ def read_material(
     members = read_rows(tx, SQL["members"], _MEMBER, generation=generation, leaves=order)
     triples = read_rows(tx, SQL["triples"], _TRIPLE, generation=generation, leaves=order)
     entity_ids = members["entity_id"]
-    subject, object_ = (find(entity_ids, triples[end]) for end in ("subject_id", "object_id"))
+    subject, object_ = find(entity_ids, np.stack([triples["subject_id"], triples["object_id"]]))
     leaves = Leaves(
         len(order), entity_ids, members["leaf"], subject, triples["predicate_id"], object_
     )
