@@ -1,6 +1,5 @@
 """Admit a request by its key, within the key's rate limit, before any of its body is read."""
 
-import hashlib
 from typing import Annotated
 
 from anyio import from_thread, to_thread
@@ -12,6 +11,7 @@ from limits.aio.strategies import FixedWindowRateLimiter
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from community_memory.access.callers import Caller
+from community_memory.access.credentials import digest
 from community_memory.access.keys import authenticate
 from community_memory.api.errors import RateLimited, Unauthenticated, to_response
 from community_memory.database.connection import Database
@@ -48,7 +48,7 @@ class Gate:
         if not key:
             raise Unauthenticated("Send a key, as Authorization: Bearer KEY.")
         # Counted first, so that a refusal costs the database nothing.
-        if not await self._limiter.hit(self._rate, hashlib.sha256(key.encode()).hexdigest()):
+        if not await self._limiter.hit(self._rate, digest(key).hex()):
             raise RateLimited(f"A key may make {self._rate.amount:,} requests a second.")
         caller = await to_thread.run_sync(authenticate, self._database, key)
         if caller is None:

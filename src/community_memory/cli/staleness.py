@@ -8,19 +8,18 @@ from community_memory.cli.output import notice
 
 
 def warn_if_stale(team: cm.Team, run_id: str | None) -> None:
-    from community_memory.communities.records import STALE_BECAUSE
+    from community_memory.communities.records import why_stale
 
     # A stale community makes its ancestors so.
     top = cm.list_communities(team, run_id=run_id, level=0)
-    stale = [each for each in top if each.stale_reason]
-    if not stale:
+    reasons = [each.stale_reason for each in top if each.stale_reason]
+    if not reasons:
         return
-    reasons = dict.fromkeys(STALE_BECAUSE[each.stale_reason] for each in top if each.stale_reason)
     notice(
-        f"Stale top-level communities: {len(stale):,} of {len(top):,}, "
-        f"because {', or '.join(reasons)}."
+        f"Stale top-level communities: {len(reasons):,} of {len(top):,}, "
+        f"because {why_stale(reasons)}."
     )
-    if any(each.status == "current" for each in stale):
+    if any(each.stale_reason and each.status == "current" for each in top):
         advise_renewal(team)
 
 

@@ -1,5 +1,6 @@
 """Runs and communities, as users see them."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
@@ -30,6 +31,11 @@ STALE_BECAUSE: dict[StaleReason, str] = {
     "superseded": "a later run has replaced it",
     "unpublished": "its run was for another time or configuration, and was never published",
 }
+
+
+def why_stale(reasons: Iterable[StaleReason]) -> str:
+    """The end of a sentence that gives each of the reasons once."""
+    return ", or ".join(STALE_BECAUSE[reason] for reason in dict.fromkeys(reasons))
 
 
 @dataclass(frozen=True, slots=True)

@@ -72,8 +72,7 @@ def _with_go_betweens(
         entities=list(ranked),
         at=at,
         limit=_ACQUAINTANCES,
-        generation=place.run.generation,
-        lineage=place.lineage,
+        **place.parameters,
     ):
         scores[other] = score
         related[entity].add(other)

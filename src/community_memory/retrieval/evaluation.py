@@ -59,8 +59,7 @@ def evaluate(team: Team, *, seed: int = 0) -> Evaluation:
     if type(seed) is not int or not 0 <= seed < 2**32:
         raise BadInput(f"The seed must be a whole number from 0 to {2**32 - 1}.")
     with _scratch_team(team) as scratch:
-        with team.transaction(snapshot=True) as tx:
-            tx.set_local(enable_nestloop="off")
+        with team.transaction(snapshot=True) as tx, tx.hashing_joins():
             pairs, threshold, hidden = _hide(tx, seed)
             update_settings(scratch, **chosen_settings(tx) | _SCRATCH_SETTINGS)
             with closing(_shown(tx, seed, threshold)) as statements:

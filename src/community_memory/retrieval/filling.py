@@ -8,7 +8,7 @@ from functools import partial
 import psycopg
 
 from community_memory.communities.freshness import Current, read_current
-from community_memory.communities.records import STALE_BECAUSE, StaleReason
+from community_memory.communities.records import StaleReason, why_stale
 from community_memory.database import due
 from community_memory.database.scope import Team, Transaction
 from community_memory.database.statements import load_sql
@@ -135,8 +135,7 @@ def _stale(current: Current, reasons: list[StaleReason]) -> tuple[Degradation, .
         what = "A community is" if len(reasons) == 1 else f"{len(reasons)} communities are"
     else:
         return ()
-    because = ", or ".join(STALE_BECAUSE[reason] for reason in dict.fromkeys(reasons))
-    message = f"{what} withheld until the next {current.remedy}, because {because}."
+    message = f"{what} withheld until the next {current.remedy}, because {why_stale(reasons)}."
     return (Degradation("communities_stale", message),)
 
 
