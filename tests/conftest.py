@@ -15,6 +15,11 @@ from tests.support.postgres import Server, scratch_folder
 PUBLIC_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 
 
+def pytest_make_parametrize_id(val, argname):
+    """Keep bytes out of test ids: archives hold the time, and parallel workers must agree."""
+    return argname if isinstance(val, bytes) else None
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     return _refuse_skip_in_ci((yield))
