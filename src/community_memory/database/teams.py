@@ -12,7 +12,7 @@ from psycopg import sql
 
 from community_memory.database import audit
 from community_memory.database.ids import Ids, TeamId
-from community_memory.database.scope import Team
+from community_memory.database.scope import Queries, Team
 from community_memory.database.statements import load_sql
 from community_memory.errors import BadInput, NotFound
 
@@ -27,14 +27,11 @@ _TOKEN_ALPHABET = "0123456789bcdfghjkmnpqrstvwxyz"
 
 
 def find_team(database: Database, name: str, *, create: bool) -> Team:
-    name = unicodedata.normalize("NFC", name).strip()
-    if not 0 < len(name) <= MAX_NAME_CHARS or not name.isprintable():
-        raise BadInput(f"A team's name must be 1 to {MAX_NAME_CHARS} printable characters.")
+    name = _team_name(name)
     with database.system("find a team") as queries:
         row = queries.row(SQL["by_name"], name=name)
         while row is None and create:
-            token = "".join(secrets.choice(_TOKEN_ALPHABET) for _ in range(8))
-            queries.run(SQL["create"], name=name, token=token)
+            _create(queries, name)
             row = queries.row(SQL["by_name"], name=name)
     if row is None:
         raise NotFound(f"There is no team named {name!r}. {_known_teams(database)}")
@@ -67,11 +64,20 @@ def delete_team(team: Team) -> None:
 
 @contextmanager
 def team_for_writing(database: Database, name: str) -> Iterator[Team]:
-    """Find or create a team. A new one that the block stores nothing in is not left behind."""
-    try:
-        team, new = find_team(database, name, create=False), False
-    except NotFound:
-        team, new = find_team(database, name, create=True), True
+    """Find or create a team. A new one that the block stores nothing in is not left behind.
+
+    It does stay if a second block has found it meanwhile, as that one may be about to write.
+    """
+    name = _team_name(name)
+    new = False
+    with database.system("find a team") as queries:
+        while True:
+            row = queries.row(SQL["by_name"], name=name)
+            if row is None:
+                new = _create(queries, name)
+            elif new or row.last_write or queries.run(SQL["keep"], team=row.team_id):
+                break
+    team = team_from_row(database, row)
     try:
         yield team
     finally:
@@ -85,6 +91,19 @@ def delete_team_if_empty(team: Team) -> None:
         deleted = tx.run(SQL["delete_if_empty"])
     if deleted:
         _pool_counts(team)
+
+
+def _team_name(typed: str) -> str:
+    name = unicodedata.normalize("NFC", typed).strip()
+    if not 0 < len(name) <= MAX_NAME_CHARS or not name.isprintable():
+        raise BadInput(f"A team's name must be 1 to {MAX_NAME_CHARS} printable characters.")
+    return name
+
+
+def _create(queries: Queries, name: str) -> bool:
+    """False if the name or the random token was taken."""
+    token = "".join(secrets.choice(_TOKEN_ALPHABET) for _ in range(8))
+    return bool(queries.run(SQL["create"], name=name, token=token))
 
 
 def _pool_counts(team: Team) -> None:

@@ -1,5 +1,5 @@
 -- name: by_name
-SELECT team_id, name, token FROM team WHERE name = %(name)s;
+SELECT team_id, name, token, last_write FROM team WHERE name = %(name)s;
 
 -- name: all
 SELECT team_id, name, token FROM team ORDER BY name;
@@ -14,6 +14,10 @@ INSERT INTO due (team_id) SELECT team_id FROM created;
 
 -- name: delete
 DELETE FROM team WHERE team_id = %(team)s;
+
+-- name: keep
+-- Counts as a write, which puts the team beyond delete_if_empty.
+UPDATE team SET last_write = 1 WHERE team_id = %(team)s AND last_write = 0;
 
 -- name: delete_if_empty
 DELETE FROM team
