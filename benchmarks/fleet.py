@@ -22,8 +22,8 @@ from psycopg import sql
 
 import community_memory as cm
 from benchmarks.harness import MILLION, Bench, Figure, graphs, rows
-from community_memory.database import embedded
-from community_memory.database.embedded_cluster import (
+from community_memory.database.embedded import server as embedded
+from community_memory.database.embedded.cluster import (
     DATABASE,
     ROLE,
     SUPERUSER,

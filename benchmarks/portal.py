@@ -17,7 +17,7 @@ import httpx
 
 import community_memory as cm
 from benchmarks.harness import MILLION, Bench, Figure
-from community_memory.portal.sessions import sign_in_link
+from community_memory.access.sessions import sign_in_link
 
 FETCHES = 15
 

@@ -17,7 +17,7 @@ import community_memory as cm
 from benchmarks.harness import MILLION, Bench, Figure, graphs
 from benchmarks.harness.peer import run_graphrag
 from community_memory.clustering.contract import LARGE_GRAPH_EFFORT, Configuration
-from community_memory.clustering.partition import partition
+from community_memory.clustering.leiden.partition import partition
 from community_memory.database.statements import load_sql
 from community_memory.detection.meter import PHASES
 

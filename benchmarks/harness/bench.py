@@ -11,7 +11,7 @@ from pathlib import Path
 import community_memory as cm
 from benchmarks.harness import graphs, rows
 from benchmarks.harness.processes import Measured, measure
-from community_memory.database import embedded
+from community_memory.database.embedded import server as embedded
 
 MILLION = 1_000_000
 REAL_GRAPHS = ("codex-s", "wn18rr", "yago11k")

@@ -4,9 +4,9 @@ from benchmarks.harness import graphs
 from benchmarks.harness.figures import Figure
 from community_memory.clustering.contract import Configuration
 from community_memory.clustering.estimate import estimate_memory_mb
-from community_memory.clustering.isolation import cluster
-from community_memory.clustering.outcomes import Finished, Limits
-from community_memory.knowledge.settings import Settings
+from community_memory.clustering.sandbox.isolation import cluster
+from community_memory.clustering.sandbox.outcomes import Finished, Limits
+from community_memory.settings.team import Settings
 
 SHAPES = {
     "planted groups": graphs.planted,

@@ -6,7 +6,7 @@ import psycopg
 import pytest
 
 import community_memory as cm
-from community_memory.database.embedded_cluster import SUPERUSER
+from community_memory.database.embedded.cluster import SUPERUSER
 from tests.support.postgres import scratch_folder
 from tests.support.scheduling import execute
 

@@ -6,7 +6,7 @@ import pytest
 
 from community_memory.clustering import contract
 from community_memory.clustering.contract import Configuration
-from community_memory.knowledge.settings import Settings
+from community_memory.settings.team import Settings
 from tests.support.hierarchies import DEFAULTS
 
 
@@ -44,7 +44,7 @@ def test_the_caps_are_declared_but_leave_the_hash_alone():
 
 @pytest.mark.parametrize(
     ("module", "unwanted"),
-    [("contract", "numpy"), ("isolation", "scipy"), ("refreshing", "psycopg")],
+    [("contract", "numpy"), ("sandbox.isolation", "scipy"), ("incremental.refresh", "psycopg")],
 )
 def test_a_module_leaves_a_slow_library_unloaded(module, unwanted):
     script = f"import sys, community_memory.clustering.{module}; print(*sys.modules)"

@@ -9,9 +9,9 @@ import pytest
 import community_memory as cm
 from community_memory import Statement
 from community_memory.communities import freshness
-from community_memory.communities.reading import locate, read_community
-from community_memory.knowledge.mirroring import mirror_statements
-from community_memory.knowledge.settings import read_settings
+from community_memory.communities.read import locate, read_community
+from community_memory.knowledge.statements.mirror import mirror_statements
+from community_memory.settings.team import read_settings
 from tests.support.groups import by_letters, clique, plant
 from tests.support.waiting import wait_until
 

@@ -8,8 +8,8 @@ import pytest
 
 import community_memory as cm
 from community_memory.database import migrate
-from community_memory.database.embedded_cluster import SUPERUSER
-from community_memory.database.embedded_programs import find_programs
+from community_memory.database.embedded.cluster import SUPERUSER
+from community_memory.database.embedded.programs import find_programs
 
 KNOWN = list(migrate.migrations())
 

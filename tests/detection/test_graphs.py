@@ -100,7 +100,7 @@ def test_another_time_is_analysed_and_stored_but_never_published(team):
 
 def test_a_graph_of_many_pages_is_read_and_staged_whole(team, monkeypatch):
     monkeypatch.setattr("community_memory.detection.snapshot._PAGE_RELATIONSHIPS", 11)
-    monkeypatch.setattr("community_memory.detection.staging._PAGE_ROWS", 11)
+    monkeypatch.setattr("community_memory.detection.publish.stage._PAGE_ROWS", 11)
     link(team, *caves(4))
     assert_exact(team, completed(team))
 

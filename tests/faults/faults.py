@@ -8,7 +8,7 @@ from contextlib import closing, suppress
 import psutil
 import redis
 
-from community_memory.database import embedded
+from community_memory.database.embedded import server as embedded
 from community_memory.detection.meter import PHASES
 from tests.support.workers import has_ended
 

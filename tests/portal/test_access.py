@@ -3,9 +3,9 @@ import re
 import pytest
 
 import community_memory as cm
+from community_memory.access.sessions import sign_in_link
 from community_memory.portal.app import ROUTES
 from community_memory.portal.guard import MAX_FORM_BYTES
-from community_memory.portal.sessions import sign_in_link
 from community_memory.portal.visits import COOKIE
 from tests.support.portal import Visitor
 

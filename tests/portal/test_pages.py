@@ -6,7 +6,7 @@ from contextlib import suppress
 import pytest
 
 import community_memory as cm
-from community_memory.communities.run_wording import next_step
+from community_memory.detection.run_text import next_step
 from community_memory.portal.app import ROUTES
 from community_memory.portal.views import COMMUNITIES_PER_PAGE, MEMBERS_PER_PAGE
 from tests.support.knowledge import one

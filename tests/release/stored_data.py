@@ -13,11 +13,11 @@ import pydantic_core
 
 import community_memory as cm
 from community_memory import Statement as S
-from community_memory.database.embedded_cluster import SUPERUSER
+from community_memory.access.sessions import begin_session
+from community_memory.database.embedded.cluster import SUPERUSER
 from community_memory.database.migrate import migrations
-from community_memory.files.backup import backup_lines
-from community_memory.knowledge.mirroring import mirror_statements
-from community_memory.portal.sessions import begin_session
+from community_memory.files.backup.dump import backup_lines
+from community_memory.knowledge.statements.mirror import mirror_statements
 from tests.support.groups import clique
 from tests.support.postgres import Server, scratch_folder
 from tests.support.provider import running_provider

@@ -4,8 +4,8 @@ import pytest
 
 import community_memory as cm
 from community_memory.database.scope import Queries
-from community_memory.retrieval.candidates import PROBES_ONLY
-from community_memory.retrieval.walking import walk
+from community_memory.retrieval.clues.walk import walk
+from community_memory.retrieval.recall.candidates import PROBES_ONLY
 from tests.support.recall import state
 
 SPOKES = 3_000
@@ -42,8 +42,8 @@ def explain_recalls(team):
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Queries, "_execute", explained)
-        patch.setattr("community_memory.retrieval.filling.TIMEOUT_SECONDS", 60)
-        patch.setattr("community_memory.retrieval.filling.count_clues", lambda *_, **__: None)
+        patch.setattr("community_memory.retrieval.clues.fill.TIMEOUT_SECONDS", 60)
+        patch.setattr("community_memory.retrieval.clues.fill.count_clues", lambda *_, **__: None)
         replies = [cm.recall(team, **arguments) for arguments in RECALLS]
     assert all(reply.results and not reply.degradations for reply in replies)
     assert replies[-1].clues

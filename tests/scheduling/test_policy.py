@@ -2,7 +2,6 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from community_memory.knowledge.settings import Settings
 from community_memory.scheduling.policy import (
     FIRST_WINDOW,
     Failing,
@@ -14,6 +13,7 @@ from community_memory.scheduling.policy import (
     decide,
 )
 from community_memory.scheduling.windows import window_at
+from community_memory.settings.team import Settings
 
 NOW = datetime(2026, 3, 1, 12, 0, 30, tzinfo=UTC)
 KEY = "2026-03-01T12:00:00Z/PT60S"

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from community_memory.files.inputs import open_each, read_opened
 from community_memory.files.options import ReadOptions
-from community_memory.files.reading import FileReport, Reading
+from community_memory.files.report import FileReport, Reading
 
 
 @dataclass

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from community_memory.clustering.contract import Configuration
 from community_memory.clustering.graph import NONE, Graph
-from community_memory.clustering.refreshing import refresh_region
-from community_memory.clustering.region import Region, Widen
+from community_memory.clustering.incremental.refresh import refresh_region
+from community_memory.clustering.incremental.region import Region, Widen
 
 DEFAULTS = Configuration(
     resolution=1.0, seed=0, min_community_size=2, max_community_size=50, max_edge_weight=3

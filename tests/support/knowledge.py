@@ -1,7 +1,7 @@
 """Short ways to state knowledge, and to see what the store made of it."""
 
 import community_memory as cm
-from community_memory.knowledge.reading import read_relationships
+from community_memory.knowledge.read import read_relationships
 
 
 def one(team, subject, predicate, object=None, *, profile="default", **fields):

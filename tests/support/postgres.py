@@ -9,8 +9,8 @@ from pathlib import Path
 import psycopg
 from psycopg import sql
 
-from community_memory.database import embedded
-from community_memory.database.embedded_cluster import ROLE, SUPERUSER, find_cluster
+from community_memory.database.embedded import server as embedded
+from community_memory.database.embedded.cluster import ROLE, SUPERUSER, find_cluster
 
 
 @contextmanager

@@ -96,7 +96,7 @@ def running_provider():
         patch.setenv("COMMUNITY_MEMORY_PROVIDER_URL", server.url)
         patch.setenv("COMMUNITY_MEMORY_PROVIDER_MODEL", MODEL)
         patch.setenv("COMMUNITY_MEMORY_PROVIDER_API_KEY", API_KEY)
-        patch.setattr("community_memory.communities.summaries.calling.FIRST_RETRY_SECONDS", 0.001)
+        patch.setattr("community_memory.summaries.provider.calls.FIRST_RETRY_SECONDS", 0.001)
         threading.Thread(target=server.serve_forever, args=(0.01,)).start()
         try:
             yield server

@@ -8,8 +8,8 @@ import networkx as nx
 import pytest
 
 import community_memory as cm
+from community_memory.communities.storage.tables import TABLES
 from community_memory.detection import snapshot
-from community_memory.detection.tables import TABLES
 
 
 class Clock:

@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from community_memory.database.embedded_cluster import PORT, ROLE
+from community_memory.database.embedded.cluster import PORT, ROLE
 from tests.support.waiting import wait_until
 
 

@@ -12,7 +12,7 @@ import community_memory as cm
 from community_memory import Statement
 from community_memory.database import connection
 from community_memory.server.app import create_app
-from community_memory.server.listening import address_of, http_server, listen
+from community_memory.server.listen import address_of, http_server, listen
 from tests.support.groups import clique
 
 _team_numbers = itertools.count()

@@ -17,7 +17,7 @@ from community_memory.access.callers import Caller
 from community_memory.api import requests
 from community_memory.database import audit
 from community_memory.retrieval.records import Fill, Recall
-from community_memory.retrieval.trace_records import Trace
+from community_memory.retrieval.trace.records import Trace
 
 T = TypeVar("T")
 

@@ -10,7 +10,7 @@ from community_memory.retrieval.records import (
     MAX_LIMIT,
     MAX_QUERY_CHARS,
 )
-from community_memory.retrieval.tracing import DEFAULT_ITEMS, MAX_ITEMS
+from community_memory.retrieval.trace.follow import DEFAULT_ITEMS, MAX_ITEMS
 
 MAX_BATCH = 1_000
 

@@ -10,7 +10,7 @@ from community_memory.api import actions, requests
 from community_memory.api.authentication import bearer, caller_of
 from community_memory.api.errors import documented
 from community_memory.retrieval.records import Fill, Recall
-from community_memory.retrieval.trace_records import Trace
+from community_memory.retrieval.trace.records import Trace
 
 PREFIX = "/v1"
 

@@ -15,17 +15,18 @@ import psycopg
 from community_memory.api.authentication import configured_rate
 from community_memory.clustering.contract import Configuration
 from community_memory.clustering.graph import Graph
-from community_memory.clustering.isolation import cluster
-from community_memory.clustering.outcomes import Crashed, Finished, Limits
-from community_memory.communities.summaries.endpoint import configured_endpoint
-from community_memory.database import embedded, migrate, wakeups
+from community_memory.clustering.sandbox.isolation import cluster
+from community_memory.clustering.sandbox.outcomes import Crashed, Finished, Limits
+from community_memory.database import migrate, wakeups
 from community_memory.database.connection import Database, database_url, direct_connection
-from community_memory.database.embedded_cluster import find_cluster
+from community_memory.database.embedded import server as embedded
+from community_memory.database.embedded.cluster import find_cluster
 from community_memory.database.scope import Queries
 from community_memory.database.statements import load_sql
 from community_memory.errors import CommunityMemoryError, Unavailable
-from community_memory.knowledge.settings import Settings
-from community_memory.scheduling.deployment import read_deployment
+from community_memory.settings.team import Settings
+from community_memory.settings.workers import read_deployment
+from community_memory.summaries.provider.endpoint import configured_endpoint
 from community_memory.telemetry.logs import configured_level
 
 SQL = load_sql(__file__)

@@ -20,7 +20,7 @@ from community_memory.wording import count
 
 if TYPE_CHECKING:
     from community_memory import ImportResult, Team
-    from community_memory.files.importing import ImportReport
+    from community_memory.files.imports import ImportReport
 
 
 @dataclasses.dataclass(frozen=True, slots=True)
@@ -42,7 +42,7 @@ class ImportOptions:
 def _columns(_ctx: click.Context, _option: click.Parameter, pairs: Sequence[str]) -> object:
     chosen = {}
     for pair in pairs:
-        from community_memory.files.columns import field_named
+        from community_memory.files.rows.columns import field_named
 
         field, equals, column = pair.partition("=")
         if not equals:

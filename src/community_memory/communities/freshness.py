@@ -15,7 +15,7 @@ from community_memory.communities.records import Freshness, StaleReason
 from community_memory.communities.runs import KeptRun, kept_run
 from community_memory.database.scope import Transaction
 from community_memory.database.statements import load_sql
-from community_memory.knowledge.settings import Settings
+from community_memory.settings.team import Settings
 
 SQL = load_sql(__file__)
 

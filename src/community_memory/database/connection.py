@@ -10,7 +10,8 @@ import psycopg
 from psycopg.conninfo import conninfo_to_dict
 from psycopg_pool import ConnectionPool
 
-from community_memory.database import audit, embedded, migrate, teams
+from community_memory.database import audit, migrate, teams
+from community_memory.database.embedded import server as embedded
 from community_memory.database.ids import TeamId
 from community_memory.database.scope import Queries, Team
 from community_memory.database.statements import load_sql

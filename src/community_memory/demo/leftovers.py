@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import community_memory as cm
 from community_memory.database.statements import load_sql
-from community_memory.knowledge.reading import read_relationships
+from community_memory.knowledge.read import read_relationships
 
 SQL = load_sql(__file__)
 

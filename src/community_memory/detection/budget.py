@@ -2,15 +2,15 @@
 
 from typing import TypeVar, assert_never
 
-from community_memory.clustering import outcomes as child
 from community_memory.clustering.estimate import estimate_memory_mb
+from community_memory.clustering.sandbox import outcomes as child
 from community_memory.database.scope import Transaction
 from community_memory.database.statements import load_sql
 from community_memory.detection.job import Job
 from community_memory.detection.lease import Stopped
 from community_memory.detection.meter import Overdue
 from community_memory.detection.outcomes import Failed, Halted, Moment, Size, TooLarge
-from community_memory.knowledge.settings import Settings
+from community_memory.settings.team import Settings
 
 SQL = load_sql(__file__)
 

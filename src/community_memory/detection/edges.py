@@ -12,9 +12,9 @@ from community_memory.detection.snapshot import (
     read_name_order,
     stream_citations,
 )
-from community_memory.knowledge.reading import read_entities
+from community_memory.knowledge.read import read_entities
 from community_memory.knowledge.records import Entity
-from community_memory.knowledge.settings import read_settings
+from community_memory.settings.team import read_settings
 
 _PAGE_EDGES = 10_000
 

@@ -4,8 +4,10 @@ from functools import partial
 
 import numpy as np
 
-from community_memory.clustering import isolation
+from community_memory.clustering.sandbox import isolation
 from community_memory.clustering.tree import Tree
+from community_memory.communities.storage.hierarchy import read_stored
+from community_memory.communities.storage.tables import MEMBERS, OMISSIONS, SOURCES
 from community_memory.database.arrays import Rows
 from community_memory.database.scope import Transaction
 from community_memory.detection import budget
@@ -19,7 +21,8 @@ from community_memory.detection.outcomes import (
     Size,
     TooLarge,
 )
-from community_memory.detection.revision import After, Before, Revision, Unread, revise
+from community_memory.detection.publish.revision import After, Before, Revision, Unread, revise
+from community_memory.detection.publish.stage import Draft
 from community_memory.detection.snapshot import (
     collapse,
     read_moment,
@@ -28,10 +31,7 @@ from community_memory.detection.snapshot import (
     read_stored_citations,
     stream_citations,
 )
-from community_memory.detection.staging import Draft
-from community_memory.detection.stored import read_stored
 from community_memory.detection.summarise import describe_graph
-from community_memory.detection.tables import MEMBERS, OMISSIONS, SOURCES
 
 
 def draft_full(job: Job, reason: str | None, last_community_id: int) -> Draft | Halted:

@@ -8,14 +8,14 @@ from datetime import datetime
 from typing import Literal
 
 from community_memory.clustering.contract import Configuration
-from community_memory.communities.summaries.storing import Target
 from community_memory.database.ids import RunId
 from community_memory.database.scope import Transaction
 from community_memory.database.statements import load_sql
 from community_memory.detection.lease import Lease
 from community_memory.detection.meter import Meter, Overdue, Phase
 from community_memory.detection.outcomes import Analysis
-from community_memory.knowledge.settings import Settings
+from community_memory.settings.team import Settings
+from community_memory.summaries.store import Target
 
 SQL = load_sql(__file__)
 

@@ -18,7 +18,7 @@ from community_memory.database.ids import TeamId
 from community_memory.database.scope import Queries, Team, Transaction, deleted
 from community_memory.database.statements import load_sql
 from community_memory.errors import NotFound, Unavailable
-from community_memory.knowledge.settings import read_settings
+from community_memory.settings.team import read_settings
 from community_memory.telemetry.counters import count_runs
 
 SQL = load_sql(__file__)

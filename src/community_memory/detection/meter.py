@@ -8,7 +8,7 @@ from typing import Literal, get_args
 
 from community_memory.communities.records import RunMode
 from community_memory.detection.outcomes import Moment, Size, TooLarge
-from community_memory.knowledge.settings import Settings
+from community_memory.settings.team import Settings
 
 Phase = Literal["count", "stream", "cluster", "stage", "summarise", "publish"]
 PHASES: tuple[Phase, ...] = get_args(Phase)

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any, TypeAlias
 
 from community_memory.communities.records import RunMode
-from community_memory.detection.stored import Stored
+from community_memory.communities.storage.hierarchy import Stored
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,15 +11,15 @@ import psycopg
 
 from community_memory.communities.records import Run
 from community_memory.communities.runs import read_run
+from community_memory.communities.storage.prune import prune
 from community_memory.database.scope import Team
-from community_memory.detection.attempts import attempt_until_published
-from community_memory.detection.claiming import claim
+from community_memory.detection.claim import claim
 from community_memory.detection.job import Job, Request
 from community_memory.detection.lease import Lease, Stopped, wait_for_lease
 from community_memory.detection.meter import Overdue
 from community_memory.detection.outcomes import Completed, Failed, Outcome
-from community_memory.detection.pruning import prune
-from community_memory.detection.publishing import give_up
+from community_memory.detection.publish.catch_up import attempt_until_published
+from community_memory.detection.publish.finish import give_up
 from community_memory.detection.trials import check_trial
 from community_memory.errors import NotFound, Unavailable
 from community_memory.knowledge.text import parse_time, require_name

@@ -8,11 +8,11 @@ import numpy as np
 
 from community_memory.clustering.graph import Graph, Ints
 from community_memory.clustering.tree import renumbering
+from community_memory.communities.storage.tables import OMISSIONS
 from community_memory.database.arrays import TIME, Rows, read_rows
 from community_memory.database.scope import Transaction, deleted
 from community_memory.database.statements import load_sql
 from community_memory.detection.outcomes import Moment, Size
-from community_memory.detection.tables import OMISSIONS
 
 SQL = load_sql(__file__)
 

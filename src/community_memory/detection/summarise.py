@@ -9,22 +9,22 @@ from dataclasses import replace
 import numpy as np
 
 from community_memory.clustering.graph import Ints
-from community_memory.communities.summaries.contract import provider_generator
-from community_memory.communities.summaries.describing import describe
-from community_memory.communities.summaries.deterministic import (
+from community_memory.database.scope import Team, Transaction
+from community_memory.settings.team import Settings
+from community_memory.summaries.deterministic.generator import (
     GENERATOR,
     LEAVES_OF_PARENT,
     Outline,
     Text,
 )
-from community_memory.communities.summaries.highlights import Leaves
-from community_memory.communities.summaries.pending import count_pending, outdated_lineages
-from community_memory.communities.summaries.providing import Provision
-from community_memory.communities.summaries.report import Report, team_endpoint
-from community_memory.communities.summaries.stored import describe_stored
-from community_memory.communities.summaries.storing import Target, store_summaries
-from community_memory.database.scope import Team, Transaction
-from community_memory.knowledge.settings import Settings
+from community_memory.summaries.deterministic.portraits import Leaves
+from community_memory.summaries.deterministic.vocabulary import describe
+from community_memory.summaries.pending import count_pending, outdated_lineages
+from community_memory.summaries.provider.contract import provider_generator
+from community_memory.summaries.provider.generator import Provision
+from community_memory.summaries.provider.material import describe_stored
+from community_memory.summaries.report import Report, team_endpoint
+from community_memory.summaries.store import Target, store_summaries
 
 # However slow the provider is, the run keeps the rest of its time to publish in.
 _PROVIDER_SHARE_OF_TIME_LEFT = 0.5

@@ -5,7 +5,7 @@ from dataclasses import fields
 
 from community_memory.clustering.contract import Configuration
 from community_memory.errors import BadInput
-from community_memory.knowledge.settings import resolve_settings
+from community_memory.settings.team import resolve_settings
 
 _BUDGETS = ("max_nodes", "max_edges", "max_memory_mb", "timeout_seconds", "stream_timeout_seconds")
 _TRIABLE = (*(field.name for field in fields(Configuration)), *_BUDGETS)

@@ -5,10 +5,10 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from pathlib import Path
 
 from community_memory.errors import BadInput
-from community_memory.files import formats
-from community_memory.files.columns import FIELDS, field_named
 from community_memory.files.options import STANDARD_INPUT, Columns
-from community_memory.files.reading import Reading, shown_name
+from community_memory.files.readers import formats
+from community_memory.files.report import Reading, shown_name
+from community_memory.files.rows.columns import FIELDS, field_named
 from community_memory.files.streams import Stream, open_stream, reporting_read_errors
 from community_memory.knowledge.records import Statement
 from community_memory.knowledge.text import quoted

@@ -11,11 +11,11 @@ from community_memory.database.connection import direct_connection
 from community_memory.database.scope import Team
 from community_memory.database.statements import load_sql
 from community_memory.errors import BadInput, Unavailable
-from community_memory.files.columns import field_named, has_both_ends
-from community_memory.knowledge.mirroring import mirror_statements
+from community_memory.files.rows.columns import field_named, has_both_ends
 from community_memory.knowledge.records import ImportResult, Statement
-from community_memory.knowledge.settings import get_settings
+from community_memory.knowledge.statements.mirror import mirror_statements
 from community_memory.knowledge.text import check_storable, quoted
+from community_memory.settings.team import get_settings
 
 SQL = load_sql(__file__)
 

@@ -16,7 +16,7 @@ from typing import IO, TYPE_CHECKING
 
 from community_memory.errors import BadInput
 from community_memory.files.options import STANDARD_INPUT
-from community_memory.files.reading import Reading
+from community_memory.files.report import Reading
 
 if TYPE_CHECKING:
     from _typeshed import WriteableBuffer

@@ -12,7 +12,7 @@ from community_memory.access.callers import Caller
 from community_memory.api import actions, requests
 from community_memory.knowledge.records import Relationship
 from community_memory.retrieval.records import Recall
-from community_memory.retrieval.trace_records import Trace
+from community_memory.retrieval.trace.records import Trace
 
 INSTRUCTIONS = """\
 This is your team's shared memory. Call recall_memory before you answer from what you assume, and \

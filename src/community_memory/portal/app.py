@@ -5,16 +5,9 @@ from starlette.staticfiles import StaticFiles
 
 from community_memory.database.connection import Database
 from community_memory.portal.guard import Page, endpoint, for_operators
-from community_memory.portal.pages import (
-    communities,
-    conflicts,
-    recall,
-    runs,
-    search,
-    settings,
-    signing_in,
-)
-from community_memory.portal.rendering import STATIC
+from community_memory.portal.pages import communities, conflicts, recall, runs, search, settings
+from community_memory.portal.pages import sign_in as signing_in
+from community_memory.portal.render import STATIC
 
 ROUTES: dict[tuple[str, str], Page] = {
     ("GET", "/sign-in"): signing_in.show,

@@ -12,10 +12,10 @@ from starlette.datastructures import QueryParams
 from starlette.requests import Request
 from starlette.responses import Response
 
+from community_memory.access.sessions import find_session
 from community_memory.database import audit
 from community_memory.database.connection import Database
 from community_memory.errors import BadInput, CommunityMemoryError, Forbidden, Unavailable
-from community_memory.portal.sessions import find_session
 from community_memory.portal.visits import COOKIE, Anyone, SignedIn, Visit
 
 MAX_FORM_BYTES = 64 * 1024

@@ -8,17 +8,17 @@ from pathlib import Path
 
 from markupsafe import Markup
 
+from community_memory.communities.browse.atlas import Atlas
 from community_memory.communities.freshness import read_current
-from community_memory.communities.reading import read_communities
+from community_memory.communities.read import read_communities
 from community_memory.communities.records import Community
 from community_memory.communities.runs import open_run
 from community_memory.database.scope import Team
 from community_memory.errors import BadInput, NotFound
-from community_memory.files.atomic import replacing_file
-from community_memory.knowledge.settings import read_settings
-from community_memory.portal.atlas import Atlas
-from community_memory.portal.rendering import STATIC, Pager, render
+from community_memory.files.writers.atomic import replacing_file
+from community_memory.portal.render import STATIC, Pager, render
 from community_memory.portal.views import COMMUNITIES_PER_PAGE, read_overview, read_view
+from community_memory.settings.team import read_settings
 
 MAX_LISTED = 5_000
 MAX_PAGES = 150

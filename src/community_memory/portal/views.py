@@ -2,18 +2,18 @@
 
 from dataclasses import dataclass
 
-from community_memory.communities.reading import read_communities, read_members
-from community_memory.communities.records import Community, Member, Run
-from community_memory.communities.runs import read_run
-from community_memory.portal.atlas import (
+from community_memory.communities.browse.atlas import (
     Atlas,
     CommunityMap,
     Neighbours,
     Sizes,
     Staleness,
 )
+from community_memory.communities.browse.member_graph import MemberGraph, read_graph
+from community_memory.communities.read import read_communities, read_members
+from community_memory.communities.records import Community, Member, Run
+from community_memory.communities.runs import read_run
 from community_memory.portal.drawing.pictures import WIDE
-from community_memory.portal.member_graph import MemberGraph, read_graph
 
 COMMUNITIES_PER_PAGE = WIDE.communities
 MEMBERS_PER_PAGE = WIDE.entities

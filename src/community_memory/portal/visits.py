@@ -9,11 +9,11 @@ from urllib.parse import urlencode
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
+from community_memory.access.sessions import SESSION_SECONDS, Session
 from community_memory.database.connection import Database
 from community_memory.database.scope import Team
 from community_memory.errors import BadInput
-from community_memory.portal.rendering import Pager, render
-from community_memory.portal.sessions import SESSION_SECONDS, Session
+from community_memory.portal.render import Pager, render
 
 COOKIE = "community_memory_session"
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from community_memory.database.scope import Transaction
 from community_memory.errors import BadInput
-from community_memory.knowledge.reading import MOST_NAMESAKES, find_entities
+from community_memory.knowledge.read import MOST_NAMESAKES, find_entities
 from community_memory.knowledge.text import clean_text
 from community_memory.retrieval.records import MAX_ENTITIES, MAX_LIMIT, MAX_QUERY_CHARS
 

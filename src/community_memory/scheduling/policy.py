@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from community_memory.knowledge.settings import Settings
 from community_memory.scheduling.windows import Window
+from community_memory.settings.team import Settings
 
 #: An empty team's first run is outside its windows, so that its first import needn't wait for one.
 FIRST_WINDOW = "first"

@@ -13,7 +13,7 @@ from community_memory.database.statements import load_sql
 from community_memory.database.teams import team_from_row
 from community_memory.detection.lease import Lease, revoke
 from community_memory.errors import BadInput
-from community_memory.knowledge.settings import Settings, resolve_settings
+from community_memory.settings.team import Settings, resolve_settings
 
 SQL = load_sql(__file__)
 

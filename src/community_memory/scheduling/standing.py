@@ -6,12 +6,12 @@ from typing import Any
 
 from community_memory.clustering.contract import Configuration
 from community_memory.communities.freshness import Current, any_stale, read_current
-from community_memory.communities.summaries.report import summaries_due_at
 from community_memory.database.scope import Team, Transaction, deleted
 from community_memory.database.statements import load_sql
-from community_memory.knowledge.settings import Settings, read_settings
 from community_memory.scheduling.policy import Failing, Published, Standing, TooLarge
 from community_memory.scheduling.windows import window_at
+from community_memory.settings.team import Settings, read_settings
+from community_memory.summaries.report import summaries_due_at
 
 SQL = load_sql(__file__)
 

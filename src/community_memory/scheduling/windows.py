@@ -4,7 +4,7 @@ import zlib
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
-from community_memory.knowledge.settings import Settings
+from community_memory.settings.team import Settings
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 

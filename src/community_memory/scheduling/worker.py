@@ -11,9 +11,9 @@ from community_memory.database import wakeups
 from community_memory.database.connection import Database
 from community_memory.detection.lease import Lease
 from community_memory.errors import CommunityMemoryError, Unavailable
-from community_memory.scheduling.deployment import read_deployment
 from community_memory.scheduling.queue import Idle, Turn, poll
 from community_memory.scheduling.turn import take_turn
+from community_memory.settings.workers import read_deployment
 from community_memory.telemetry.clues import save_clue_counts
 from community_memory.telemetry.logs import get_logger
 

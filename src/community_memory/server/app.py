@@ -11,7 +11,7 @@ from community_memory.api.body_limit import LimitBody
 from community_memory.api.errors import handle_errors
 from community_memory.api.operations import operations_router
 from community_memory.database.connection import Database
-from community_memory.mcp.transports import HTTP_PATH, http_router
+from community_memory.mcp.stdio import HTTP_PATH, http_router
 from community_memory.portal.app import mount_portal
 
 _DESCRIPTION = """\

@@ -12,9 +12,9 @@ from community_memory.cli.output import print_json, print_table, say
 from community_memory.wording import count
 
 if TYPE_CHECKING:
-    from community_memory.communities.changes import Change
-    from community_memory.communities.comparison import ComparedRun
-    from community_memory.communities.results import Group, Move
+    from community_memory.communities.history.alignment import Group, Move
+    from community_memory.communities.history.changes import Change
+    from community_memory.communities.history.comparison import ComparedRun
 
 _ROWS = 20
 

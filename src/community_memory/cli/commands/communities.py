@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 import click
 
 import community_memory as cm
-from community_memory.cli.knowledge_output import sentence
 from community_memory.cli.options import command_line, json_option, open_team, team_option
 from community_memory.cli.output import (
     print_json,
@@ -19,11 +18,12 @@ from community_memory.cli.output import (
     printable,
     say,
 )
+from community_memory.cli.views.knowledge import sentence
 from community_memory.wording import count, duration
 
 if TYPE_CHECKING:
     from community_memory import Community, Member, Team
-    from community_memory.communities.sampling import Passage
+    from community_memory.communities.browse.samples import Passage
 
 _ROWS = 50
 _PARTS_AND_MEMBERS = 30
@@ -69,8 +69,8 @@ def communities(
 @json_option
 def show(community_id: str, team_name: str | None, as_json: bool) -> None:
     """Show one community: its summary, parts, members and evidence."""
-    from community_memory.communities import reading
-    from community_memory.communities.sampling import sample_evidence
+    from community_memory.communities import read as reading
+    from community_memory.communities.browse.samples import sample_evidence
 
     team = open_team(team_name)
     limit = None if as_json else _PARTS_AND_MEMBERS

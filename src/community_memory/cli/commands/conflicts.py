@@ -3,9 +3,9 @@
 import click
 
 import community_memory as cm
-from community_memory.cli.knowledge_output import print_conflict
 from community_memory.cli.options import command_line, json_option, open_team, team_option
 from community_memory.cli.output import print_json, say
+from community_memory.cli.views.knowledge import print_conflict
 
 _CONFLICTS_SHOWN = 50
 

@@ -21,8 +21,8 @@ def db() -> None:
 @json_option
 def url(superuser: bool, as_json: bool) -> None:
     """Print the database's URL. Starts the embedded server if need be."""
-    from community_memory.database import embedded
     from community_memory.database.connection import database_url
+    from community_memory.database.embedded import server as embedded
 
     if superuser and os.environ.get("COMMUNITY_MEMORY_DATABASE_URL"):
         raise click.UsageError(
@@ -66,7 +66,7 @@ def migrate(only_print: bool, as_json: bool) -> None:
 @json_option
 def stop(as_json: bool) -> None:
     """Stop the embedded server. The next command that needs it starts it again."""
-    from community_memory.database import embedded
+    from community_memory.database.embedded import server as embedded
 
     stopped = embedded.stop(embedded.default_home())
     if as_json:

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 import click
 
 import community_memory as cm
-from community_memory.cli.knowledge_output import sentence
 from community_memory.cli.options import command_line, json_option, open_team
 from community_memory.cli.output import notice, print_json, print_next, print_wrapped, say
-from community_memory.cli.run_progress import run_progress
-from community_memory.cli.run_view import print_communities, print_run
+from community_memory.cli.views.knowledge import sentence
+from community_memory.cli.views.progress import run_progress
+from community_memory.cli.views.run import print_communities, print_run
 
 if TYPE_CHECKING:
     from community_memory import Relationship, Run, Team

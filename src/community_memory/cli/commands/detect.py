@@ -21,8 +21,8 @@ from community_memory.cli.import_options import (
 )
 from community_memory.cli.options import json_option, open_team, team_option
 from community_memory.cli.output import notice, print_json, print_next, say
-from community_memory.cli.run_progress import run_progress
-from community_memory.cli.run_view import next_commands, print_run
+from community_memory.cli.views.progress import run_progress
+from community_memory.cli.views.run import next_commands, print_run
 from community_memory.wording import count
 
 if TYPE_CHECKING:

@@ -7,10 +7,10 @@ from collections.abc import Sequence
 import click
 
 import community_memory as cm
-from community_memory.cli.knowledge_output import sentence
 from community_memory.cli.options import command_line, json_option, open_team, team_option
 from community_memory.cli.output import notice, print_json, say
-from community_memory.cli.staleness import advise_renewal
+from community_memory.cli.views.knowledge import sentence
+from community_memory.cli.views.staleness import advise_renewal
 from community_memory.wording import count, duration
 
 

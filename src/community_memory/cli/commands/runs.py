@@ -5,7 +5,7 @@ import click
 import community_memory as cm
 from community_memory.cli.options import command_line, json_option, open_team, team_option
 from community_memory.cli.output import print_json, print_table, say
-from community_memory.cli.run_view import print_setback
+from community_memory.cli.views.run import print_setback
 from community_memory.wording import duration
 
 _ROWS = 20

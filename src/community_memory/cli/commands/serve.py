@@ -30,11 +30,11 @@ from community_memory.cli.output import notice
 )
 def serve(host: str, port: int, no_worker: bool, team_name: str | None) -> None:
     """Serve the HTTP API, MCP at /mcp and the portal, with a worker."""
-    from community_memory.server.listening import address_of, http_server, listen
+    from community_memory.server.listen import address_of, http_server, listen
 
     with _until_stopped(), listen(host, port) as listener:
         # These take seconds to load, and a port in use needn't wait for them.
-        from community_memory.portal.sessions import sign_in_link
+        from community_memory.access.sessions import sign_in_link
         from community_memory.scheduling.worker import background_worker
         from community_memory.server.app import create_app
         from community_memory.telemetry.logs import configure_logging
@@ -66,7 +66,7 @@ def mcp(profile: str, read_only: bool, operator: bool, team_name: str | None) ->
     """
     from community_memory.access.callers import Caller
     from community_memory.knowledge.text import profile_name
-    from community_memory.mcp.transports import serve_stdio
+    from community_memory.mcp.stdio import serve_stdio
     from community_memory.scheduling.worker import background_worker
     from community_memory.telemetry.logs import configure_logging
 

@@ -15,7 +15,7 @@ from community_memory.cli.output import print_json, say
 @json_option
 def trace(id: str, limit: int, cursor: str | None, team_name: str | None, as_json: bool) -> None:
     """Show what lies behind any ID: members, exact sources, owners and evidence."""
-    from community_memory.cli.trace_view import print_trace
+    from community_memory.cli.views.trace import print_trace
 
     team = open_team(team_name)
     found = cm.trace(team, id, limit=limit, cursor=cursor)

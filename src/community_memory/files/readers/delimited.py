@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 
-from community_memory.files.reading import Reading
+from community_memory.files.report import Reading
+from community_memory.files.rows.tables import HEAD_ROWS, Row, find_header, read_table, take_head
 from community_memory.files.streams import MAX_LINE_CHARS, Stream
-from community_memory.files.tables import HEAD_ROWS, Row, find_header, read_table, take_head
 from community_memory.knowledge.records import Statement
 
 # In order of preference: names often hold commas, and hardly ever tabs.

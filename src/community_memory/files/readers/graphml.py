@@ -8,8 +8,8 @@ from xml.sax.xmlreader import AttributesImpl
 from defusedxml import DefusedXmlException
 from defusedxml.expatreader import DefusedExpatParser
 
-from community_memory.files.graphs import Edge, graph_statements
-from community_memory.files.reading import Reading
+from community_memory.files.report import Reading
+from community_memory.files.rows.graphs import Edge, graph_statements
 from community_memory.files.streams import Stream
 from community_memory.knowledge.records import Statement
 from community_memory.knowledge.text import quoted

@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from community_memory.files.cells import is_blank, statement_from
 from community_memory.files.readers.parquet import Table
-from community_memory.files.reading import Reading, shown_name
-from community_memory.knowledge.evidence import with_chunks
+from community_memory.files.report import Reading, shown_name
+from community_memory.files.rows.cells import is_blank, statement_from
 from community_memory.knowledge.records import Statement
+from community_memory.search.chunks import with_chunks
 
 # GraphRAG can be set to start each chunk with its document's title.
 _PREPENDED_TITLE = re.compile(r"title: (.{1,300})\.\n")

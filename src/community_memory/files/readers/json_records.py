@@ -4,15 +4,15 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import Any
 
-from community_memory.files.cells import cell_text
-from community_memory.files.columns import has_both_ends, match_columns
-from community_memory.files.graphs import Edge, graph_statements
 from community_memory.files.readers.json_values import json_values
 from community_memory.files.readers.memory_server import is_memory_record, read_memory
-from community_memory.files.reading import Reading
-from community_memory.files.records import read_records
+from community_memory.files.report import Reading
+from community_memory.files.rows.cells import cell_text
+from community_memory.files.rows.columns import has_both_ends, match_columns
+from community_memory.files.rows.graphs import Edge, graph_statements
+from community_memory.files.rows.records import read_records
+from community_memory.files.rows.tables import Row, read_table
 from community_memory.files.streams import Stream
-from community_memory.files.tables import Row, read_table
 from community_memory.knowledge.records import Statement
 
 Values = Iterable[tuple[int, Any]]

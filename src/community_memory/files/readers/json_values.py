@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from community_memory.errors import BadInput
-from community_memory.files.reading import Reading
+from community_memory.files.report import Reading
 from community_memory.files.streams import MAX_DOCUMENT_BYTES, Stream
 
 # Numbers keep their spelling, as they may be names.

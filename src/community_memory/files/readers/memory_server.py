@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from community_memory.files.cells import is_blank, statement_from
-from community_memory.files.reading import Reading
+from community_memory.files.report import Reading
+from community_memory.files.rows.cells import is_blank, statement_from
 from community_memory.knowledge.records import Statement
 
 _KEYS = {"type", "name", "entityType", "observations", "from", "to", "relationType"}

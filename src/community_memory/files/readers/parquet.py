@@ -5,11 +5,11 @@ from contextlib import contextmanager
 from typing import IO, Any
 
 from community_memory.errors import CommunityMemoryError
-from community_memory.files.cells import is_blank, statement_maker
-from community_memory.files.columns import settle_columns
-from community_memory.files.dates import with_iso_dates
 from community_memory.files.extras import needing
-from community_memory.files.reading import Reading
+from community_memory.files.report import Reading
+from community_memory.files.rows.cells import is_blank, statement_maker
+from community_memory.files.rows.columns import settle_columns
+from community_memory.files.rows.dates import with_iso_dates
 from community_memory.files.streams import Stream
 from community_memory.knowledge.records import Statement
 from community_memory.knowledge.text import quoted

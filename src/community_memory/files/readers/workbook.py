@@ -8,11 +8,11 @@ from contextlib import closing, contextmanager
 from typing import Any
 
 from community_memory.errors import CommunityMemoryError
-from community_memory.files.cells import cell_text
 from community_memory.files.extras import needing
-from community_memory.files.reading import Reading, listed
+from community_memory.files.report import Reading, listed
+from community_memory.files.rows.cells import cell_text
+from community_memory.files.rows.tables import Row, find_header, read_table, take_head
 from community_memory.files.streams import Stream, check_expansion
-from community_memory.files.tables import Row, find_header, read_table, take_head
 from community_memory.knowledge.records import Statement
 from community_memory.knowledge.text import quoted
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import BinaryIO
 from xml.sax.saxutils import escape
 
-from community_memory.files.results import RunResults
+from community_memory.files.writers.contents import RunResults
 
 # XML 1.0 has no way at all to write these.
 _UNWRITABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")

@@ -7,10 +7,10 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from community_memory.communities.reading import read_members, read_sources
-from community_memory.files.atomic import creating_folder, replacing_file
+from community_memory.communities.read import read_members, read_sources
 from community_memory.files.extras import needing
-from community_memory.files.results import RunResults
+from community_memory.files.writers.atomic import creating_folder, replacing_file
+from community_memory.files.writers.contents import RunResults
 from community_memory.knowledge.records import Entity
 
 with needing("pyarrow", "Writing GraphRAG's tables"):

@@ -9,9 +9,9 @@ from typing import BinaryIO
 
 from pydantic_core import to_json
 
-from community_memory.communities.reading import read_members, read_sources
+from community_memory.communities.read import read_members, read_sources
 from community_memory.detection.edges import Edge
-from community_memory.files.results import MEMBERSHIP_COLUMNS, RunResults
+from community_memory.files.writers.contents import MEMBERSHIP_COLUMNS, RunResults
 
 # Spreadsheets take a cell that starts with one of these, in either width, as a formula. Where
 # their delimiter is a semicolon or a tab, a cell can start inside one of ours.

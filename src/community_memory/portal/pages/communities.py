@@ -2,13 +2,12 @@
 
 from starlette.responses import Response
 
-from community_memory.communities.changes import lineage_history
+from community_memory.communities.browse.atlas import Atlas
+from community_memory.communities.browse.samples import page_of_sources, sample_evidence
 from community_memory.communities.freshness import read_current
-from community_memory.communities.reading import locate
+from community_memory.communities.history.changes import lineage_history
+from community_memory.communities.read import locate
 from community_memory.communities.runs import open_run, read_runs
-from community_memory.communities.sampling import page_of_sources, sample_evidence
-from community_memory.knowledge.settings import read_settings
-from community_memory.portal.atlas import Atlas
 from community_memory.portal.views import (
     COMMUNITIES_PER_PAGE,
     MEMBERS_PER_PAGE,
@@ -16,6 +15,7 @@ from community_memory.portal.views import (
     read_view,
 )
 from community_memory.portal.visits import SignedIn
+from community_memory.settings.team import read_settings
 
 _SOURCES_PER_PAGE = 10
 _PASSAGES = 3

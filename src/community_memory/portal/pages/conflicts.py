@@ -4,7 +4,7 @@ from starlette.responses import Response
 
 import community_memory as cm
 from community_memory.database.statements import load_sql
-from community_memory.knowledge.conflicts import read_abridged
+from community_memory.knowledge.conflicts.decisions import read_abridged
 from community_memory.portal.visits import SignedIn
 
 SQL = load_sql(__file__)

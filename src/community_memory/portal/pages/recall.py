@@ -5,9 +5,9 @@ from urllib.parse import urlencode
 from starlette.responses import Response
 
 import community_memory as cm
-from community_memory.communities.reading import locate
-from community_memory.knowledge.reading import read_entities
-from community_memory.portal.rendering import hue_of
+from community_memory.communities.read import locate
+from community_memory.knowledge.read import read_entities
+from community_memory.portal.render import hue_of
 from community_memory.portal.visits import SignedIn
 from community_memory.retrieval.arguments import find_all
 from community_memory.retrieval.records import DEFAULT_LIMIT, MAX_ENTITIES, MAX_LIMIT, Clue

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from starlette.responses import Response
 
 import community_memory as cm
+from community_memory.communities.browse.atlas import Atlas, Sizes
 from community_memory.communities.freshness import read_current
-from community_memory.communities.run_wording import describe_report
 from community_memory.communities.runs import open_run, read_run, read_runs
-from community_memory.knowledge.settings import read_settings
+from community_memory.detection.run_text import describe_report
 from community_memory.portal import starter
-from community_memory.portal.atlas import Atlas, Sizes
-from community_memory.portal.rendering import Pager
+from community_memory.portal.render import Pager
 from community_memory.portal.visits import SignedIn
+from community_memory.settings.team import read_settings
 
 _PAGE_SIZE = 25
 _MOVES = 50

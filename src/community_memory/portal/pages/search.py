@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from starlette.responses import Response
 
 import community_memory as cm
+from community_memory.communities.browse.atlas import Atlas
 from community_memory.communities.freshness import read_current
 from community_memory.database.statements import load_sql
-from community_memory.knowledge.reading import read_entities
-from community_memory.knowledge.settings import read_settings
-from community_memory.knowledge.words import words
-from community_memory.portal.atlas import Atlas
+from community_memory.knowledge.read import read_entities
 from community_memory.portal.visits import SignedIn
+from community_memory.search.words import words
+from community_memory.settings.team import read_settings
 
 SQL = load_sql(__file__)
 

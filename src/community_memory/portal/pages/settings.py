@@ -7,8 +7,8 @@ from starlette.responses import Response
 
 import community_memory as cm
 from community_memory.access.keys import NewKey
-from community_memory.knowledge.settings import resolve_settings
 from community_memory.portal.visits import SignedIn
+from community_memory.settings.team import resolve_settings
 
 _KEYS_PER_PAGE = 25
 

@@ -1,0 +1,1 @@
+"""What an operator changes about a team itself, as against what it knows."""

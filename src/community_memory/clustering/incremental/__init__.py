@@ -1,0 +1,1 @@
+"""Cluster a changed region again, starting from the communities that it had."""

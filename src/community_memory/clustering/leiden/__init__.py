@@ -1,0 +1,1 @@
+"""Cluster a whole graph into a hierarchy, from nothing."""

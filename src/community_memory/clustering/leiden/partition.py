@@ -1,0 +1,84 @@
+"""Divide groups of nodes into parts that are connected and large enough, with Leiden."""
+
+from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
+
+import graspologic_native
+import numpy as np
+
+from community_memory.clustering.adjacency import adjacency, components
+from community_memory.clustering.contract import RANDOMNESS, Configuration, Effort
+from community_memory.clustering.graph import Graph, Ints, total_by
+from community_memory.clustering.leiden.small_parts import absorb_small_parts
+
+# Fixed, and not the core count, as each thread adds to the memory that was estimated.
+_THREADS = 2
+# Below this many edges, starting threads costs more than it saves.
+_THREADED_EDGES = 20_000
+# Rounding can make a division that gains nothing look like one that gains a little.
+_LEAST_MODULARITY = 1e-9
+
+
+def partition(
+    graph: Graph, starts: Ints, configuration: Configuration, resolution: float, effort: Effort
+) -> Ints:
+    """Divide each group as a graph of its own, and give each node the number of its part.
+
+    Group ``i`` is the nodes from ``starts[i]`` up to ``starts[i + 1]``. No edge may leave it.
+    """
+    label = _leiden(graph, starts, configuration.seed, resolution, effort)
+    # Leiden all but guarantees connected parts. Our callers rely on it outright.
+    part = components(graph.within(label))
+    if np.bincount(part).min() >= configuration.min_community_size:
+        return part
+
+    count, degree = int(part.max()) + 1, graph.degrees()
+    pull = np.zeros(count)
+    pull[part] = np.repeat(resolution / np.add.reduceat(degree, starts[:-1]), np.diff(starts))
+    host = absorb_small_parts(
+        Graph(count, part[graph.a], part[graph.b], graph.weight),
+        size=np.bincount(part),
+        volume=total_by(part, degree, count),
+        pull=pull,
+        min_size=configuration.min_community_size,
+    )
+    return np.unique(host, return_inverse=True)[1][part]
+
+
+def _leiden(graph: Graph, starts: Ints, seed: int, resolution: float, effort: Effort) -> Ints:
+    """Labels that tell each group's parts apart, though they repeat between groups."""
+    matrix = adjacency(graph)
+    label = np.zeros(graph.node_count, np.int32)
+
+    def divide(group: tuple[int, int]) -> None:
+        start, end = group
+        offsets = matrix.indptr[start : end + 1].astype(np.int64)
+        edges = slice(offsets[0], offsets[-1])
+        neighbours = matrix.indices[edges].astype(np.int32, copy=False)
+        neighbours -= start  # In place: no other group reads these entries.
+        modularity, parts = graspologic_native.leiden_csr(
+            offsets - offsets[0],
+            neighbours,
+            matrix.data[edges],
+            end - start,
+            resolution=resolution,
+            randomness=RANDOMNESS,
+            iterations=effort.iterations,
+            trials=effort.trials,
+            seed=seed,
+        )
+        if resolution != 1 or modularity > _LEAST_MODULARITY:
+            label[start:end][np.fromiter(parts, np.int32)] = np.fromiter(parts.values(), np.int32)
+
+    def divide_all(groups: list[tuple[int, int]]) -> None:
+        for group in groups:
+            divide(group)
+
+    groups = list(pairwise(starts.tolist()))
+    if len(groups) == 1 or len(graph.a) < _THREADED_EDGES:
+        divide_all(groups)
+    else:
+        # Each call is seeded afresh and writes its own labels, so the schedule changes nothing.
+        with ThreadPoolExecutor(_THREADS) as pool:
+            list(pool.map(divide_all, [groups[first::_THREADS] for first in range(_THREADS)]))
+    return label

@@ -1,0 +1,1 @@
+"""The child process that clusters, and its caps on memory and time."""

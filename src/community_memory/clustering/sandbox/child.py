@@ -1,0 +1,96 @@
+"""The program that clusters: a launcher that loads the libraries once, and forks for each job.
+
+Loading them takes twenty times as long as a fork, and a fork still starts clean, can be capped,
+and gives all of its memory back. The launcher itself never reads a job.
+"""
+
+import importlib
+import os
+import pickle
+import pkgutil
+import resource
+import signal
+import socket
+import sys
+import threading
+from contextlib import suppress
+from typing import NoReturn
+
+import psutil
+
+from community_memory.clustering.sandbox.outcomes import Limits
+
+# Stacks count against the cap in full, and the default is 8 MB a thread.
+_THREAD_STACK_BYTES = 2**20
+_PEAK_UNITS_PER_MB = 2**20 if sys.platform == "darwin" else 2**10
+_OUT_OF_MEMORY_STATUS = 3
+
+
+def launch(control: socket.socket, lifeline: int) -> None:
+    """For each socket that arrives, run the job on it, and report how its process ended."""
+    # A job meets the same error again, and has a way to report it.
+    with suppress(ImportError):
+        importlib.import_module("community_memory.clustering.incremental.refresh")
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    threading.stack_size(_THREAD_STACK_BYTES)
+    while descriptors := socket.recv_fds(control, 1, 1)[1]:
+        if not (worker := os.fork()):
+            control.close()
+            _work(socket.socket(fileno=descriptors[0]), lifeline)
+        os.close(descriptors[0])
+        _, status, usage = os.wait4(worker, 0)
+        code = os.waitstatus_to_exitcode(status)
+        # Rust aborts when an allocation fails.
+        starved = code in (_OUT_OF_MEMORY_STATUS, -signal.SIGABRT)
+        control.sendall(pickle.dumps((code, starved, usage.ru_maxrss / _PEAK_UNITS_PER_MB)))
+
+
+def _work(channel: socket.socket, lifeline: int) -> NoReturn:
+    status = 1
+    try:
+        threading.Thread(target=_end_with_parent, args=[lifeline], daemon=True).start()
+        with channel.makefile("rb") as incoming, channel.makefile("wb") as outgoing:
+            _submit_to(pickle.load(incoming))
+            reply = _call(*pickle.load(incoming))
+            pickle.dump(reply, outgoing, pickle.HIGHEST_PROTOCOL)
+        status = 0
+    except MemoryError:
+        status = _OUT_OF_MEMORY_STATUS
+    finally:
+        os._exit(status)
+
+
+def _call(name: str, arguments: tuple[object, ...]) -> tuple[object, str | None]:
+    """The function's value, or a description of its error."""
+    try:
+        return pkgutil.resolve_name(name)(*arguments), None
+    except MemoryError:
+        raise
+    except BaseException as error:  # A panic in Rust is not an Exception.
+        return None, f"{type(error).__name__}: {error}"
+
+
+def _submit_to(limits: Limits) -> None:
+    """Have the operating system hold the limits, even while the parent is paused."""
+    signal.signal(signal.SIGALRM, signal.SIG_DFL)
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGALRM])
+    signal.setitimer(signal.ITIMER_REAL, limits.timeout_seconds)
+    # Linux alone enforces this limit. Everywhere, the parent also watches the resident size.
+    if sys.platform == "linux":
+        # The cap is on memory in use, so the libraries' untouched mappings don't count.
+        memory = psutil.Process().memory_info()
+        cap = memory.vms - memory.rss + int(limits.max_memory_mb * 2**20)
+        _, ceiling = resource.getrlimit(resource.RLIMIT_AS)
+        if ceiling != resource.RLIM_INFINITY:
+            cap = min(cap, ceiling)
+        resource.setrlimit(resource.RLIMIT_AS, (cap, ceiling))
+
+
+def _end_with_parent(lifeline: int) -> NoReturn:
+    # Nothing is ever written to it, so this returns only when the parent has gone.
+    os.read(lifeline, 1)
+    os._exit(1)
+
+
+if __name__ == "__main__":
+    launch(socket.socket(fileno=int(sys.argv[1])), lifeline=sys.stdin.fileno())

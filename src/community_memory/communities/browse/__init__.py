@@ -1,0 +1,1 @@
+"""Read a large result in bounded pieces, for a person to look through."""

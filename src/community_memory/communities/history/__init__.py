@@ -1,0 +1,1 @@
+"""How communities differ from one run to another."""

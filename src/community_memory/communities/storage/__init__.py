@@ -1,0 +1,1 @@
+"""The result tables, in which each generation stores only the rows that changed."""

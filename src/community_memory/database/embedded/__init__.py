@@ -1,0 +1,1 @@
+"""The private PostgreSQL that starts when no other is named."""

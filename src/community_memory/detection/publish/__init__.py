@@ -1,0 +1,1 @@
+"""Store a run's communities unseen, then make them current in one step."""

@@ -1,0 +1,189 @@
+"""Turn new communities into the rows by which they differ from the stored ones.
+
+A full run has read everything, and a refresh only a region. Both come here, a refresh with what
+the stored communities hold outside its region.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from community_memory.clustering.graph import NONE, Ints, Mask
+from community_memory.clustering.tree import Tree, spread_least, subtree_totals
+from community_memory.communities.history.overlap import Side
+from community_memory.communities.storage.hierarchy import Stored, lineages_at
+from community_memory.communities.storage.tables import (
+    COMMUNITIES,
+    LINKS,
+    MEMBERS,
+    SOURCES,
+    Delta,
+    difference,
+)
+from community_memory.database.arrays import NEVER, TIME, Rows, make_rows
+from community_memory.detection.publish.lineage import Descent, descend
+from community_memory.detection.snapshot import Snapshot
+
+
+@dataclass(frozen=True, slots=True)
+class Before:
+    """The stored tree, and the stored members and sources within the part that was read."""
+
+    stored: Stored
+    members: Rows
+    sources: Rows
+
+    def leaf_of(self, snapshot: Snapshot) -> Ints:
+        # The spare last entry takes the members that are no longer nodes.
+        leaf_of = np.full(len(snapshot.entities) + 1, NONE, np.int32)
+        nodes = snapshot.nodes(self.members["entity_id"])
+        leaf_of[nodes] = self.stored.index(self.members["lineage_id"])
+        return leaf_of[:-1]
+
+
+@dataclass(frozen=True, slots=True)
+class After:
+    """The new tree, and each node's leaf and weighted degree."""
+
+    tree: Tree
+    leaf_of: Ints
+    degree: Ints
+    #: For each community.
+    anchor_entity: Ints
+    anchor_score: Ints
+
+
+@dataclass(frozen=True, slots=True)
+class Unread:
+    """For each new community, what it inherits without its having been read."""
+
+    #: The stored community that it inherits from, or ``NONE``.
+    origin: Ints
+    source_count: Ints
+    fingerprint: Ints
+    #: Of the sources stored at the community itself.
+    lapses_at: NDArray[np.timedelta64]
+
+    @classmethod
+    def nothing(cls, tree: Tree) -> Self:
+        zeros = np.zeros(len(tree.parent), np.int64)
+        return cls(zeros + NONE, zeros, zeros.copy(), np.full(len(zeros), NEVER, TIME))
+
+
+@dataclass(frozen=True, slots=True)
+class Revision:
+    descent: Descent
+    #: For each new community, whether it has other members or sources than its forebear.
+    altered: Mask
+    last_community_id: int
+    deltas: tuple[Delta, ...]
+    #: All of the new tree's rows.
+    communities: Rows
+    links: Rows
+
+
+def revise(
+    before: Before, snapshot: Snapshot, after: After, unread: Unread, *, run_id: int, last: int
+) -> Revision:
+    """``last`` is the last number that was given to a community or a lineage."""
+    stored, tree = before.stored, after.tree
+    old = Side(stored.tree.parent, stored.tree.size, before.leaf_of(snapshot))
+    descent = descend(stored, old, Side(tree.parent, tree.size, after.leaf_of), unread.origin, last)
+    lineages = descent.lineages
+
+    placed = np.flatnonzero(after.leaf_of != NONE)
+    members = make_rows(
+        MEMBERS.dtype,
+        lineage_id=lineages[after.leaf_of[placed]],
+        entity_id=snapshot.entities[placed],
+        score=after.degree[placed],
+    )
+    home = tree.home(after.leaf_of[snapshot.subject], after.leaf_of[snapshot.object])
+    sources = source_rows(snapshot, lineages_at(lineages, home))
+    source_count, fingerprint = tally(tree, members, after.leaf_of[placed], sources, home)
+    fingerprint += unread.fingerprint
+
+    # A community that begins a lineage takes the lineage's number.
+    began = descent.forebear == NONE
+    forebears = np.append(stored.communities, np.zeros(1, COMMUNITIES.dtype))[descent.forebear]
+    altered = began | (forebears["fingerprint"] != fingerprint)
+    numbers = np.where(began, lineages, last + began.sum() + np.cumsum(altered & ~began))
+    communities = make_rows(
+        COMMUNITIES.dtype,
+        lineage_id=lineages,
+        community_id=np.where(altered, numbers, forebears["community_id"]),
+        created_run_id=np.where(altered, run_id, forebears["created_run_id"]),
+        parent_lineage_id=lineages_at(lineages, tree.parent),
+        level=tree.level,
+        size=tree.size,
+        leaf=tree.leaf,
+        oversize=tree.oversize,
+        anchor_entity_id=after.anchor_entity,
+        anchor_score=after.anchor_score,
+        source_count=source_count + unread.source_count,
+        inner_weight=tree.inner_weight,
+        volume=tree.volume,
+        fingerprint=fingerprint,
+        lapses_at=_first_lapses(tree, sources, home, unread),
+    )
+    a, b = lineages[tree.links.a], lineages[tree.links.b]
+    links = make_rows(
+        LINKS.dtype,
+        a_lineage_id=np.minimum(a, b),
+        b_lineage_id=np.maximum(a, b),
+        weight=tree.links.weight,
+    )
+    deltas = (
+        difference(COMMUNITIES, stored.communities, communities),
+        difference(LINKS, stored.links, links),
+        difference(MEMBERS, before.members, members),
+        difference(SOURCES, before.sources, sources),
+    )
+    return Revision(descent, altered, last + int(altered.sum()), deltas, communities, links)
+
+
+def source_rows(snapshot: Snapshot, lineages: Ints) -> Rows:
+    """The snapshot's inputs, each as a source of the given lineage."""
+    inputs = snapshot.inputs
+    return make_rows(
+        SOURCES.dtype,
+        lineage_id=lineages,
+        relationship_id=inputs["relationship_id"],
+        version=inputs["version"],
+        profile_id=inputs["profile_id"],
+        weight=snapshot.graph.weight[snapshot.edge],
+        lapses_at=inputs["lapses_at"],
+    )
+
+
+def tally(tree: Tree, members: Rows, leaf: Ints, sources: Rows, home: Ints) -> tuple[Ints, Ints]:
+    """What these rows add to each community's number of sources, and to its fingerprint.
+
+    A fingerprint is a sum of hashes, so a part of it can be taken off and another put on.
+    """
+    # The spare last entries take the sources that belong to the run alone.
+    count = np.zeros(len(tree.parent) + 1, np.int64)
+    fingerprint = np.zeros(len(tree.parent) + 1, np.int64)
+    np.add.at(count, home, 1)
+    np.add.at(fingerprint, leaf, _hash(-members["entity_id"]))
+    np.add.at(fingerprint, home, _hash(_hash(sources["relationship_id"]) + sources["version"]))
+    return subtree_totals(tree.parent, count[:-1]), subtree_totals(tree.parent, fingerprint[:-1])
+
+
+def _hash(values: Ints) -> Ints:
+    """SplitMix64's finaliser."""
+    mixed = values.astype(np.uint64)
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1)):
+        mixed ^= mixed >> np.uint64(shift)
+        mixed *= np.uint64(factor)
+    return mixed.view(np.int64)
+
+
+def _first_lapses(tree: Tree, sources: Rows, home: Ints, unread: Unread) -> NDArray[np.timedelta64]:
+    lapsing = np.flatnonzero((sources["lapses_at"] != NEVER) & (home != NONE))
+    first = unread.lapses_at.copy()
+    np.minimum.at(first, home[lapsing], sources["lapses_at"][lapsing])
+    spread_least(tree.parent, first.view(np.int64))
+    return first

@@ -1,0 +1,1 @@
+"""Bring stored communities up to date by reading only the region that changed."""

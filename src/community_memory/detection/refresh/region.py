@@ -1,0 +1,195 @@
+"""Read the part of the graph that a refresh needs, as it is now and as it was stored."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from community_memory.clustering.graph import NONE, Graph, Ints
+from community_memory.clustering.incremental.region import Region, Widen
+from community_memory.communities.storage.hierarchy import Stored
+from community_memory.communities.storage.tables import MEMBERS, NO_LINEAGE, SOURCES
+from community_memory.database.arrays import Rows, read_rows
+from community_memory.database.scope import Transaction
+from community_memory.database.statements import load_sql
+from community_memory.detection.full import stream
+from community_memory.detection.job import Job
+from community_memory.detection.outcomes import Moment, Size
+from community_memory.detection.publish.revision import Before, source_rows
+from community_memory.detection.snapshot import (
+    Snapshot,
+    collapse,
+    pair_keys,
+    places,
+    read_citations_near,
+    read_name_order,
+)
+
+SQL = load_sql(__file__)
+
+# One edge more or less doesn't move a node this well linked, so its edges are left unread.
+_HUB_SCORE = 32
+_CHANGE = np.dtype([("relationship_id", "i8"), ("subject_id", "i8"), ("object_id", "i8")])
+
+
+@dataclass(frozen=True, slots=True)
+class Changes:
+    #: The relationships between two entities that were written, or that passed a boundary.
+    relationships: Rows
+    renamed: Ints
+    #: Something has gone without a trace, so there is no telling where it was.
+    purged: bool
+
+    @property
+    def entities(self) -> Ints:
+        ends = [self.relationships["subject_id"], self.relationships["object_id"]]
+        return np.concatenate([*ends, self.renamed])
+
+
+@dataclass(frozen=True, slots=True)
+class Excerpt:
+    """A region, with what is needed to turn its new communities into rows."""
+
+    region: Region
+    snapshot: Snapshot
+    before: Before
+    #: How the whole graph's size has changed.
+    growth: Size
+
+
+@dataclass(frozen=True, slots=True)
+class Reach:
+    """How much to read: all of these entities' edges, and the inner edges of these leaves."""
+
+    entities: Ints
+    leaves: Ints
+
+    @classmethod
+    def around(cls, tx: Transaction, job: Job, changes: Changes) -> Self:
+        members = read_members(tx, job, changes.entities)
+        a, b = changes.relationships["subject_id"], changes.relationships["object_id"]
+        score_a, score_b = (members["score"][places(members["entity_id"], x)] for x in (a, b))
+        # Each changed edge is read through one end at least, even if both are hubs.
+        opened = np.union1d(
+            a[score_a <= np.maximum(score_b, _HUB_SCORE)],
+            b[score_b <= np.maximum(score_a - 1, _HUB_SCORE)],
+        )
+        return cls(opened, np.setdiff1d(members["lineage_id"], NO_LINEAGE))
+
+    def widened(self, tx: Transaction, job: Job, excerpt: Excerpt, widen: Widen) -> "Reach":
+        stored = excerpt.before.stored
+        inside = tx.column(
+            SQL["members_of_leaves"],
+            leaves=stored.lineages(widen.open_leaves).tolist(),
+            generation=job.generation,
+        )
+        entities = [self.entities, excerpt.snapshot.entities[widen.nodes], np.array(inside, "i8")]
+        leaves = [widen.leaves, widen.open_leaves, excerpt.region.leaf_of[widen.nodes]]
+        lineages = np.union1d(self.leaves, stored.lineages(np.concatenate(leaves)))
+        return Reach(np.unique(np.concatenate(entities)), lineages[lineages != NO_LINEAGE])
+
+
+def read_changes(tx: Transaction, then: Moment, now: Moment) -> Changes:
+    since = {"sequence": then.source_change_sequence}
+    rows = read_rows(
+        tx, SQL["changed_relationships"], _CHANGE, then=then.valid_at, now=now.valid_at, **since
+    )
+    return Changes(
+        relationships=rows[(rows["object_id"] > 0) & (rows["subject_id"] != rows["object_id"])],
+        renamed=np.array(tx.column(SQL["changed_entities"], **since), np.int64),
+        purged=bool(tx.value(SQL["purged"], **since)),
+    )
+
+
+def read_excerpt(
+    tx: Transaction, job: Job, moment: Moment, stored: Stored, changes: Changes, reach: Reach | None
+) -> Excerpt:
+    """With no ``reach``, the whole graph."""
+    cap = job.settings.max_edge_weight
+    if reach is None:
+        citations = stream(tx, job, moment)
+        members = MEMBERS.read(tx, job.generation)
+        ends = (citations["subject_id"], citations["object_id"], changes.entities)
+        entities = read_name_order(tx, *ends)
+    else:
+        near = {"entities": reach.entities, "leaves": reach.leaves}
+        citations = read_citations_near(tx, moment, cap, generation=job.generation, **near)
+        ends = (citations["subject_id"], citations["object_id"], changes.entities)
+        members = read_members(tx, job, np.concatenate(ends))
+        entities = members["entity_id"]
+        members = members[members["lineage_id"] != NO_LINEAGE]
+    snapshot = collapse(entities, citations, cap)
+    leaf_of = Before(stored, members, np.empty(0, SOURCES.dtype)).leaf_of(snapshot)
+    graph, base_weight, sources = _as_stored(tx, job, stored, snapshot, leaf_of, changes)
+
+    base_degree = np.zeros(len(entities), np.int32)
+    base_degree[snapshot.nodes(members["entity_id"])] = members["score"]
+    if reach is None:
+        is_open, whole = np.ones(len(entities), np.bool_), stored.tree.leaf
+    else:
+        is_open = np.isin(entities, reach.entities)
+        whole = np.isin(stored.communities["lineage_id"], reach.leaves)
+    region = Region(graph, base_weight, leaf_of, base_degree, is_open, whole)
+    growth = _growth(region, len(snapshot.inputs) - len(sources))
+    return Excerpt(region, snapshot, Before(stored, members, sources), growth)
+
+
+def _as_stored(
+    tx: Transaction, job: Job, stored: Stored, snapshot: Snapshot, leaf_of: Ints, changes: Changes
+) -> tuple[Graph, Ints, Rows]:
+    """The pairs that are or were edges, their stored weights, and their stored sources.
+
+    Only the changed pairs' sources are read. Any other pair's are what they would be today.
+    """
+    now, count = snapshot.graph, snapshot.graph.node_count
+    changed = changes.relationships
+    a, b = snapshot.nodes(changed["subject_id"]), snapshot.nodes(changed["object_id"])
+    pairs = pair_keys(now.a, now.b, count)
+    touched_edge = np.isin(pairs, pair_keys(a, b, count))
+    touched = touched_edge[snapshot.edge]
+    home = stored.lineages(stored.tree.home(leaf_of[snapshot.subject], leaf_of[snapshot.object]))
+
+    # What a changed pair had is among what it has, and what has changed.
+    suspects, first = np.unique(
+        np.concatenate([changed["relationship_id"], snapshot.inputs["relationship_id"][touched]]),
+        return_index=True,
+    )
+    a = np.concatenate([a, snapshot.subject[touched]])[first]
+    b = np.concatenate([b, snapshot.object[touched]])[first]
+    had = read_rows(
+        tx,
+        SQL["stored_sources"],
+        SOURCES.dtype,
+        lineages=stored.lineages(stored.tree.home(leaf_of[a], leaf_of[b])),
+        relationships=suspects,
+        generation=job.generation,
+    )
+    had_pairs = pair_keys(a, b, count)[np.searchsorted(suspects, had["relationship_id"])]
+
+    gone = np.setdiff1d(had_pairs, pairs[touched_edge])
+    pairs = np.concatenate([pairs, gone])
+    weight = np.concatenate([now.weight, np.zeros(len(gone), np.int32)])
+    base_weight = weight.copy()
+    revised = np.flatnonzero(np.append(touched_edge, np.ones(len(gone), np.bool_)))
+    revised = revised[np.argsort(pairs[revised])]
+    base_weight[revised] = 0
+    base_weight[revised[np.searchsorted(pairs[revised], had_pairs)]] = had["weight"]
+    a, b = np.divmod(pairs, max(count, 1))
+    graph = Graph(count, a.astype(np.int32), b.astype(np.int32), weight)
+    return graph, base_weight, np.concatenate([source_rows(snapshot, home)[~touched], had])
+
+
+def _growth(region: Region, inputs: int) -> Size:
+    now = region.graph
+    then = Graph(now.node_count, now.a, now.b, region.base_weight)
+    degree_then = then.degrees()
+    unread = np.where(region.leaf_of == NONE, 0, region.base_degree - degree_then)
+    nodes = np.count_nonzero(unread + now.degrees()) - np.count_nonzero(unread + degree_then)
+    edges = np.count_nonzero(now.weight) - np.count_nonzero(then.weight)
+    return Size(int(nodes), int(edges), inputs)
+
+
+def read_members(tx: Transaction, job: Job, entities: Ints) -> Rows:
+    """A row for each entity, in the order of their names. One in no leaf has ``NO_LINEAGE``."""
+    wanted = np.unique(entities)
+    return read_rows(tx, SQL["members"], MEMBERS.dtype, entities=wanted, generation=job.generation)

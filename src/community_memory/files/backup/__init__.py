@@ -1,0 +1,1 @@
+"""A team's whole knowledge as one file, out and in again."""

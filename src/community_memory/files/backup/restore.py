@@ -1,0 +1,221 @@
+"""Import a backup into a team, empty or not, all or nothing."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import chain, groupby, islice
+from typing import Any
+
+from psycopg.types.json import Jsonb
+from pydantic import ValidationError
+
+from community_memory.administration.settings import change_settings
+from community_memory.database import audit
+from community_memory.database.scope import Team, Transaction
+from community_memory.database.statements import load_sql
+from community_memory.errors import BadInput
+from community_memory.files.backup import lines
+from community_memory.knowledge.conflicts import decisions as conflicts
+from community_memory.knowledge.conflicts import policy
+from community_memory.knowledge.entities import upkeep
+from community_memory.knowledge.records import ImportResult, Statement
+from community_memory.knowledge.statements.imports import (
+    bulk_transaction,
+    import_result,
+    refresh_statistics,
+)
+from community_memory.knowledge.statements.remember import end
+from community_memory.knowledge.text import clean_name, fold, require_name
+from community_memory.knowledge.write import store as storing
+from community_memory.knowledge.write.intake import take_in
+from community_memory.knowledge.write.ledger import writing
+from community_memory.knowledge.write.restate import statements_of
+from community_memory.knowledge.write.transaction import Write
+
+SQL = load_sql(__file__)
+
+_ENTITIES_PER_BATCH = 5_000
+
+Numbered = tuple[int, Any]
+#: An entity's key or, without one, its folded name.
+Identity = tuple[str | None, str | None]
+
+
+def restore(
+    team: Team,
+    records: Iterable[tuple[int, Any]],
+    *,
+    file: str,
+    replace: bool = False,
+    dry_run: bool = False,
+) -> ImportResult:
+    """``records`` are a backup's decoded lines, numbered. The counts are of relationships."""
+    parsed = _parsed(records, file)
+    head = list(islice(parsed, 2))
+    with bulk_transaction(team, dry_run=dry_run) as tx:
+        # First, as require_source has a say in every tier.
+        if isinstance(head[-1][1], lines.SettingsLine):
+            number, line = head.pop()
+            with _at(file, number):
+                change_settings(tx, line.settings)
+        with writing(tx) as write:
+            restoring = _Restoring(write, file)
+            for kind, group in groupby(chain(head, parsed), key=lambda pair: pair[1].kind):
+                restoring.take(kind, group)
+            retracted = restoring.finish(replace=replace)
+        # After settling, which is what makes the conflicts that were decided.
+        with writing(tx) as write:
+            for preferred in restoring.preferred():
+                conflicts.decide(write, preferred)
+        # Last, as a decision revises the relationships that it settles.
+        _set_versions(tx, restoring.versions)
+        audit.record(tx, "import.restore")
+    stored = storing.Stored(restoring.created, restoring.updated)
+    result = import_result(restoring.read, stored, retracted)
+    if not dry_run:
+        refresh_statistics(team, result)
+    return result
+
+
+def _set_versions(tx: Transaction, versions: dict[int, int]) -> None:
+    with tx.hashing_joins():  # The new rows have no statistics yet.
+        tx.run(SQL["set_versions"], numbers=list(versions), versions=list(versions.values()))
+
+
+def _parsed(records: Iterable[tuple[int, Any]], file: str) -> Iterator[Numbered]:
+    line = None
+    for number, record in records:
+        version = record.get("version") if line is None and isinstance(record, dict) else None
+        if isinstance(version, int) and version > lines.FORMAT_VERSION:
+            raise BadInput(f"{file} is a backup from a later release. Upgrade Community Memory.")
+        try:
+            line = lines.LINE.validate_python(record)
+        except ValidationError as error:
+            problem = error.errors()[0]
+            field = ".".join(map(str, problem["loc"][1:])) or "kind"
+            raise BadInput(f"{file}, line {number}: {field}: {problem['msg']}.") from None
+        yield number, line
+    if not isinstance(line, lines.EndLine):
+        raise BadInput(f'{file} is cut short: a backup\'s last line is {{"kind": "end"}}.')
+
+
+class _Restoring:
+    def __init__(self, write: Write, file: str) -> None:
+        self._write = write
+        self._file = file
+        self._old_aliases = {(row.key, row.folded) for row in write.rows(SQL["aliases"])}
+        self._aliases: list[tuple[Identity, Identity]] = []
+        self._decisions: list[str] = []
+        self._successions: list[lines.SuccessionLine] = []
+        #: The numbers here of the relationships that decisions and successions refer to.
+        self._numbers: dict[str, int | None] = {}
+        #: The backup's versions of the relationships that it created here, where above 1.
+        self.versions: dict[int, int] = {}
+        self.read = self.created = self.updated = 0
+        write.run(SQL["create_restored"])
+
+    def take(self, kind: str, group: Iterator[Numbered]) -> None:
+        if kind == "relationship":
+            for origin, same in groupby(group, key=lambda pair: pair[1].origin):
+                self._relationships(origin, same)
+        elif kind == "entity":
+            while batch := list(islice(group, _ENTITIES_PER_BATCH)):
+                self._entities(batch)
+        else:
+            for number, line in group:
+                with _at(self._file, number):
+                    self._single(line)
+
+    def finish(self, *, replace: bool) -> int:
+        """Give the number of relationships retracted."""
+        write = self._write
+        for link in self._successions:
+            old, new = self._numbers[link.superseded], self._numbers[link.by]
+            write.run(SQL["link"], old=old, new=new)
+        for pair in self._aliases:
+            alias, target = (write.value(SQL["find_entity"], key=k, folded=f) for k, f in pair)
+            if alias and target and alias != target:
+                upkeep.absorb(write, [alias], target)
+        if not replace:
+            return 0
+        gone = write.column(SQL["unrestored"], last=write.before.relationship)
+        return end(write, gone, "retracted")
+
+    def preferred(self) -> list[int]:
+        return [number for known in self._decisions if (number := self._numbers[known])]
+
+    def _single(self, line: lines.Line) -> None:
+        match line:
+            case lines.SettingsLine():
+                raise BadInput("The settings belong on a backup's second line.")
+            case lines.DecisionLine() | lines.SuccessionLine() if self.read:
+                raise BadInput(f"A {line.kind} belongs before a backup's relationships.")
+            case lines.PredicateLine():
+                policy.save_predicate(self._write, line.name, line.cardinality)
+            case lines.SourceLine():
+                policy.save_source(self._write, line.name, line.authoritative)
+            case lines.DecisionLine():
+                self._decisions.append(line.prefer)
+                self._numbers.setdefault(line.prefer)
+            case lines.SuccessionLine():
+                self._successions.append(line)
+                self._numbers.setdefault(line.superseded)
+                self._numbers.setdefault(line.by)
+
+    def _entities(self, batch: list[Numbered]) -> None:
+        rows = []
+        for number, line in batch:
+            with _at(self._file, number):
+                name = require_name(line.name, "name")
+                key, kind = clean_name(line.key, "key"), clean_name(line.type, "type")
+                rows.append({"key": key, "name": name, "folded": fold(name), "type": kind})
+                if line.alias_of:
+                    target = _identity(line.alias_of.key, line.alias_of.name)
+                    self._aliases.append((_identity(key, name), target))
+        last = self._write.last
+        last.entity = self._write.value(SQL["add_entities"], last=last.entity, rows=Jsonb(rows))
+
+    def _relationships(self, origin: storing.Origin, group: Iterator[Numbered]) -> None:
+        # Only for the lines that need more than storing, by their first statement's position.
+        tracked: dict[int, tuple[str, int]] = {}
+
+        def statements() -> Iterator[Statement]:
+            position = 0
+            for number, line in group:
+                self.read += 1
+                if line.status != "active" and self._on_old_alias(number, line):
+                    continue  # A merge's history, which would now land on what succeeded it.
+                if line.relationship_id in self._numbers or line.version > 1:
+                    tracked[position + 1] = line.relationship_id, line.version
+                for statement in statements_of(line, file=self._file, line=number):
+                    position += 1
+                    yield statement
+
+        take_in(self._write, statements(), profile="default")
+        stored = storing.store(self._write, origin, revive=True)
+        self.created += stored.created
+        self.updated += stored.updated
+        self._write.run(SQL["note_restored"])
+        numbers = storing.stored_numbers(self._write, list(tracked))
+        for (known, version), number in zip(tracked.values(), numbers, strict=True):
+            if known in self._numbers:
+                self._numbers[known] = number
+            if version > 1 and number > self._write.before.relationship:
+                self.versions[number] = version
+
+    def _on_old_alias(self, number: int, line: lines.RelationshipLine) -> bool:
+        ends = (line.subject_id, line.subject), (line.object_id, line.object)
+        with _at(self._file, number):
+            return any(_identity(key, name) in self._old_aliases for key, name in ends if name)
+
+
+@contextmanager
+def _at(file: str, number: int) -> Iterator[None]:
+    try:
+        yield
+    except BadInput as error:
+        raise BadInput(f"{file}, line {number}: {error}") from None
+
+
+def _identity(key: str | None, name: str) -> Identity:
+    key = clean_name(key, "key")
+    return (key, None) if key else (None, fold(require_name(name, "name")))

@@ -1,0 +1,1 @@
+"""pandas data frames and NetworkX graphs, in and out."""

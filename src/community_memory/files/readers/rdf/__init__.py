@@ -1,0 +1,1 @@
+"""RDF: ``syntaxes`` parses it, ``scaffolding`` simplifies it, and ``statements`` names it."""

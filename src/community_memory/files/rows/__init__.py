@@ -1,0 +1,1 @@
+"""What the readers share: turning rows, nodes and edges into statements."""

@@ -1,0 +1,149 @@
+"""Dates as people write them, turned into ISO 8601. One that could mean two days is an error."""
+
+import re
+from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime, tzinfo
+from functools import lru_cache
+
+import dateutil.parser
+import dateutil.tz
+
+from community_memory.files.options import DateOrder
+from community_memory.files.report import Reading
+from community_memory.knowledge.records import Statement
+from community_memory.knowledge.text import quoted
+
+#: How many rows may wait for a later one to show whether days or months come first.
+MAX_WAITING_ROWS = 50_000
+
+_MAX_DATE_CHARS = 80
+_NO_DATE = ("", "na", "n/a", "nan", "nat", "null", "none", "\\n", "-")
+_YEAR_LAST = re.compile(r"([0-9]{1,2})([-/.]) ?([0-9]{1,2})\2 ?([0-9]{4}|[0-9]{2})(?![0-9])(.*)")
+_YEAR_FIRST = re.compile(r"([0-9]{4})(?:[-/.年] ?([0-9]{1,2})(?:[-/.月] ?([0-9]{1,2})日?(.*))?)?")
+_NUMBER = re.compile(r"[0-9]{5,}(?:\.[0-9]*)?")
+_FULL_YEAR = re.compile(r"(?<![0-9+:])[0-9]{4}(?![0-9:])")
+_MONTH_NAME = re.compile("jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec", re.IGNORECASE)
+
+# What a text means under each order that it can be read in.
+Meanings = dict[DateOrder, str | None]
+
+
+def with_iso_dates(statements: Iterable[Statement], reading: Reading) -> Iterator[Statement]:
+    """Rewrite each statement's validity. A file's dates all have one order, which any may show."""
+    order = reading.options.date_order
+    waiting: list[Statement] = []
+    for statement in statements:
+        if not (statement.valid_from or statement.valid_to or waiting):
+            yield statement
+            continue
+        start, end = _both_meanings(statement, reading)
+        if order is None and (len(start) == 1 or len(end) == 1):
+            (order,) = min(start, end, key=len)
+            reading.note(f"Dates were read {order}, as line {statement.line} shows them to be.")
+        if order is None and (waiting or _differ(start) or _differ(end)):
+            waiting.append(statement)
+            if len(waiting) > MAX_WAITING_ROWS:
+                break
+            continue
+        if waiting:
+            yield from (_rewritten(held, order, reading) for held in waiting)
+            waiting.clear()
+        yield _rewritten(statement, order, reading)
+    if waiting:
+        first = waiting[0]
+        text = first.valid_from if _differ(_both_meanings(first, reading)[0]) else first.valid_to
+        raise reading.error(
+            f"The date {quoted(text)} could have its day or its month first. Say which with "
+            "--date-order day-first or --date-order month-first.",
+            first.line,
+        )
+
+
+def _differ(meanings: Meanings) -> bool:
+    return len(set(meanings.values())) > 1
+
+
+def _rewritten(statement: Statement, order: DateOrder | None, reading: Reading) -> Statement:
+    order = order or "day-first"  # Nothing so far depends on it.
+    start, end = _both_meanings(statement, reading)
+    if order not in start or order not in end:
+        text = statement.valid_to if order in start else statement.valid_from
+        cause = f"The date {quoted(text)} is not {order}, as this file's dates were taken to be."
+        raise reading.error(cause, statement.line)
+    if (start[order], end[order]) == (statement.valid_from or None, statement.valid_to or None):
+        return statement
+    return statement._replace(valid_from=start[order], valid_to=end[order])
+
+
+def _both_meanings(statement: Statement, reading: Reading) -> tuple[Meanings, Meanings]:
+    try:
+        return _meanings(statement.valid_from), _meanings(statement.valid_to)
+    except ValueError as error:
+        raise reading.error(str(error), statement.line) from error
+
+
+@lru_cache(maxsize=1 << 14)
+def _meanings(cell: object) -> Meanings:
+    text = " ".join(str(cell).split())
+    if text.lower() in _NO_DATE:
+        return {"day-first": None, "month-first": None}
+    if _NUMBER.fullmatch(text) and len(text) != len("20240131"):
+        raise ValueError(
+            f"The date {quoted(text)} is a bare number, such as a spreadsheet's serial number or a "
+            "Unix time. Format the column as dates, like 2024-01-31, and save it again."
+        )
+    meanings: Meanings = {}
+    if parts := _YEAR_LAST.fullmatch(text):
+        first, mark, second, year, clock = parts.groups()
+        if len(year) == 2:
+            raise ValueError(
+                f"The date {quoted(text)} doesn't say which number is the year, or its century. "
+                "Write years in full, like 2024-01-31."
+            )
+        if iso := _from_parts(year, second, first, clock):
+            meanings["day-first"] = iso
+        # Nobody who writes dates with dots puts the month first.
+        if iso := _from_parts(year, first, second, clock) if mark != "." else iso:
+            meanings["month-first"] = iso
+    elif iso := _unambiguous(text):
+        meanings = {"day-first": iso, "month-first": iso}
+    if not meanings:
+        raise ValueError(
+            f"Can't read {quoted(text)} as a date. Write it like 2024-01-31 or "
+            "2024-01-31T09:30:00+01:00."
+        )
+    return meanings
+
+
+def _unambiguous(text: str) -> str | None:
+    try:
+        datetime.fromisoformat(text)
+    except ValueError:
+        if parts := _YEAR_FIRST.fullmatch(text):
+            return _from_parts(parts[1], parts[2] or "1", parts[3] or "1", parts[4] or "")
+        return _parsed(text) if _MONTH_NAME.search(text) and _FULL_YEAR.search(text) else None
+    return text
+
+
+def _from_parts(year: str, month: str, day: str, clock: str) -> str | None:
+    if int(month) > 12:  # The parser would swap it with the day.
+        return None
+    return _parsed(f"{year}-{month:0>2}-{day:0>2}{clock}")
+
+
+def _parsed(text: str) -> str | None:
+    # The parser gives "GMT+2" its POSIX meaning, two hours west, which no person intends.
+    text = re.sub(r"(?:GMT|UTC)(?=[-+])", "", text)
+    if len(text) > _MAX_DATE_CHARS:
+        return None
+    try:
+        start = datetime(2000, 1, 1, tzinfo=UTC)
+        return dateutil.parser.parse(text, default=start, tzinfos=_zone).isoformat()
+    except (ValueError, ArithmeticError):
+        return None
+
+
+def _zone(name: str | None, offset_seconds: int | None) -> tzinfo:
+    if name and offset_seconds is None:
+        raise ValueError(f"{name} names several time zones")
+    return dateutil.tz.tzoffset(None, offset_seconds or 0)

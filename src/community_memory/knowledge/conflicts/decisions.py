@@ -1,0 +1,113 @@
+"""Read a team's conflicts, and record an operator's decisions."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any
+
+from community_memory.database import audit
+from community_memory.database.ids import not_found
+from community_memory.database.scope import Team, Transaction
+from community_memory.database.statements import load_sql
+from community_memory.errors import BadInput
+from community_memory.knowledge.conflicts.verdicts import qualifies
+from community_memory.knowledge.read import read_relationships
+from community_memory.knowledge.records import (
+    UNATTRIBUTED,
+    AbridgedConflict,
+    Conflict,
+    Position,
+    Relationship,
+)
+from community_memory.knowledge.write.ledger import writing
+from community_memory.knowledge.write.transaction import Write
+
+SQL = load_sql(__file__)
+
+
+def list_conflicts(
+    team: Team, *, limit: int | None = None, before: str | None = None
+) -> list[Conflict]:
+    """The team's conflicts, newest first. ``before`` is the last ID of the previous page."""
+    if limit is not None and limit < 0:
+        raise BadInput("The limit can't be negative.")
+    with team.transaction(snapshot=True) as tx:
+        bound = None if before is None else tx.ids.parse("con", before)
+        return read_conflicts(tx, tx.column(SQL["newest"], before=bound, limit=limit))
+
+
+def conflict_of(team: Team, relationship_id: str) -> str | None:
+    """The ID of the conflict that a relationship is a side of, if any."""
+    with team.transaction(snapshot=True) as tx:
+        number = tx.value(SQL["conflict_of"], number=tx.ids.parse("rel", relationship_id))
+    return None if number is None else team.ids.format("con", number)
+
+
+def decide_conflict(team: Team, conflict_id: str, *, prefer: str) -> Conflict:
+    """Resolve a conflict for the relationship ``prefer``, until the positions change."""
+    with team.transaction() as tx:
+        number = tx.ids.parse("con", conflict_id)
+        with writing(tx) as write:
+            if not write.row(SQL["conflicts"], numbers=[number]):
+                raise not_found("con")
+            if decide(write, tx.ids.parse("rel", prefer)) != number:
+                raise BadInput(f"{prefer} is not a side of the conflict {conflict_id}.")
+        audit.record(tx, "conflict.decide", f"{conflict_id} {prefer}")
+        return read_conflicts(tx, [number])[0]
+
+
+def decide(write: Write, relationship: int) -> int | None:
+    """Resolve a relationship's conflict in its favour, and give the conflict, if it has one."""
+    number: int | None = write.value(SQL["decide"], relationship=relationship)
+    return number
+
+
+def read_conflicts(tx: Transaction, numbers: Iterable[int]) -> list[Conflict]:
+    """Those that exist, whole, in the order given."""
+    return [
+        Conflict(c.conflict_id, c.status, c.decided_by, c.opened_at, c.positions)
+        for c in read_abridged(tx, numbers, most_positions=None, most_each=None)
+    ]
+
+
+def read_abridged(
+    tx: Transaction, numbers: Iterable[int], *, most_positions: int | None, most_each: int | None
+) -> list[AbridgedConflict]:
+    """Those that exist, in the order given. ``most_each`` limits a position's relationships."""
+    wanted = list(numbers)
+    rows = tx.rows(
+        SQL["positions"], numbers=wanted, most_positions=most_positions, most_each=most_each
+    )
+    stored = read_relationships(tx, (number for row in rows for number in row.relationships))
+    positions = defaultdict(list)
+    for row in rows:
+        positions[row.conflict_id].append(row)
+    return [
+        _abridged(tx, row, positions[row.conflict_id], stored)
+        for row in tx.rows(SQL["conflicts"], numbers=wanted)
+    ]
+
+
+def _abridged(
+    tx: Transaction, row: Any, positions: list[Any], stored: dict[int, Relationship]
+) -> AbridgedConflict:
+    given = sum(len(position.relationships) for position in positions)
+    return AbridgedConflict(
+        conflict_id=tx.ids.format("con", row.conflict_id),
+        status=row.status,
+        decided_by=row.decided_by,
+        opened_at=row.opened_at,
+        positions=tuple(_position(position, stored) for position in positions),
+        omitted_positions=positions[0].all_positions - len(positions) if positions else 0,
+        omitted_relationships=positions[0].all_sides - given if positions else 0,
+    )
+
+
+def _position(row: Any, stored: dict[int, Relationship]) -> Position:
+    named = set(row.sources) - {UNATTRIBUTED}
+    return Position(
+        relationships=tuple(stored[number] for number in row.relationships),
+        sources=tuple(sorted(named)) or (UNATTRIBUTED,),
+        authoritative=row.authoritative,
+        qualifies=qualifies(named, row.authoritative),
+        preferred=row.preferred,
+    )

@@ -1,0 +1,43 @@
+"""Who wins a conflict. Neither the number of authors nor recency has a vote."""
+
+from collections.abc import Collection, Sequence
+from typing import Literal, NamedTuple
+
+from community_memory.knowledge.conflicts.clashes import Stance, StanceKey
+from community_memory.knowledge.text import digest
+
+
+class Verdict(NamedTuple):
+    winner: Stance | None
+    judge: Literal["policy", "operator", "host"] | None
+
+
+UNRESOLVED = Verdict(None, None)
+
+
+def qualifies(sources: Collection[object], authoritative: bool) -> bool:
+    return authoritative or len(sources) > 1
+
+
+def positions_digest(conflict: Sequence[Stance]) -> int:
+    return digest(*sorted(stance.key for stance in conflict))
+
+
+def judge(conflict: Sequence[Stance], operator_choice: StanceKey | None) -> Verdict:
+    """An operator's standing decision, else the host's judgement, else the team's policy."""
+    for stance in conflict:
+        if stance.key == operator_choice:
+            return Verdict(stance, "operator")
+    hosted = [side for stance in conflict for side in stance.sides if side.host_conflict_key]
+    if hosted:
+        if any(side.host_conflict_resolved is False for side in hosted):
+            return UNRESOLVED
+        chosen = [s for s in conflict if any(side.host_preferred for side in s.sides)]
+        return Verdict(chosen[0], "host") if len(chosen) == 1 else UNRESOLVED
+    chosen = [stance for stance in conflict if _is_supported(stance)]
+    return Verdict(chosen[0], "policy") if len(chosen) == 1 else UNRESOLVED
+
+
+def _is_supported(stance: Stance) -> bool:
+    sources = {source for side in stance.sides for source in side.source_ids}
+    return qualifies(sources, any(side.authoritative for side in stance.sides))

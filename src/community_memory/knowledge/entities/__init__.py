@@ -1,0 +1,1 @@
+"""The things that statements are about: listing, renaming and merging them."""

@@ -1,0 +1,100 @@
+"""Rename and merge entities. What they were called before still finds them."""
+
+from collections.abc import Iterable, Mapping
+from typing import get_args
+
+from community_memory.database import audit
+from community_memory.database.scope import Team
+from community_memory.database.statements import load_sql
+from community_memory.errors import BadInput
+from community_memory.knowledge.read import find_entity, read_entities
+from community_memory.knowledge.records import Entity
+from community_memory.knowledge.text import fold, quoted, require_name
+from community_memory.knowledge.write.intake import take_in
+from community_memory.knowledge.write.ledger import log_entities, writing
+from community_memory.knowledge.write.restate import read_whole, statements_of
+from community_memory.knowledge.write.store import Origin, store
+from community_memory.knowledge.write.transaction import Write
+from community_memory.search import term_index as terms
+
+SQL = load_sql(__file__)
+
+
+def rename_entity(team: Team, entity: str, name: str) -> Entity:
+    """Give an entity, found by ID, key or name, a new name. The old one stays as an alias."""
+    name = require_name(name, "new name")
+    with team.transaction() as tx:
+        with writing(tx) as write:
+            number = find_entity(write, entity)
+            old = read_entities(write, [number])[number]
+            if name != old.name:
+                _make_way(write, number, name, keyless=old.key is None)
+                set_names(write, {number: name})
+                write.last.entity += write.run(
+                    SQL["keep_old_name"],
+                    alias=write.last.entity + 1,
+                    number=number,
+                    name=old.name,
+                    folded=fold(old.name),
+                )
+                audit.record(tx, "entity.rename", old.entity_id)
+        return read_entities(tx, [number])[number]
+
+
+def merge_entities(team: Team, entities: Iterable[str], *, into: str) -> Entity:
+    """Join duplicates. Each of their relationships is superseded by the same about ``into``."""
+    with team.transaction() as tx:
+        with writing(tx) as write:
+            target = find_entity(write, into)
+            named = [entities] if isinstance(entities, str) else entities
+            absorbed = sorted({find_entity(write, entity) for entity in named} - {target})
+            if absorbed:
+                absorb(write, absorbed, target)
+                audit.record(tx, "entity.merge", tx.ids.format("ent", target))
+        return read_entities(tx, [target])[target]
+
+
+def set_names(write: Write, names: Mapping[int, str]) -> None:
+    terms.unindex(write, entities=names)
+    for number, name in names.items():
+        write.run(SQL["rename"], number=number, name=name, folded=fold(name))
+    terms.index_entities(write, names)
+    log_entities(write, names)
+
+
+def absorb(write: Write, absorbed: list[int], target: int) -> None:
+    for number in absorbed:
+        write.run(SQL["make_alias"], number=number, target=target)
+    _move_relationships(write, absorbed, target)
+    log_entities(write, [*absorbed, target])
+
+
+def _make_way(write: Write, number: int, name: str, *, keyless: bool) -> None:
+    """A name identifies a keyless entity, so it can't take one that another answers to."""
+    holder = write.row(SQL["keyless_named"], folded=fold(name))
+    if not keyless or holder is None or holder.entity_id == number:
+        return
+    if holder.alias_of != number:
+        raise BadInput(
+            f"Another entity is already called {quoted(name)}. If they are the same, merge them."
+        )
+    # Its own alias may have a merged entity's history, so it gets a key and steps aside.
+    write.run(
+        SQL["step_aside"], number=holder.entity_id, key=write.ids.format("ent", holder.entity_id)
+    )
+
+
+def _move_relationships(write: Write, absorbed: list[int], target: int) -> None:
+    for origin in get_args(Origin):
+        rows = write.rows(SQL["to_copy"], absorbed=absorbed, target=target, origin=origin)
+        facts = {write.ids.format("rel", row.relationship_id) for row in rows if row.stated_fact}
+        # The statements name the old entities by ID, and those now lead to the target.
+        copies = [
+            statement._replace(tier="fact") if whole.relationship_id in facts else statement
+            for whole in read_whole(write, (row.relationship_id for row in rows))
+            for statement in statements_of(whole)
+        ]
+        if copies:
+            take_in(write, copies, profile="default")
+            store(write, origin, revive=False)
+    write.run(SQL["supersede_moved"], absorbed=absorbed, target=target)

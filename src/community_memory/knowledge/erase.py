@@ -1,0 +1,88 @@
+"""Erase knowledge outright, with whatever only it kept in the store."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from community_memory.database.ids import not_found
+from community_memory.database.scope import Transaction
+from community_memory.database.statements import load_sql
+from community_memory.errors import BadInput, NotFound
+from community_memory.knowledge.read import find_entities, find_entity
+from community_memory.knowledge.text import clean_text, fold, quoted
+from community_memory.knowledge.write.ledger import log_entities
+from community_memory.knowledge.write.transaction import Write
+from community_memory.search import term_index as terms
+
+SQL = load_sql(__file__)
+
+Kind = Literal["relationship", "entity", "source"]
+
+
+@dataclass(frozen=True, slots=True)
+class Erased:
+    """The numbers of what is gone. ``subjects`` runs parallel to ``relationships``."""
+
+    relationships: list[int]
+    subjects: list[int]
+    entities: list[int]
+    sources: list[int]
+
+
+def identify(tx: Transaction, target: str, kind: Kind | None) -> tuple[Kind, int]:
+    """What a user means by an ID, a key or a name. It never guesses between two."""
+    text = clean_text(target, "ID") or ""
+    number = tx.ids.match("rel", text)
+    if kind == "relationship" or (kind is None and number is not None):
+        if number is None or not tx.value(SQL["relationship_exists"], number=number):
+            raise not_found("rel")
+        return "relationship", number
+    source = None if kind == "entity" else tx.value(SQL["find_source"], folded=fold(text))
+    is_entity = kind != "source" and bool(find_entities(tx, text))
+    if source and is_entity:
+        raise BadInput(f"{quoted(text)} names an entity and a source. Say which with --kind.")
+    if source:
+        return "source", source
+    if is_entity:
+        return "entity", find_entity(tx, text)
+    what = kind or "relationship, entity or source"
+    raise NotFound(f"This team has no {what} with the ID or name {quoted(text)}.")
+
+
+def erase(write: Write, kind: Kind, number: int) -> Erased:
+    """Delete a record, the relationships that can't stand without it, and names left unused."""
+    doomed = write.column(SQL[f"of_{kind}"], number=number)
+    if kind == "source":
+        _withdraw_source(write, number)
+    terms.unindex(write, relationships=doomed)
+    write.run(SQL["delete_evidence"], numbers=doomed)
+    write.run(SQL["pass_on_decisions"], numbers=doomed)
+    gone = write.rows(SQL["delete_relationships"], numbers=doomed)
+    write.run(SQL["unlink"], numbers=doomed)
+
+    ends = {end for row in gone for end in (row.subject_id, row.object_id) if end > 0}
+    entities = _unused(write, [*ends, *[number] * (kind == "entity")])
+    predicates = write.column(SQL["unused_predicates"], numbers=[row.predicate_id for row in gone])
+    terms.unindex(write, entities=entities, predicates=predicates)
+    write.run(SQL["delete_entities"], numbers=entities)
+    write.run(SQL["delete_predicates"], numbers=predicates)
+    log_entities(write, entities)
+    return Erased(
+        [row.relationship_id for row in gone],
+        [row.subject_id for row in gone],
+        entities,
+        [number] * (kind == "source"),
+    )
+
+
+def _unused(write: Write, entities: list[int]) -> list[int]:
+    """An entity goes with its aliases, once no relationship names any of them."""
+    families = write.column(SQL["families"], numbers=entities)
+    used = set(write.column(SQL["used_entities"], numbers=list(set().union(*families))))
+    return sorted({number for family in families if used.isdisjoint(family) for number in family})
+
+
+def _withdraw_source(write: Write, number: int) -> None:
+    quoting = write.column(SQL["quoting"], number=number)
+    terms.unindex(write, relationships=quoting)
+    write.run(SQL["withdraw_source"], number=number)
+    terms.index_relationships(write, quoting)

@@ -1,0 +1,1 @@
+"""The ways that statements arrive and leave: remembered, retracted, imported or mirrored."""

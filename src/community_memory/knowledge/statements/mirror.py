@@ -1,0 +1,78 @@
+"""Make a team's mirrored relationships equal to one whole read of its host."""
+
+import hashlib
+from collections.abc import Iterable, Iterator
+
+from community_memory.database import audit
+from community_memory.database.scope import Team
+from community_memory.database.statements import load_sql
+from community_memory.errors import BadInput, Unavailable
+from community_memory.knowledge.entities.upkeep import set_names
+from community_memory.knowledge.records import ImportResult, Statement
+from community_memory.knowledge.statements.imports import (
+    bulk_transaction,
+    import_result,
+    refresh_statistics,
+)
+from community_memory.knowledge.write.intake import take_in
+from community_memory.knowledge.write.ledger import writing
+from community_memory.knowledge.write.store import Stored, retract_unstated, store
+from community_memory.knowledge.write.transaction import Write
+
+SQL = load_sql(__file__)
+
+
+def mirror_statements(
+    team: Team,
+    statements: Iterable[Statement],
+    *,
+    profile: str,
+    allow_mass_retraction: bool,
+    dry_run: bool,
+) -> ImportResult:
+    """``statements`` must begin to read the host only when iterated, which dates the read."""
+    seen = hashlib.blake2b(repr(profile).encode(), digest_size=16)
+
+    def noting() -> Iterator[Statement]:
+        for statement in statements:
+            seen.update(repr(statement[:]).encode())
+            yield statement
+
+    with bulk_transaction(team, dry_run=dry_run) as tx:
+        read = take_in(tx, noting(), profile=profile)
+        tx.lock_team()
+        last = tx.row(SQL["last_sync"], digest=seen.digest())
+        if last and last.newer:
+            raise Unavailable("A sync that began later has finished first, so this one is dropped.")
+        if last and last.unchanged:
+            result = import_result(read, Stored(0, 0), 0)
+        else:
+            with writing(tx) as write:
+                result = _apply(write, read, allow_mass_retraction)
+            audit.record(tx, "sync")
+        tx.run(SQL["note_sync"], digest=seen.digest())
+    if not dry_run:
+        refresh_statistics(team, result)
+    return result
+
+
+def stop_mirroring(team: Team) -> None:
+    """Keep what was mirrored, and no longer withhold clues for want of a recent sync."""
+    with team.transaction() as tx:
+        tx.run(SQL["stop"])
+        audit.record(tx, "sync.stop")
+
+
+def _apply(write: Write, read: int, allow_mass_retraction: bool) -> ImportResult:
+    active = write.value(SQL["count_active"], last=write.before.relationship)
+    stored = store(write, "mirrored", revive=True, exact=True)
+    retracted = retract_unstated(write, "mirrored")
+    lost = active - write.value(SQL["count_active"], last=write.before.relationship)
+    if 2 * lost > active and not allow_mass_retraction:
+        raise BadInput(
+            f"This sync would retract {lost:,} of the team's {active:,} relationships, so nothing "
+            "was changed. If the view is right, sync with --allow-mass-retraction."
+        )
+    set_names(write, dict(write.rows(SQL["renamed_by_host"])))
+    write.run(SQL["retype"])
+    return import_result(read, stored, retracted)

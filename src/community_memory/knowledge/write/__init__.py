@@ -1,0 +1,1 @@
+"""The steps that every write takes: check, resolve, store, settle and log."""

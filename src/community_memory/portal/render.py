@@ -1,0 +1,81 @@
+"""The templates, and the filters that they word things with. Everything is escaped."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from community_memory import wording
+from community_memory.communities.records import STALE_BECAUSE, Community
+from community_memory.detection import run_text as run_wording
+
+STATIC = Path(__file__).with_name("static")
+
+_HUES = 8
+
+# Bidirectional overrides and control characters would let a name rearrange the text around it.
+_UNSHOWABLE = re.compile(
+    "[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Pager:
+    """Which part of a long list a page shows, and the addresses of the parts on either side."""
+
+    first: int = 1
+    last: int = 0
+    total: int | None = None
+    previous: str | None = None
+    next: str | None = None
+
+
+def hue_of(lineage: int) -> int:
+    """By lineage, so that a group keeps its colour from run to run."""
+    return lineage % _HUES
+
+
+def _is_stale(community: Community) -> bool:
+    """As against one that is merely not of the current run."""
+    return community.status == "current" and not community.fresh
+
+
+def _shorten(text: str, limit: int) -> str:
+    """Jinja's ``truncate`` goes back to a space, which in Japanese or a URL can be very far."""
+    return text if len(text) <= limit else f"{text[:limit].rstrip()}…"
+
+
+def _showable(value: object) -> object:
+    return _UNSHOWABLE.sub("\ufffd", value) if type(value) is str else value
+
+
+_templates = Environment(
+    loader=FileSystemLoader([Path(__file__).with_name("templates"), STATIC]),
+    autoescape=True,
+    undefined=StrictUndefined,
+    finalize=_showable,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_templates.filters.update(
+    count=wording.count,
+    duration=wording.duration,
+    moment=wording.moment,
+    number="{:,}".format,
+    px="{:.1f}".format,
+    shorten=_shorten,
+    score=lambda value: "–" if value is None else f"{value:.3f}",
+    hue=lambda community: hue_of(int(community.lineage_id.rpartition("_")[2])),
+    stale_because=STALE_BECAUSE.get,
+    kind_of=run_wording.kind_of,
+    left_out=run_wording.left_out,
+    next_step=run_wording.next_step,
+    exceeded_setting=run_wording.exceeded_setting,
+)
+_templates.tests["stale"] = _is_stale
+
+
+def render(template: str, /, **context: object) -> str:
+    return _templates.get_template(template).render(context)

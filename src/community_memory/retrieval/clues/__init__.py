@@ -1,0 +1,1 @@
+"""Fill a recall's unused slots with clues from fresh communities."""

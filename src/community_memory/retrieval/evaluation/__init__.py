@@ -1,0 +1,1 @@
+"""Let users measure recall and clues on their own knowledge."""

@@ -1,0 +1,1 @@
+"""Which entities, predicates and texts match a question, by words and by meaning."""

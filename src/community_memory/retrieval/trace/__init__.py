@@ -1,0 +1,1 @@
+"""From any ID to what lies behind it."""

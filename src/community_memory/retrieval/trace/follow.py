@@ -1,0 +1,239 @@
+"""From any ID to what lies behind it: members, exact source versions, owners and evidence."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import fields
+from functools import partial
+from typing import Any
+
+from community_memory.communities.read import (
+    Place,
+    locate,
+    read_community,
+    read_members,
+    read_sources,
+)
+from community_memory.communities.records import Community
+from community_memory.communities.runs import open_run, read_run
+from community_memory.database.ids import not_found
+from community_memory.database.scope import Team, Transaction
+from community_memory.database.statements import load_sql
+from community_memory.errors import BadInput, Forbidden, NotFound
+from community_memory.knowledge.conflicts.decisions import read_abridged
+from community_memory.knowledge.read import read_entities, read_relationships
+from community_memory.knowledge.records import UNATTRIBUTED, Relationship
+from community_memory.retrieval.clues.fill import try_to_make_due
+from community_memory.retrieval.trace.records import (
+    AliasItem,
+    CommunitySourceItem,
+    ConflictItem,
+    EvidenceItem,
+    Item,
+    MemberItem,
+    OmissionItem,
+    Record,
+    RelationshipItem,
+    Role,
+    SourceItem,
+    StaleCommunity,
+    Trace,
+    TraceKind,
+)
+from community_memory.settings.team import read_settings
+
+SQL = load_sql(__file__)
+
+DEFAULT_ITEMS = 50
+MAX_ITEMS = 1_000
+MAX_POSITIONS = 20
+MAX_PER_POSITION = 20
+
+# An offset into each of the record's sections.
+_CURSOR = re.compile(r"[0-9]{1,10}(\.[0-9]{1,10}){0,9}")
+
+#: Reads items of one kind, given ``limit`` and ``offset``.
+Section = Callable[..., Sequence[Item]]
+Found = tuple[TraceKind, Record, list[Section]]
+
+
+def trace(
+    team: Team,
+    id: str,
+    *,
+    limit: int = DEFAULT_ITEMS,
+    cursor: str | None = None,
+    operator: bool = True,
+) -> Trace:
+    """The record with that ID, and a page of the items behind it.
+
+    A lineage's ID gives its latest community. With ``operator`` false, a stale community shows
+    only its ID, its run and the reason, and makes the team due; and with discovery off, any
+    community is forbidden.
+    """
+    if not 1 <= limit <= MAX_ITEMS:
+        raise BadInput(f"limit must be from 1 to {MAX_ITEMS:,}.")
+    id = id.strip()
+    prefix = id.partition("_")[0]
+    find = _FINDERS.get(prefix)
+    if find is None:
+        raise NotFound("That isn't an ID. IDs start with ent_, rel_, con_, com_, lin_ or run_.")
+    with team.transaction(snapshot=True) as tx:
+        if not operator and prefix in ("com", "lin") and not read_settings(tx).discovery_enabled:
+            raise Forbidden(
+                "This team has discovery off, so only an operator may trace a community."
+            )
+        kind, record, sections = find(tx, id)
+        if operator or not isinstance(record, Community) or record.stale_reason is None:
+            return Trace(kind, record, *_page(sections, limit, cursor))
+    if record.status == "current":
+        try_to_make_due(team)
+    withheld = StaleCommunity(record.community_id, record.run_id, record.stale_reason)
+    return Trace(kind, withheld, (), None)
+
+
+def _page(
+    sections: list[Section], limit: int, cursor: str | None
+) -> tuple[tuple[Item, ...], str | None]:
+    """The sections share each page, so that a long one never hides the others."""
+    offsets = [0] * len(sections)
+    if cursor is not None:
+        if not _CURSOR.fullmatch(cursor) or cursor.count(".") + 1 != len(sections):
+            raise BadInput("cursor must be the next_cursor of an earlier trace of this ID.")
+        offsets = [int(part) for part in cursor.split(".")]
+    ahead = [read(limit=limit + 1, offset=at) for read, at in zip(sections, offsets, strict=True)]
+    turns = sorted((turn, index) for index, read in enumerate(ahead) for turn in range(len(read)))
+    items = tuple(ahead[index][turn] for turn, index in sorted(turns[:limit], key=lambda t: t[1]))
+    for _, index in turns[:limit]:
+        offsets[index] += 1
+    return items, ".".join(map(str, offsets)) if len(turns) > limit else None
+
+
+def _community(tx: Transaction, id: str) -> Found:
+    place = locate(tx, id)
+    sections: list[Section] = [partial(_members, tx, place), partial(_inputs, tx, place)]
+    return "community", read_community(tx, place), sections
+
+
+def _lineage(tx: Transaction, id: str) -> Found:
+    number = tx.value(SQL["latest_of_lineage"], lineage=tx.ids.parse("lin", id))
+    if number is None:
+        raise not_found("lin")
+    return _community(tx, tx.ids.format("com", number))
+
+
+def _relationship(tx: Transaction, id: str) -> Found:
+    number = tx.ids.parse("rel", id)
+    record = read_relationships(tx, [number]).get(number)
+    if record is None:
+        raise not_found("rel")
+    sections: list[Section] = [
+        partial(_sources, tx, number),
+        partial(_evidence, tx, "evidence", number),
+        partial(_conflict_of, tx, number),
+        partial(_relationships, tx, "successor", number),
+        partial(_relationships, tx, "equivalent", number),
+    ]
+    return "relationship", record, sections
+
+
+def _entity(tx: Transaction, id: str) -> Found:
+    number = tx.value(SQL["follow_alias"], entity=tx.ids.parse("ent", id))
+    if number is None:
+        raise not_found("ent")
+    sections: list[Section] = [
+        partial(_aliases, tx, number),
+        partial(_relationships, tx, "mention", number),
+    ]
+    return "entity", read_entities(tx, [number])[number], sections
+
+
+def _conflict(tx: Transaction, id: str) -> Found:
+    number = tx.ids.parse("con", id)
+    found = read_abridged(tx, [number], most_positions=MAX_POSITIONS, most_each=MAX_PER_POSITION)
+    if not found:
+        raise not_found("con")
+    return "conflict", found[0], [partial(_evidence, tx, "evidence_of_sides", number)]
+
+
+def _run(tx: Transaction, id: str) -> Found:
+    number = tx.ids.parse("run", id)
+    run = read_run(tx, number)
+    if run.status != "completed" or run.pruned:
+        return "run", run, []
+    return "run", run, [partial(_omissions, tx, open_run(tx, number).generation)]
+
+
+_FINDERS: dict[str, Callable[[Transaction, str], Found]] = {
+    "com": _community,
+    "lin": _lineage,
+    "rel": _relationship,
+    "ent": _entity,
+    "con": _conflict,
+    "run": _run,
+}
+
+
+def _members(tx: Transaction, place: Place, **page: int) -> list[MemberItem]:
+    return [MemberItem(**_fields(member)) for member in read_members(tx, place, **page)]
+
+
+def _inputs(tx: Transaction, place: Place, **page: int) -> list[CommunitySourceItem]:
+    sources = read_sources(tx, place, **page)
+    numbers = [tx.ids.parse("rel", source.relationship_id) for source in sources]
+    stored = read_relationships(tx, numbers)
+    return [
+        CommunitySourceItem(**_fields(source), statement=_statement(stored.get(number)))
+        for number, source in zip(numbers, sources, strict=True)
+    ]
+
+
+def _statement(edge: Relationship | None) -> str | None:
+    if edge is None or edge.object is None:
+        return None
+    return f"{edge.subject.name} {edge.predicate} {edge.object.name}"
+
+
+def _sources(tx: Transaction, number: int, **page: int) -> list[SourceItem]:
+    rows = tx.rows(SQL["sources"], relationship=number, **page)
+    return [SourceItem(row.name, row.authoritative) for row in rows]
+
+
+def _evidence(tx: Transaction, statement: str, of: int, **page: int) -> list[EvidenceItem]:
+    return [
+        EvidenceItem(tx.ids.format("rel", row.relationship_id), row.name or UNATTRIBUTED, row.text)
+        for row in tx.rows(SQL[statement], of=of, **page)
+    ]
+
+
+def _conflict_of(tx: Transaction, number: int, **page: int) -> list[ConflictItem]:
+    rows = tx.rows(SQL["conflict_of"], relationship=number, **page)
+    return [ConflictItem(tx.ids.format("con", row.conflict_id), row.resolved) for row in rows]
+
+
+def _relationships(tx: Transaction, role: Role, of: int, **page: int) -> list[RelationshipItem]:
+    numbers = tx.column(SQL[role], of=of, **page)
+    stored = read_relationships(tx, numbers)
+    return [RelationshipItem(**_fields(stored[n]), role=role) for n in numbers if n in stored]
+
+
+def _aliases(tx: Transaction, number: int, **page: int) -> list[AliasItem]:
+    return [
+        AliasItem(tx.ids.format("ent", row.entity_id), row.key, row.name, row.type)
+        for row in tx.rows(SQL["aliases"], entity=number, **page)
+    ]
+
+
+def _omissions(tx: Transaction, generation: int, **page: int) -> list[OmissionItem]:
+    return [
+        OmissionItem(
+            tx.ids.format("rel", row.relationship_id),
+            tx.ids.format("con", row.conflict_id),
+            row.resolved,
+        )
+        for row in tx.rows(SQL["omissions"], generation=generation, **page)
+    ]
+
+
+def _fields(record: Any) -> dict[str, Any]:
+    """Unlike ``asdict``, this leaves nested records as they are."""
+    return {field.name: getattr(record, field.name) for field in fields(record)}

@@ -1,0 +1,1 @@
+"""The indexes that lead from the words of a question to records."""

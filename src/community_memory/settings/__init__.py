@@ -1,0 +1,1 @@
+"""A team's settings, and the deployment's for its workers."""

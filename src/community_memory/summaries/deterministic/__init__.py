@@ -1,0 +1,1 @@
+"""The default summaries, which our own rules write from names and triples."""

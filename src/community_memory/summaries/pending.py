@@ -1,0 +1,61 @@
+"""Which of a generation's summaries are not what the team's generator would write."""
+
+import json
+from typing import NamedTuple
+
+from community_memory.database.scope import Transaction
+from community_memory.database.statements import load_sql
+from community_memory.summaries.deterministic.generator import GENERATOR, Text
+from community_memory.summaries.provider.contract import provenance
+from community_memory.summaries.provider.endpoint import Endpoint
+
+SQL = load_sql(__file__)
+
+
+class Pending(NamedTuple):
+    """A community that the provider has yet to answer for."""
+
+    lineage: int
+    anchor: int
+    #: The cache has a reply for this anchor, which may be for this community.
+    maybe_cached: bool
+
+
+def outdated_lineages(
+    tx: Transaction, generation: int, *, keep: dict[str, object] | None
+) -> list[int]:
+    """Those with neither today's deterministic summary, nor a generator that includes ``keep``."""
+    return tx.column(
+        SQL["outdated"],
+        generation=generation,
+        deterministic=json.dumps(GENERATOR),
+        keep=json.dumps(keep),
+    )
+
+
+def read_pending(tx: Transaction, generation: int, endpoint: Endpoint | None) -> list[Pending]:
+    """Largest first, as their summaries stand for the most knowledge."""
+    rows = tx.rows(SQL["pending"], generation=generation, provenance=_stamp(endpoint))
+    return [Pending(*row) for row in rows]
+
+
+def count_pending(tx: Transaction, generation: int, endpoint: Endpoint | None) -> int:
+    return int(tx.value(SQL["count_pending"], generation=generation, provenance=_stamp(endpoint)))
+
+
+def read_last_pause(tx: Transaction) -> float:
+    """The seconds for which the current run left its pending summaries."""
+    return float(tx.value(SQL["last_pause"]) or 0)
+
+
+def count_summaries(tx: Transaction, generation: int) -> int:
+    return int(tx.value(SQL["count"], generation=generation))
+
+
+def read_texts(tx: Transaction, generation: int, lineages: list[int]) -> dict[int, Text]:
+    rows = tx.rows(SQL["texts"], generation=generation, lineages=lineages)
+    return {row.lineage_id: Text(row.title, row.summary) for row in rows}
+
+
+def _stamp(endpoint: Endpoint | None) -> str:
+    return json.dumps(provenance(endpoint) if endpoint else {"kind": "provider"})

@@ -1,0 +1,1 @@
+"""Summaries that the deployment's language model writes."""

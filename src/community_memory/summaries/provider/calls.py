@@ -1,0 +1,140 @@
+"""Put one run's questions to the provider, within the run's caps."""
+
+import asyncio
+import random
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+from community_memory.settings.team import Settings
+from community_memory.summaries.provider.client import Client
+from community_memory.summaries.provider.contract import Question
+from community_memory.summaries.provider.endpoint import Endpoint
+from community_memory.summaries.provider.outcomes import Answered, Fault, Stop
+
+MAX_RETRIES = 2
+FIRST_RETRY_SECONDS = 0.5
+#: The provider counts as down once this many communities in a row have had no answer.
+FAULTS_UNTIL_DOWN = 3
+
+_POLL_SECONDS = 0.05
+_RETRIED = {"rate_limited", "server_error", "unreachable"}
+_SAME_FOR_ALL = {"unauthorised", "not_found"}
+# The model may have worked on these, so they cost tokens and the run does not try them again.
+_PERHAPS_BILLED = {"timeout", "oversized", "bad_response"}
+
+Outcomes = dict[Question, Answered | Fault]
+
+
+class Caller:
+    """Holds what a run has spent, over any number of batches."""
+
+    def __init__(
+        self,
+        endpoint: Endpoint,
+        settings: Settings,
+        *,
+        seconds: float,
+        wait_seconds: float,
+        cancelled: Callable[[], bool],
+    ) -> None:
+        """``wait_seconds`` is what is left of a ``Retry-After`` that an earlier run was given."""
+        self.calls = 0
+        self.tokens = 0
+        self.stopped: Stop | None = None
+        self._endpoint = endpoint
+        self._settings = settings
+        self._cancelled = cancelled
+        self._deadline = time.monotonic() + seconds
+        self._not_before = time.monotonic() + wait_seconds
+        self._faults_in_a_row = 0
+
+    @property
+    def wait_seconds(self) -> float:
+        """What is left of the latest ``Retry-After``."""
+        return max(self._not_before - time.monotonic(), 0)
+
+    def ask(self, questions: Sequence[Question]) -> Outcomes:
+        """Ask in order until done or stopped. No request is in flight when this returns."""
+        interrupted = threading.Event()
+        # On a thread of its own, as the caller's may already run an event loop, as in a notebook.
+        with ThreadPoolExecutor(1) as thread:
+            try:
+                return thread.submit(asyncio.run, self._ask(deque(questions), interrupted)).result()
+            finally:
+                interrupted.set()
+
+    async def _ask(self, queue: deque[Question], interrupted: threading.Event) -> Outcomes:
+        outcomes: Outcomes = {}
+        async with Client(self._endpoint) as client, asyncio.TaskGroup() as group:
+            lanes = {
+                group.create_task(self._lane(client, queue, outcomes))
+                for _ in range(self._settings.provider_concurrency)
+            }
+            while lanes := (await asyncio.wait(lanes, timeout=_POLL_SECONDS))[1]:
+                if time.monotonic() >= self._deadline or interrupted.is_set() or self._cancelled():
+                    self.stopped = self.stopped or "provider_max_seconds"
+                    for lane in lanes:
+                        lane.cancel()
+        if queue and not self.stopped:
+            self.stopped = "provider_max_tokens"
+        return outcomes
+
+    async def _lane(self, client: Client, queue: deque[Question], outcomes: Outcomes) -> None:
+        # A lane that can't reserve tokens ends. Another may go on, once its own call has settled.
+        while await self._ready() and queue and self._reserve(queue[0]):
+            question = queue.popleft()
+            outcome = await self._call(client, question, outcomes)
+            for retry in range(MAX_RETRIES):
+                if not (isinstance(outcome, Fault) and outcome.reason in _RETRIED):
+                    break
+                await asyncio.sleep(FIRST_RETRY_SECONDS * 2**retry * random.uniform(0.75, 1))
+                if not (await self._ready() and self._reserve(question)):
+                    break
+                outcome = await self._call(client, question, outcomes)
+            if isinstance(outcome, Answered):
+                self._faults_in_a_row = 0
+                continue
+            self._faults_in_a_row += 1
+            if self._faults_in_a_row >= FAULTS_UNTIL_DOWN or outcome.reason in _SAME_FOR_ALL:
+                self.stopped = self.stopped or "provider_down"
+
+    async def _ready(self) -> bool:
+        """Wait out any ``Retry-After``, which holds for every lane, if the run has that long."""
+        while not self.stopped and self.wait_seconds:
+            if self._not_before >= self._deadline:
+                self.stopped = "retry_after"
+            else:
+                await asyncio.sleep(self.wait_seconds)
+        return not self.stopped
+
+    def _reserve(self, question: Question) -> bool:
+        """Charge the most that a call can cost, if the caps allow it."""
+        if self.calls >= self._settings.provider_max_calls:
+            self.stopped = "provider_max_calls"
+        elif time.monotonic() >= self._deadline:
+            self.stopped = "provider_max_seconds"
+        elif self.tokens + self._price(question) <= self._settings.provider_max_tokens:
+            self.calls += 1
+            self.tokens += self._price(question)
+            return True
+        return False
+
+    async def _call(
+        self, client: Client, question: Question, outcomes: Outcomes
+    ) -> Answered | Fault:
+        outcomes[question] = Fault("timeout")  # Stands if the run's time ends first.
+        outcome = outcomes[question] = await client.ask(question)
+        if isinstance(outcome, Answered):
+            if outcome.tokens:
+                self.tokens += outcome.tokens - self._price(question)
+        else:
+            self._not_before = max(self._not_before, time.monotonic() + outcome.retry_after_seconds)
+            if outcome.reason not in _PERHAPS_BILLED:
+                self.tokens -= self._price(question)
+        return outcome
+
+    def _price(self, question: Question) -> int:
+        return question.most_tokens(self._endpoint)

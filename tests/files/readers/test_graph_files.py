@@ -1,0 +1,213 @@
+"""Other tools' graphs: GraphML, GraphRAG, the memory server and RDF."""
+
+import json
+
+import pyarrow
+import pyarrow.parquet
+import pytest
+
+import community_memory as cm
+from community_memory.search.chunks import without_chunks
+from tests.support.files import read, read_path
+
+
+def graphml(body, **keys):
+    declared = "".join(f'<key id="{id_}" attr.name="{name}"/>' for id_, name in keys.items())
+    return f"<graphml>{declared}<graph>\n{body}</graph></graphml>"
+
+
+LIGHTRAG = graphml(
+    """<edge source='"ADA"' target='"ENGINE"'>
+      <data key="d">"She wrote its notes."&lt;SEP>"She saw its reach.</data>
+      <data key="k">"author, vision"&lt;SEP>"author"</data>
+      <data key="c">chunk-1&lt;SEP>chunk-2</data><data key="w">9</data></edge>
+    <node id='"ADA"'><data key="t">"PERSON"</data>
+      <data key="d">"A writer."&lt;SEP>"A countess."&lt;SEP>"A writer."</data></node>
+    <node id='"ALONE"'/>""",
+    d="description",
+    k="keywords",
+    c="source_id",
+    t="entity_type",
+    w="weight",
+    f="file_path",
+)
+
+
+def test_lightrag_is_unwrapped_and_its_chunks_are_not_sources():
+    found = read(LIGHTRAG, "in.graphml")
+    assert found.triples == [
+        ("ADA", "description", "A writer."),
+        ("ADA", "description", "A countess."),
+        ("ADA", "author", "ENGINE"),
+        ("ADA", "vision", "ENGINE"),
+    ]
+    edge = found.statements[-1]
+    assert edge.evidence == "She wrote its notes.\nShe saw its reach.\n[chunks: chunk-1, chunk-2]"
+    assert (edge.subject_type, edge.subject_id, edge.line) == ("PERSON", None, 2)
+    assert not any(found.column("source"))
+    assert "weights were left out" in found.notes
+    assert "nodes with no edge and no description: 1" in found.notes
+
+
+def test_lightrag_documents_become_sources(tmp_path):
+    paths = '<data key="f">a.txt&lt;SEP>unknown_source&lt;SEP>b.txt</data></edge>'
+    graph = tmp_path / "graph_chunk_entity_relation.graphml"
+    graph.write_text(LIGHTRAG.replace("</edge>", paths))
+    rows = read_path(tmp_path).statements
+    assert [row.source for row in rows if row.predicate == "author"] == ["a.txt", "b.txt"]
+
+
+def test_a_node_id_is_a_key_unless_it_is_only_a_position():
+    labels = {"n0": "Ada", "n1": "Paris", "n2": "paris", "Q90": "Lyon"}
+    nodes = "".join(f'<node id="{i}"><data key="l">{n}</data></node>' for i, n in labels.items())
+    edges = "".join(f'<edge source="n0" target="{other}"/>' for other in ("n1", "n2", "Q90"))
+    found = read(graphml(nodes + edges, l="label"), "in")
+    assert found.column("object") == ["Paris", "paris", "Lyon"]
+    assert found.column("object_id") == ["Paris (n1)", "paris (n2)", "Q90"]
+    assert found.column("subject_id") == [None] * 3
+
+
+def test_graphml_defaults_drawn_labels_and_chosen_attributes():
+    text = """<?xml version="1.0" encoding="ISO-8859-1"?><graphml xmlns:y="y">
+      <key id="g" for="node" yfiles.type="nodegraphics"/>
+      <key id="r" for="edge" attr.name="how"><default>knows</default></key>
+      <graph><node id="n0"><data key="g"><y:Shape><y:NodeLabel>Zoë</y:NodeLabel></y:Shape></data>
+      </node><edge source="n0" target="B"/></graph></graphml>"""
+    found = read(text.encode("latin-1"), "in.graphml", columns={"predicate": "how"})
+    assert found.triples == [("Zoë", "knows", "B")]
+
+
+def test_xml_entities_are_never_expanded(tmp_path):
+    secret = tmp_path / "secret"
+    secret.write_text("hidden")
+    body = graphml('<node id="A"><data key="description">&e;</data></node>')
+    for entity in ('"x"', f'SYSTEM "{secret.as_uri()}"'):
+        with pytest.raises(cm.BadInput, match="declares XML entities"):
+            read(f"<!DOCTYPE graphml [<!ENTITY e {entity}>]>{body}", "in.graphml")
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (graphml('<edge source="A"/>'), "line 2: This <edge> has no target"),
+        (graphml("<node id='A'>"), "line 2: This is not well-formed XML"),
+        ("<gexf/>", "not GraphML: it starts with 'gexf'"),
+        ("<graphml>" * 300, "nested over 200 levels"),
+        ('<?xml version="1.0" encoding="shift_jis"?><graphml/>', "--encoding"),
+    ],
+    ids=range(5),
+)
+def test_bad_graphml_names_the_cause(content, message):
+    with pytest.raises(cm.BadInput, match=message):
+        read(content, "in.graphml")
+
+
+def test_quotes_in_an_ordinary_graph_are_text():
+    text = graphml("""<edge source='"A" and "B"' target="C"/>""")
+    assert read(text, "in.graphml").column("subject") == ['"A" and "B"']
+
+
+def test_node_link_json():
+    document = {
+        "nodes": [{"name": "Ada"}, {"name": "Bob"}],
+        "links": [{"source": 0, "target": 1, "relation": "knows"}],
+    }
+    assert read(json.dumps(document), "in.json").triples == [("Ada", "knows", "Bob")]
+
+
+ENTITY = {"name": "Ada", "entityType": "person", "observations": ["Writes", ""]}
+RELATION = {"from": "Ada", "to": "Nobody", "relationType": "knows"}
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        json.dumps(RELATION | {"type": "relation"})
+        + "\n"
+        + json.dumps(ENTITY | {"type": "entity"}),
+        json.dumps({"entities": [ENTITY], "relations": [RELATION]}, indent=2),
+    ],
+    ids=["its file", "its read_graph reply"],
+)
+def test_the_memory_server(content):
+    found = read(content, "memory.json")
+    assert found.triples == [("Ada", "observation", "Writes"), ("Ada", "knows", "Nobody")]
+    assert found.column("subject_type") == ["person", "person"]
+    assert found.column("value") == ["Writes", None]
+
+
+def test_graphrag_documents_are_sources_and_its_chunks_are_not(tmp_path):
+    tables = {
+        "entities": [{"title": "ADA", "type": "PERSON", "description": "A writer."}],
+        "relationships": [
+            {"source": "ADA", "target": "X", "description": "Why.", "text_unit_ids": list("abcd")}
+        ],
+        "text_units": [
+            {"id": chunk, "document_id": document, "text": text}
+            for chunk, document, text in ("a1.", "b1.", "c2.", ("d", "3", "title: b.txt.\n…"))
+        ],
+        "documents": [{"id": "1", "title": "notes.txt"}],
+    }
+    (tmp_path / "output").mkdir()
+    for name, rows in tables.items():
+        table = pyarrow.Table.from_pylist(rows)
+        pyarrow.parquet.write_table(table, tmp_path / "output" / f"{name}.parquet")
+    described, *edges = read_path(tmp_path).statements
+    assert (described.value, described.subject_type) == ("A writer.", "PERSON")
+    assert [(edge.object, edge.source, edge.evidence) for edge in edges] == [
+        ("X", "notes.txt", "Why.\n[chunks: a, b]"),
+        ("X", "2", "Why.\n[chunks: c]"),
+        ("X", "b.txt", "Why.\n[chunks: d]"),
+    ]
+    assert {without_chunks(edge.evidence) for edge in edges} == {"Why."}
+
+
+def test_another_folder_is_refused(tmp_path):
+    with pytest.raises(cm.BadInput, match="neither GraphRAG's"):
+        read_path(tmp_path)
+
+
+TURTLE = """@prefix : <http://example.org/> .
+@prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
+:q1 :birthPlace :New_York ; a :Person ; :code "007"^^<http://www.w3.org/2001/XMLSchema#int> .
+:q1 rdfs:label "Adèle"@fr, "Ada"@en ; :age 36 ; :owns [ :colour "red" ] .
+"""
+
+
+@pytest.mark.parametrize("name", ["in.ttl", "in"])
+def test_rdf_labels_are_names_iris_are_keys_and_literals_are_values(name):
+    found = read(TURTLE, name)
+    assert {(s.subject, s.predicate, s.object, s.value) for s in found.statements} == {
+        ("Ada", "birth place", "New York", None),
+        ("Ada", "type", None, "Person"),
+        ("Ada", "code", None, "007"),
+        ("Ada", "label", None, "Adèle"),
+        ("Ada", "age", None, "36"),
+        ("Ada", "owns", "unnamed node 1", None),
+        ("unnamed node 1", "colour", None, "red"),
+    }
+    first = found.statements[0]
+    assert (first.subject_id, first.subject_type) == ("http://example.org/q1", "Person")
+    assert (first.object_id, first.line) == ("http://example.org/New_York", 3)
+    assert read(TURTLE, name).statements == found.statements, "blank nodes keep their keys"
+
+
+def test_n_triples_and_lists():
+    assert read('<urn:a> <urn:p> _:x .\n_:x <urn:q> "\\u00e9" .', "in").triples == [
+        ("a", "p", "unnamed node 1"),
+        ("unnamed node 1", "q", "é"),
+    ]
+    assert ("unnamed node 1", "first", "x") in read('<a> <p> ("x" true) .', "in.ttl").triples
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (TURTLE + ":a :b .\n", "line 5: This is not valid Turtle"),
+        ("x:a x:b x:c .", "not bound"),
+        pytest.param("<a> <b> " + "[ <c> " * 2000, "nested", id="nested"),
+    ],
+)
+def test_bad_rdf_names_the_cause(content, message):
+    with pytest.raises(cm.BadInput, match=message):
+        read(content, "in.ttl")

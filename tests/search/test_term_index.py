@@ -1,0 +1,45 @@
+import community_memory as cm
+from community_memory.search import term_index as terms
+from tests.support.knowledge import one
+from tests.support.recall import ask, state
+
+
+def index(team):
+    with team.transaction() as tx:
+        return tx.rows("SELECT kind, term, length, record_id FROM term ORDER BY 1, 2, 3, 4")
+
+
+def fill(team):
+    one(team, "Ledger service", "runs on", "Postgres", evidence="Moved in spring.")
+    one(team, "Ledger service", "runs on", "Postgres", evidence="Moved twice.", source="wiki")
+    one(team, "Postgres", "has version", value="sixteen")
+
+
+def test_a_rebuilt_index_equals_the_one_that_writes_kept(team, other_team, cli):
+    fill(team)
+    state(other_team, ("Ann", "knows", "Bob"))
+    kept = index(team)
+    with team.transaction() as tx:
+        tx.run("UPDATE term SET term = term || '?'")
+    assert ask(team, "spring") == []
+
+    assert cli("reindex").exit_code == 0
+
+    assert index(team) == kept
+    assert ask(team, "spring") == ["Ledger service runs on Postgres"]
+    assert ask(other_team, "knows") == ["Ann knows Bob"]
+
+
+def test_unindexing_leaves_no_term_behind(team):
+    fill(team)
+    with team.transaction() as tx:
+        terms.unindex(tx, entities=[1, 2], predicates=[1, 2], relationships=[1, 2])
+    assert index(team) == []
+
+
+def test_an_import_larger_than_a_batch_is_indexed_whole(team, monkeypatch):
+    monkeypatch.setattr(terms, "_TERMS_PER_BATCH", 7)
+    state(team, *[(f"left {n}", "faces", f"right {n}") for n in range(20)])
+    assert len(index(team)) == 20 * 4 + 1
+    cm.reindex(team)
+    assert len(index(team)) == 20 * 4 + 1
