@@ -4,12 +4,13 @@
 export PATH := $(CURDIR)/.venv/bin:$(PATH):/usr/sbin
 
 ENVIRONMENT := .venv/.installed
-FAULTS ?= 200
+FAULTS ?= 1000
 
-.PHONY: help demo test lint bench soak reference dist
+.PHONY: help demo quick test lint bench soak reference dist
 
 help:
 	@echo "make demo       Load a sample team, and show its communities"
+	@echo "make quick      Run the linters and the quick tests, in about a minute"
 	@echo "make test       Run the linters and the tests"
 	@echo "make lint       Run only the linters"
 	@echo "make bench      Measure speed and quality against the targets (choose with ARGS=…)"
@@ -21,8 +22,12 @@ demo: $(ENVIRONMENT)
 	@scripts/install-programs postgresql
 	@.venv/bin/community-memory demo
 
+quick: lint
+	@scripts/install-programs postgresql
+	.venv/bin/pytest --numprocesses 2 --dist worksteal -m "not slow and not public_data" $(ARGS)
+
 test: lint
-	@scripts/install-programs postgresql redis pgbouncer chromium
+	@scripts/install-programs postgresql redis pgbouncer chromium openssl typescript
 	.venv/bin/pytest --numprocesses 2 --dist worksteal $(ARGS)
 
 lint: $(ENVIRONMENT)

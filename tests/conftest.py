@@ -10,6 +10,7 @@ import pytest
 from click.testing import CliRunner
 
 import community_memory as cm
+from tests.support.meaning import model as model
 from tests.support.postgres import Server, scratch_folder
 
 PUBLIC_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
@@ -46,6 +47,8 @@ def _clean_environment():
             if name.startswith("COMMUNITY_MEMORY_") and name != "COMMUNITY_MEMORY_PG_BIN":
                 patch.delenv(name)
         patch.setenv("COMMUNITY_MEMORY_HOME", str(folder))
+        # The tests of meaning ask for the model, and the rest don't pay for it.
+        patch.setenv("COMMUNITY_MEMORY_EMBEDDING_MODEL", "none")
         yield
 
 

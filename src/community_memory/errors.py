@@ -29,3 +29,16 @@ class Unavailable(CommunityMemoryError):
     """The database, or a program or package that the job needs, can't be used."""
 
     code = "unavailable"
+
+
+class Busy(Unavailable):
+    """A request waited too long for its team's lock. Its write was not made."""
+
+    retry_after_seconds = 5
+
+    def __init__(
+        self,
+        message: str = "The team is busy with a long write, such as an import, so this write was "
+        "not made. Try again.",
+    ) -> None:
+        super().__init__(message)

@@ -8,6 +8,11 @@ from community_memory.errors import BadInput
 
 Number = TypeVar("Number", int, float)
 
+_SWITCH = {
+    **dict.fromkeys(("true", "yes", "on", "1"), True),
+    **dict.fromkeys(("false", "no", "off", "0"), False),
+}
+
 
 def text(variable: str) -> str:
     return os.environ.get(variable, "").strip()
@@ -18,6 +23,13 @@ def choice(variable: str, choices: Sequence[str], *, default: str) -> str:
     if chosen not in choices:
         raise BadInput(f"{variable} must be one of: {', '.join(choices)}.")
     return chosen
+
+
+def switch(variable: str, *, default: bool) -> bool:
+    try:
+        return _SWITCH[text(variable).lower()] if text(variable) else default
+    except KeyError:
+        raise BadInput(f"{variable} must be true or false.") from None
 
 
 def whole_number(variable: str, *, default: int, least: int = 1, most: int = 1_000_000) -> int:

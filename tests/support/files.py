@@ -1,13 +1,13 @@
 """Read files as an import does, without a database."""
 
 import tempfile
-from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
-from community_memory.files.inputs import open_each, read_opened
+from community_memory.files.inputs import read_inputs
 from community_memory.files.options import ReadOptions
 from community_memory.files.report import FileReport, Reading
+from community_memory.knowledge.write.blocks import one_by_one
 
 
 @dataclass
@@ -28,10 +28,14 @@ class Read:
 
 
 def read_path(path, **options):
-    reading = Reading(Path(path).name, ReadOptions(**options))
-    with closing(open_each([str(path)], [reading], lambda _: None)) as inputs:
-        statements = list(read_opened(*next(inputs)))
-    return Read(statements, reading.report())
+    return read_paths([path], **options)
+
+
+def read_paths(paths, **options):
+    """The report is the first path's."""
+    inputs = [(str(path), Reading(Path(path).name, ReadOptions(**options))) for path in paths]
+    statements = list(one_by_one(read_inputs(inputs, lambda _: None)))
+    return Read(statements, inputs[0][1].report())
 
 
 def read(content, name="in.csv", **options):

@@ -8,9 +8,13 @@ from starlette.applications import Starlette
 from starlette.testclient import TestClient
 
 import community_memory as cm
+from community_memory.communities.labels import label_community
 from community_memory.portal.app import mount_portal
+from tests.support.knowledge import one
 
 GROUPS = ("Billing", "Ledger", "Search", "Index", "Mobile", "Design")
+PHONE = {"width": 360, "height": 740}
+LAPTOP = {"width": 1280, "height": 800}
 
 
 def populate(team):
@@ -41,12 +45,58 @@ def community_of(team, name, *, level):
     )
 
 
+def page_of(community):
+    return f"/communities/{community.community_id}"
+
+
+def tour(team):
+    """Give a populated team a history, and list an address for each kind of page."""
+    [first] = cm.list_runs(team)
+    superseded = community_of(team, "Design 1", level=0)
+    one(team, "Design 1", "mentors", "Intern")
+    one(team, "design-2", "works with", "Design 3")
+    one(team, "Billing 1", "description", value="Sends the invoices.")
+    second = cm.detect(team)
+    stale = label_community(team, community_of(team, "Billing 1", level=0).community_id, "Money")
+    retracted = one(team, "Billing 1", "works with", "Billing 2", profile="ada")
+    cm.retract(team, retracted.relationship_id)
+    cm.create_key(team)
+    return [
+        "/",
+        page_of(stale),
+        "/recall?entity=Newcomer&entity=Design+5",
+        page_of(superseded),
+        f"/entities/{retracted.subject.entity_id}?history=on",
+        f"/relationships/{retracted.relationship_id}",
+        "/search?q=des",
+        "/paths?a=Ledger+5&b=Search+2",
+        f"/bridges?a={stale.community_id}&b={community_of(team, 'Search 1', level=0).community_id}",
+        "/central",
+        "/changes",
+        "/duplicates",
+        "/runs",
+        f"/runs/{second.run_id}",
+        f"/runs/compare?a={first.run_id}&b={second.run_id}",
+        f"/conflicts/{cm.list_conflicts(team)[0].conflict_id}",
+        "/settings",
+    ]
+
+
+def spot(page, community):
+    """A community on a map, in a browser."""
+    return page.locator(".picture").get_by_role("link", name=community.title, exact=True)
+
+
+def heading(page):
+    return page.get_by_role("heading", level=1)
+
+
 class Visitor(TestClient):
     """Each has a server of its own, which shares only the database with any other."""
 
-    def __init__(self, database, **options):
-        app = Starlette()
-        mount_portal(app, database)
+    def __init__(self, database=None, *, app=None, **options):
+        if app is None:
+            mount_portal(app := Starlette(), database)
         super().__init__(app, follow_redirects=False, **options)
 
     def csrf_token(self):

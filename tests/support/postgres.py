@@ -12,6 +12,9 @@ from psycopg import sql
 from community_memory.database.embedded import server as embedded
 from community_memory.database.embedded.cluster import ROLE, SUPERUSER, find_cluster
 
+# Copying the files takes less than half as long as the default, which logs every page.
+_COPY = "CREATE DATABASE {} TEMPLATE {} OWNER {} STRATEGY FILE_COPY"
+
 
 @contextmanager
 def scratch_folder():
@@ -42,7 +45,7 @@ class Server:
 
     def create_database(self, name, template="template1"):
         """Gives the new database's URL."""
-        self._administer("CREATE DATABASE {} TEMPLATE {} OWNER {}", name, template, ROLE)
+        self._administer(_COPY, name, template, ROLE)
         return self.cluster.url(database=name)
 
     @contextmanager

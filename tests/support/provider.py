@@ -45,14 +45,20 @@ class Request:
         choice = {"index": 0, "message": message, "finish_reason": finish_reason}
         self.send(200, {"choices": [choice], "usage": {"total_tokens": tokens}})
 
+    def refuse(self, status, **error):
+        self.send(status, {"error": {"message": "Refused", "param": None, **error}})
+
     def answer(self, *, tokens=100, **changes):
+        self.say(self.reply(**changes), tokens=tokens)
+
+    def reply(self, **changes):
         reply = {
             "title": f"Around {self.names[0]}",
             "summary": f"The model on {' and '.join(self.names[:3])}.",
             "members": [1],
             "triples": [1],
         }
-        self.say(json.dumps(reply | changes), tokens=tokens)
+        return json.dumps(reply | changes)
 
     def hang(self):
         """Until the client gives up."""

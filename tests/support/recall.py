@@ -37,6 +37,18 @@ def ask(team, query=None, **arguments):
     return said(cm.recall(team, query, **arguments).results)
 
 
+def chains(reply):
+    sentences = dict(
+        zip((r.relationship_id for r in reply.results), said(reply.results), strict=True)
+    )
+    return [[sentences[step] for step in path] for path in reply.paths]
+
+
+def rows(text):
+    """Lines of ``subject | predicate | object``."""
+    return [line.strip().split(" | ") for line in text.strip().splitlines()]
+
+
 def codes(reply):
     return [degradation.code for degradation in reply.degradations]
 

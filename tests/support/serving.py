@@ -1,5 +1,6 @@
 """The real application on a real port, with teams and keys to call it with."""
 
+import io
 import itertools
 import threading
 from contextlib import contextmanager
@@ -11,9 +12,12 @@ import pytest
 import community_memory as cm
 from community_memory import Statement
 from community_memory.database import connection
+from community_memory.jobs.uploads import Upload, queue_import
 from community_memory.server.app import create_app
 from community_memory.server.listen import address_of, http_server, listen
 from tests.support.groups import clique
+
+ADMIN_TOKEN = "0123456789abcdef" * 2
 
 _team_numbers = itertools.count()
 
@@ -21,7 +25,16 @@ _team_numbers = itertools.count()
 @contextmanager
 def serving(database):
     """Gives the server's address."""
-    server = http_server(create_app(database))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("COMMUNITY_MEMORY_ADMIN_TOKEN", ADMIN_TOKEN)
+        app = create_app(database)
+    with running(app) as address:
+        yield address
+
+
+@contextmanager
+def running(app):
+    server = http_server(app)
     with listen("127.0.0.1", 0) as listener:
         address = address_of(listener)
         thread = threading.Thread(target=server.run, args=[[listener]])
@@ -43,6 +56,25 @@ class Site:
         headers = {"Authorization": f"Bearer {key}"} if key else {}
         headers |= options.pop("headers", {})
         return self.http.request(method, path, json=body, headers=headers, **options)
+
+    def get(self, key, path, **query):
+        """The JSON of a reply that must succeed."""
+        reply = self.call(key, "GET", path, params=query or None)
+        assert reply.status_code == 200, reply.text
+        return reply.json()
+
+    def pages(self, key, path, name, **query):
+        """Every item of a list, read two at a time."""
+        items, cursor = [], ""
+        while cursor is not None:
+            page = self.get(key, path, limit=2, cursor=cursor, **query)
+            items, cursor = items + page[name], page["next_cursor"]
+        return items
+
+    def empty_team(self):
+        """A team, and the key of its operator, whose profile is ``ops``."""
+        team = self.database.team(f"team{next(_team_numbers)}", create=True)
+        return team, cm.create_key(team, profile="ops", operator=True).key
 
     def tenant(self):
         return Tenant(self.database.team(f"team{next(_team_numbers)}", create=True))
@@ -66,9 +98,9 @@ class Tenant:
         ]
         disputed = Statement("Leaf", "reports to", "Ada")
         rival = disputed._replace(polarity="negative")
-        edge, *_ = cm.remember(team, [*named, disputed, rival], profile="ada")
+        edge, *_, side = cm.remember(team, [*named, disputed, rival], profile="ada")
         run = cm.detect(team)
-        community = cm.list_communities(team)[0]
+        community, neighbour, *_ = cm.list_communities(team)
         self.ids = {
             "rel": edge.relationship_id,
             "ent": edge.subject.entity_id,
@@ -76,6 +108,13 @@ class Tenant:
             "run": run.run_id,
             "com": community.community_id,
             "lin": community.lineage_id,
+        }
+        #: With those that a trace doesn't take, and a second of some kinds.
+        self.all_ids = self.ids | {
+            "com2": neighbour.community_id,
+            "ent2": edge.object.entity_id,
+            "side": side.relationship_id,
+            "imp": queue_import(team, [Upload("a.csv", io.BytesIO(b"A,B"))], {}).import_id,
         }
         self.member = cm.create_key(team, profile="ada").key
         self.reader = cm.create_key(team, profile="ada", read_only=True).key
@@ -98,3 +137,8 @@ def site(postgres):
             httpx.Client(base_url=address, timeout=60, trust_env=False) as http,
         ):
             yield Site(database, address, http)
+
+
+def refusal(reply):
+    assert reply.json().keys() == {"error"}, reply.text
+    return reply.status_code, reply.json()["error"]["code"], reply.json()["error"]["message"]

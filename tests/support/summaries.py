@@ -30,6 +30,33 @@ def nested_groups(seed):
     return triples
 
 
+def professions():
+    """Musicians and scientists, who all speak English. Each group has two occupations."""
+    people = {"Musician": ("singer", "drummer", 24), "Scientist": ("chemist", "physicist", 20)}
+    triples = []
+    for group, (first, second, count) in people.items():
+        for n in range(count):
+            name = f"{group} {n:02}"
+            triples.append((name, "language", "English"))
+            triples += [(name, "occupation", first)] if n < 2 * count // 3 else []
+            triples += [(name, "occupation", second)] if n >= count // 3 else []
+            triples += [(name, "works with", f"{group} {n - 1:02}")] if n % 4 else []
+    return triples
+
+
+def services(owners, size=8):
+    """A ring of services for each owner, and for each service the values that its owner has."""
+    statements = []
+    for group, values in enumerate(owners):
+        for n in range(size):
+            name = f"S{group}.{n:02}"
+            statements += [cm.Statement(name, field, value=v) for field, v in values.items()]
+            statements += [
+                cm.Statement(name, "calls", f"S{group}.{(n + step) % size:02}") for step in (1, 2)
+            ]
+    return statements
+
+
 def texts(team, **options):
     return [(c.title, c.summary) for c in cm.list_communities(team, **options)]
 

@@ -15,7 +15,9 @@ from tests.support.waiting import wait_until
 class WorkerProcess:
     def __init__(self, url, on_event=None, **variables):
         """``variables`` are deployment settings, without their prefix."""
-        variables = {"DATABASE_URL": url, "LOG_LEVEL": "debug", **variables}
+        # No model, even outside pytest: embedding would compete with the runs that are watched.
+        defaults = {"DATABASE_URL": url, "LOG_LEVEL": "debug", "EMBEDDING_MODEL": "none"}
+        variables = defaults | variables
         self.process = subprocess.Popen(
             [sys.executable, "-m", "community_memory", "worker"],
             env=os.environ | {f"COMMUNITY_MEMORY_{k}": str(v) for k, v in variables.items()},
