@@ -4,7 +4,16 @@ import psycopg
 import pytest
 from psycopg import sql
 
-OPEN_TO_SYSTEM_MODE = {"team", "due", "lease", "audit", "metric"}
+OPEN_TO_SYSTEM_MODE = {
+    "team",
+    "due",
+    "lease",
+    "audit",
+    "metric",
+    "search_state",
+    "draft_team",
+    "import_queue",
+}
 
 TABLES = """
     SELECT relname FROM pg_class

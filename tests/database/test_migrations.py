@@ -11,6 +11,8 @@ from community_memory.database import migrate
 from community_memory.database.embedded.cluster import SUPERUSER
 from community_memory.database.embedded.programs import find_programs
 
+pytestmark = pytest.mark.slow
+
 KNOWN = list(migrate.migrations())
 
 
@@ -95,6 +97,42 @@ def test_old_code_refuses_a_newer_schema(cli, database_url):
     with pytest.raises(cm.Unavailable, match=r"schema version 9999.*Upgrade Community Memory"):
         cm.connect(database_url)
     assert cli("db", "migrate").exit_code == 1
+
+
+def next_release(monkeypatch, folder, text):
+    """Have migrations come from a release that has one more."""
+    (folder / "9999_next.sql").write_text(text)
+    files = migrate.migrations() | {9999: folder / "9999_next.sql"}
+    monkeypatch.setattr(migrate, "migrations", lambda: files)
+
+
+@pytest.mark.parametrize("mark", [migrate.COMPATIBLE, ""])
+def test_old_code_accepts_a_newer_schema_only_if_it_is_marked(
+    cli, database, tmp_path, monkeypatch, mark
+):
+    with monkeypatch.context() as patch:
+        next_release(patch, tmp_path, f"{mark}ALTER TABLE team ADD colour text;")
+        assert cli("db", "migrate").exit_code == 0
+    if mark:
+        database.check_ready()
+        assert cli("remember", "A", "uses", "B").exit_code == 0
+        assert "Version 9999 (newer" in cli("doctor").stdout
+    else:
+        with pytest.raises(cm.Unavailable, match="schema version 9999"):
+            database.check_ready()
+
+
+def test_without_auto_migrate_only_db_migrate_changes_the_schema(cli, empty_url):
+    there = {"COMMUNITY_MEMORY_DATABASE_URL": empty_url, "COMMUNITY_MEMORY_AUTO_MIGRATE": "False"}
+    for command in (["team", "list"], ["doctor"]):
+        refused = cli(*command, env=there)
+        assert (refused.exit_code, "db migrate" in refused.output) == (1, True)
+    with psycopg.connect(empty_url) as connection:
+        assert migrate.pending(connection) == KNOWN
+    assert cli("db", "migrate", env=there).exit_code == 0
+    assert cli("team", "list", env=there).exit_code == 0
+    unclear = cli("team", "list", env={"COMMUNITY_MEMORY_AUTO_MIGRATE": "never"})
+    assert "AUTO_MIGRATE must be true or false" in unclear.stderr
 
 
 def test_a_dump_restores_whole_as_an_ordinary_role(postgres, team, empty_url, tmp_path):

@@ -2,6 +2,10 @@ import json
 import subprocess
 import sys
 
+import pytest
+
+pytestmark = pytest.mark.slow
+
 FAIL_WHILE_LOGGING = """
 import logging, structlog
 from community_memory.telemetry.logs import configure_logging

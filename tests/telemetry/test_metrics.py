@@ -14,6 +14,8 @@ from community_memory.telemetry.metrics import deployment_metrics, team_metrics
 from tests.support.scheduling import execute, state, take_turns
 from tests.support.serving import serving
 
+pytestmark = pytest.mark.slow
+
 TOKEN = "token-for-the-deployment"
 
 
@@ -105,7 +107,7 @@ def test_no_counter_falls_when_teams_are_deleted(database, team, other_team, mon
     assert before["clues_served_total"] and before["observed_memory_bytes"]
 
     cm.delete_team(team)
-    teams.delete_team_if_empty(other_team)
+    cm.delete_team(other_team)
 
     after = parse(deployment_metrics(database).decode())
     counters = [name for name in before if re.search("_(total|count|sum|bucket)", name)]
@@ -137,6 +139,6 @@ def test_health_fails_when_the_servers_worker_has_stalled(get, database, monkeyp
 
 
 def test_every_metric_is_documented(team):
-    page = (Path(__file__).parents[2] / "docs" / "operating.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[2] / "docs" / "monitoring.md").read_text(encoding="utf-8")
     for family in text_string_to_metric_families(team_metrics(team).decode()):
         assert f"`{family.name.removeprefix('community_memory_')}" in page

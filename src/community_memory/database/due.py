@@ -1,4 +1,4 @@
-"""How the layers below the scheduler tell it that a team needs another look."""
+"""How the layers below the scheduler tell it that a team may need a run."""
 
 from community_memory.database.scope import Transaction
 from community_memory.database.statements import load_sql

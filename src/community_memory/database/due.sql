@@ -1,13 +1,14 @@
 -- name: note_change
--- A team that is due already has its look booked, for its next window. The row is written even
--- then: its lock keeps workers from looking before this transaction commits.
+-- check_at is when a worker will next examine the team. If the team is already due, that is its
+-- next window, and stays so. The row is updated even then: its lock keeps workers from examining
+-- the team before this transaction commits, and so from missing the change.
 UPDATE due
 SET check_at = CASE WHEN due_at <= now() AND check_at IS NOT NULL THEN check_at
                     ELSE least(check_at, greatest(now(), quiet_until)) END
 WHERE team_id = %(team)s;
 
 -- name: make_due
--- A reader never waits: whoever holds the row is about to bring on a look.
+-- Skip a locked row, so that a recall never waits. Its holder will mark the team due anyway.
 UPDATE due SET check_at = greatest(now(), quiet_until)
 WHERE team_id = (
     SELECT team_id FROM due

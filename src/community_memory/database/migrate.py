@@ -1,10 +1,14 @@
 """Apply the numbered SQL migrations that a database lacks."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import psycopg
 
+from community_memory import variables
+from community_memory.database import backups
 from community_memory.database.statements import load_sql
 from community_memory.errors import Unavailable
 
@@ -12,41 +16,73 @@ SQL = load_sql(__file__)
 
 OLDEST_SERVER = 15
 
+#: As a migration's first line: every release that worked before it still works after it.
+COMPATIBLE = "-- compatible\n"
+
 
 def migrations() -> dict[int, Path]:
     files = sorted(Path(__file__).with_name("migrations").glob("*.sql"))
     return {int(file.name.partition("_")[0]): file for file in files}
 
 
+def auto_migrate() -> bool:
+    return variables.switch("COMMUNITY_MEMORY_AUTO_MIGRATE", default=True)
+
+
+def prepare(connection: psycopg.Connection[Any]) -> None:
+    """What every process does as it connects."""
+    if auto_migrate():
+        migrate(connection)
+    else:
+        require_current(connection)
+
+
+def require_current(connection: psycopg.Connection[Any]) -> None:
+    if pending(connection):
+        raise Unavailable("The database lacks migrations. Run: community-memory db migrate")
+
+
 def migrate(connection: psycopg.Connection[Any]) -> None:
     """Bring the schema up to date in one transaction. Safe when several processes start at once."""
     if connection.info.server_version < OLDEST_SERVER * 10_000:
         raise Unavailable(f"The server is older than PostgreSQL {OLDEST_SERVER}. Upgrade it.")
-    try:
+    with _naming_refusal():
         if not pending(connection):
             return
         connection.execute(SQL["lock"])
         if numbers := pending(connection):
+            # One that already holds data must still open, so that it can be moved.
+            if numbers[0] == 1:
+                require_utf8(connection)
             connection.execute(script(numbers))
-    except psycopg.errors.InsufficientPrivilege as error:
-        raise Unavailable(
-            f"The database refused this role: {error.diag.message_primary}. The role must own the "
-            "schema community_memory, or be allowed to create it."
-        ) from error
 
 
 def pending(connection: psycopg.Connection[Any]) -> list[int]:
-    """The migrations that the database lacks. Refuses a schema from a newer release."""
-    known = migrations().keys()
-    applied: set[int] = set()
-    if connection.execute(SQL["find_ledger"]).fetchone():
-        applied = {number for (number,) in connection.execute(SQL["applied"])}
-    if unknown := applied - known:
+    """The migrations that the database lacks. Refuses a newer schema, unless it is compatible."""
+    known, found = migrations().keys(), applied(connection)
+    if breaking := [number for number in found.keys() - known if not found[number]]:
         raise Unavailable(
-            f"The database has schema version {max(unknown)}, and this release of Community Memory "
-            f"knows versions up to {max(known)}. Upgrade Community Memory."
+            f"The database has schema version {max(breaking)}, and this release of Community "
+            f"Memory knows versions up to {max(known)}. Upgrade Community Memory."
         )
-    return sorted(known - applied)
+    return sorted(known - found.keys())
+
+
+def applied(connection: psycopg.Connection[Any]) -> dict[int, bool]:
+    """The database's migrations, each with whether it is marked compatible."""
+    with _naming_refusal():
+        if not connection.execute(SQL["find_ledger"]).fetchone():
+            return {}
+        return dict(connection.execute(SQL["applied"]).fetchall())
+
+
+def require_utf8(connection: psycopg.Connection[Any]) -> None:
+    encoding = connection.info.parameter_status("server_encoding")
+    if encoding != "UTF8":
+        raise Unavailable(
+            f"The database's encoding is {encoding}, which doesn't suit text in every language. "
+            "Create one with ENCODING 'UTF8' TEMPLATE template0."
+        )
 
 
 def script(numbers: list[int]) -> str:
@@ -54,5 +90,18 @@ def script(numbers: list[int]) -> str:
     files = migrations()
     parts: list[str] = [SQL["prepare"]]
     for number in numbers:
-        parts += [files[number].read_text(encoding="utf-8"), SQL["record"] % {"number": number}]
-    return "\n\n".join(parts)
+        text = files[number].read_text(encoding="utf-8")
+        record = "record_compatible" if text.startswith(COMPATIBLE) else "record"
+        parts += [text, SQL[record] % {"number": number}]
+    return "\n\n".join([*parts, backups.SQL["cover_every_table"]])
+
+
+@contextmanager
+def _naming_refusal() -> Iterator[None]:
+    try:
+        yield
+    except psycopg.errors.InsufficientPrivilege as error:
+        raise Unavailable(
+            f"The database refused this role: {error.diag.message_primary}. The role must own the "
+            "schema community_memory, or be allowed to create it."
+        ) from error

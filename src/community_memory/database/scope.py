@@ -1,77 +1,136 @@
-"""Transactions that see exactly one team."""
+"""The handles on a database and on a team, and the transactions that each opens.
+
+A database gives teams, and a team knows its database, so the two share this module.
+"""
 
 from __future__ import annotations
 
-import itertools
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any, Self
 
 import psycopg
-from psycopg.rows import namedtuple_row
 
+from community_memory.database import directory, migrate, system_mode
+from community_memory.database.connections.admission import Admission
+from community_memory.database.connections.plans import Plans as Plans
+from community_memory.database.connections.pool import POOL_SIZE, Pool
+from community_memory.database.connections.queries import Queries as Queries
+from community_memory.database.connections.session import direct_transaction, on_primary
+from community_memory.database.deadlines import current_deadline
 from community_memory.database.ids import Ids, TeamId
-from community_memory.database.statements import Sql, load_sql
-from community_memory.errors import NotFound
-
-if TYPE_CHECKING:
-    from community_memory.database.connection import Database
+from community_memory.database.replicas import Replicas, replica_urls
+from community_memory.database.stamps import stamp_and_commit
+from community_memory.database.statements import load_sql
+from community_memory.errors import NotFound, Unavailable
 
 SQL = load_sql(__file__)
 
-_cursor_numbers = itertools.count()
+#: Connections beside the pool's, so that a lease is renewed however busy its process is.
+RESERVED_CONNECTIONS = 4
 
 
-class Queries:
-    """Runs named statements in an open transaction. Rows are named tuples."""
+class Database:
+    """A connected database. It is safe to share between threads; close it when done."""
 
-    def __init__(self, connection: psycopg.Connection[Any], **always: object) -> None:
-        self.connection = connection
-        self._always = always
+    def __init__(
+        self,
+        url: str,
+        *,
+        read_url: str = "",
+        pool_size: int = POOL_SIZE,
+        revive: Callable[[], None] | None = None,
+    ) -> None:
+        self.url = url
+        self._revive = revive
+        # Directly, so that a wrong URL fails at once and not after the pool's timeout.
+        with direct_transaction(url) as connection:
+            migrate.prepare(connection)
+        self._pool = Pool(on_primary(url), pool_size, revive=revive)
+        self._reserve = Pool(on_primary(url), RESERVED_CONNECTIONS, revive=revive)
+        self._replicas = Replicas(self._pool, replica_urls(read_url), pool_size)
+        self._admission = Admission()
 
-    def _execute(self, sql: Sql, params: dict[str, object]) -> psycopg.Cursor[Any]:
-        cursor = self.connection.cursor(row_factory=namedtuple_row)
-        return cursor.execute(sql, self._always | params)
+    def team(self, name: str = "default", *, create: bool = False) -> Team:
+        """The team of that name. Without ``create``, an unknown name raises ``NotFound``."""
+        name = directory.team_name(name)
+        with self.system("find a team") as queries:
+            row = (directory.find_or_add if create else directory.find)(queries, name)
+        if row is None:
+            # A host may show this to a customer, so it names no other team.
+            raise NotFound(f"There is no team named {name!r}.")
+        return team_from_row(self, row)
 
-    def run(self, sql: Sql, /, **params: object) -> int:
-        """Run a statement, and give the number of rows that it affected."""
-        return self._execute(sql, params).rowcount
+    def close(self) -> None:
+        self._pool.close()
+        self._reserve.close()
+        self._replicas.close()
 
-    def rows(self, sql: Sql, /, **params: object) -> list[Any]:
-        return self._execute(sql, params).fetchall()
+    def __enter__(self) -> Self:
+        return self
 
-    def row(self, sql: Sql, /, **params: object) -> Any:
-        """The first row, or None."""
-        return self._execute(sql, params).fetchone()
+    def __exit__(self, *exc_info: object) -> None:
+        self.close()
 
-    def value(self, sql: Sql, /, **params: object) -> Any:
-        """The first column of the first row, or None."""
-        row = self.row(sql, **params)
-        return None if row is None else row[0]
+    def check_ready(self) -> None:
+        """Internal. Raises unless the server answers now, with a schema that suits this release."""
+        try:
+            # Not from the pool, which would wait for an outage to end.
+            with direct_transaction(self.url) as connection:
+                migrate.require_current(connection)
+        except Unavailable:
+            # A server that isn't ready is sent no requests, so nothing else might do this.
+            if self._revive is not None:
+                self._revive()
+            raise
 
-    def column(self, sql: Sql, /, **params: object) -> list[Any]:
-        return [row[0] for row in self._execute(sql, params)]
+    def begin(
+        self,
+        *,
+        team: TeamId | None = None,
+        system: bool = False,
+        snapshot: bool = False,
+        plans: Plans = Plans.ANY,
+    ) -> AbstractContextManager[psycopg.Connection[Any]]:
+        """Internal. A transaction on the primary; with no scope it sees no rows at all.
 
-    def pages(self, sql: Sql, page_rows: int, /, **params: object) -> Iterator[list[Any]]:
-        """A large result, a page at a time. Other statements may run between pages."""
-        name = f"pages_{next(_cursor_numbers)}"
-        with self.connection.cursor(name, row_factory=namedtuple_row) as cursor:
-            cursor.execute(sql, self._always | params)
-            while page := cursor.fetchmany(page_rows):
-                yield page
-
-    def set_local(self, **settings: str | int) -> None:
-        """Change PostgreSQL settings, such as ``statement_timeout``, until the transaction ends."""
-        values = [str(value) for value in settings.values()]
-        self.run(SQL["set_local"], names=list(settings), values=values)
+        Write what a replica may read through ``Team.transaction`` instead, which stamps it.
+        """
+        return self._pool.begin(team=team, system=system, snapshot=snapshot, plans=plans)
 
     @contextmanager
-    def hashing_joins(self) -> Iterator[None]:
-        """For joins of whole sets, where a wrong guess of a size would make a loop quadratic."""
-        self.set_local(enable_nestloop="off")
-        yield
-        self.set_local(enable_nestloop="on")
+    def system(self, purpose: str) -> Iterator[Queries]:
+        """Internal. An audited transaction across teams, which can see none of their knowledge."""
+        with self.begin(system=True) as connection:
+            queries = Queries(connection)
+            yield queries
+            system_mode.record_use(queries, purpose)
+
+    @contextmanager
+    def _begin_for_team(
+        self, team: TeamId, *, snapshot: bool, locks: bool, urgent: bool, plans: Plans
+    ) -> Iterator[psycopg.Connection[Any]]:
+        def is_locked() -> bool:
+            with self.begin(team=team) as connection:
+                return connection.execute(SQL["is_locked"]).fetchone() == (True,)
+
+        if urgent:
+            # Not stamped, as that would have a heartbeat wait for other commits.
+            with self._reserve.begin(team=team, snapshot=snapshot, plans=plans) as connection:
+                yield connection
+        elif snapshot:
+            with (
+                self._admission.admitted(team, None),
+                self._replicas.snapshot(team, plans) as connection,
+            ):
+                yield connection
+        else:
+            admitted = self._admission.admitted(team, is_locked if locks else None)
+            with admitted, self.begin(team=team, plans=plans) as connection:
+                yield connection
+                stamp_and_commit(connection)
+            self._replicas.note_write(team)
 
 
 class Transaction(Queries):
@@ -91,6 +150,20 @@ class Transaction(Queries):
 
     def lock_team(self) -> None:
         """Take the lock that orders a team's writes and publications."""
+        deadline = current_deadline()
+        if not deadline.is_limited:
+            self._wait_for_lock()
+        elif self.row(SQL["lock_team_if_free"]) is None:
+            usual = self.value(SQL["statement_timeout"])
+            with deadline.waiting_for_lock():
+                self.set_local(statement_timeout=deadline.statement_timeout())
+                try:
+                    self._wait_for_lock()
+                    self.set_local(statement_timeout=usual)
+                except psycopg.errors.QueryCanceled as error:
+                    raise deadline.error() from error
+
+    def _wait_for_lock(self) -> None:
         if self.row(SQL["lock_team"]) is None:
             raise deleted(self.team)
 
@@ -105,13 +178,33 @@ class Team:
     ids: Ids = field(repr=False)
 
     @contextmanager
-    def transaction(self, *, snapshot: bool = False) -> Iterator[Transaction]:
-        """Internal. With ``snapshot``, a read-only transaction that sees one moment throughout."""
-        with self.database.begin(team=self.id, snapshot=snapshot) as connection:
+    def transaction(
+        self,
+        *,
+        snapshot: bool = False,
+        locks: bool = False,
+        urgent: bool = False,
+        plans: Plans = Plans.ANY,
+    ) -> Iterator[Transaction]:
+        """Internal. A transaction that sees only this team.
+
+        With ``snapshot`` it is read-only, and sees one moment throughout. Give ``locks`` if it will
+        call ``lock_team``, so that it can wait out a long write without holding a connection.
+        ``urgent`` is for heartbeats, which have connections of their own.
+        """
+        begin = self.database._begin_for_team
+        with begin(
+            self.id, snapshot=snapshot, locks=locks, urgent=urgent, plans=plans
+        ) as connection:
             tx = Transaction(connection, self)
             yield tx
         for action in tx.after_commit:
             action()
+
+
+def team_from_row(database: Database, row: Any) -> Team:
+    """A handle from a row with the team's ``team_id``, ``name`` and ``token``."""
+    return Team(row.name, database, TeamId(row.team_id), Ids(row.token))
 
 
 def deleted(team: Team) -> NotFound:

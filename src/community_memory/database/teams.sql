@@ -1,23 +1,15 @@
--- name: by_name
-SELECT team_id, name, token, last_write FROM team WHERE name = %(name)s;
-
--- name: all
-SELECT team_id, name, token FROM team ORDER BY name;
-
--- name: create
-WITH created AS (
-    INSERT INTO team (name, token) VALUES (%(name)s, %(token)s)
-    ON CONFLICT DO NOTHING
-    RETURNING team_id
-)
-INSERT INTO due (team_id) SELECT team_id FROM created;
-
 -- name: delete
 DELETE FROM team WHERE team_id = %(team)s;
 
--- name: keep
--- Counts as a write, which puts the team beyond delete_if_empty.
-UPDATE team SET last_write = 1 WHERE team_id = %(team)s AND last_write = 0;
+-- name: leave_draft
+UPDATE draft_team SET writers = writers - 1 WHERE team_id = %(team)s RETURNING writers;
+
+-- name: end_draft
+-- It stays a draft only while it is empty and another command has it open.
+DELETE FROM draft_team
+WHERE team_id = %(team)s
+  AND (writers = 0 OR (SELECT last_write FROM team WHERE team_id = %(team)s) > 0
+       OR EXISTS (SELECT FROM api_key WHERE team_id = %(team)s));
 
 -- name: delete_if_empty
 DELETE FROM team
@@ -30,7 +22,9 @@ SELECT c.relname
 FROM pg_class AS c
 JOIN pg_attribute AS a ON a.attrelid = c.oid AND a.attname = 'team_id'
 WHERE c.relnamespace = 'community_memory'::regnamespace AND c.relkind = 'r'
-  AND c.relname NOT IN ('audit', 'metric');
+  AND c.relname NOT IN ('audit', 'metric')
+-- The stamp goes last: a transaction that waits for it may hold rows of the other tables.
+ORDER BY c.relname = 'write_stamp';
 
 -- name: empty_table
 DELETE FROM {table} WHERE team_id = %(team)s;

@@ -1,4 +1,4 @@
-"""Optional Redis, which only tells workers to poll now. It holds nothing, so it can't lose any."""
+"""Optional Redis, and the wake-ups that tell workers to poll now. Losing it loses no data."""
 
 from __future__ import annotations
 
@@ -36,6 +36,11 @@ def redis_url() -> str | None:
     return variables.text(REDIS_URL) or None
 
 
+def redis_client(url: str) -> Redis:
+    """The process's one client, which gives up quickly."""
+    return _link(url).client
+
+
 def wake_workers() -> None:
     """Never fails: the write has committed, and the next poll will find it anyway."""
     if url := redis_url():
@@ -54,7 +59,7 @@ def listen(
     url: str, wake: threading.Event, stop: threading.Event, report: Callable[[bool], None]
 ) -> None:
     """Set ``wake`` at each wake-up until ``stop``. ``report`` hears when Redis comes and goes."""
-    client = _link(url).client
+    client = redis_client(url)
     from redis import RedisError
 
     connected = None

@@ -1,5 +1,5 @@
 -- name: count_runs
--- Runs end in the order of their numbers, so the last number counted marks the place.
+-- Runs end in the order of their numbers, so those above the last number counted are new.
 WITH ended AS MATERIALIZED (
     SELECT run_id, status, mode, phase_seconds, peak_memory_mb,
            (estimate ->> 'memory_mb')::float8 AS estimated_mb,

@@ -18,4 +18,5 @@ SELECT count(*) AS teams,
            WHERE expires_at > now() AND (%(team)s::integer IS NULL OR team_id = %(team)s)
        ) AS leases
 FROM due
-WHERE %(team)s::integer IS NULL OR team_id = %(team)s;
+WHERE (%(team)s::integer IS NULL OR team_id = %(team)s)
+  AND team_id NOT IN (SELECT team_id FROM draft_team JOIN team USING (team_id) WHERE last_write = 0);

@@ -5,17 +5,24 @@ import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from types import SimpleNamespace
 
 import psutil
 import psycopg
 import pytest
 
+import community_memory as cm
+from community_memory.database.deadlines import deadline
 from community_memory.database.embedded import programs as embedded_programs
 from community_memory.database.embedded import server as embedded
 from community_memory.database.embedded.cluster import find_cluster
 from community_memory.errors import Unavailable
 from tests.support.postgres import scratch_folder
 from tests.support.waiting import wait_until
+from tests.support.workers import has_ended
+
+pytestmark = pytest.mark.slow
 
 # Everything is imported first, as the interpreter may be in a folder that only root can read.
 START_AS = """
@@ -95,6 +102,34 @@ def test_it_recovers_from_kill_9_while_a_statement_runs(home):
     busy.close()
 
 
+def test_an_open_database_restarts_a_server_that_died_but_not_one_that_was_stopped(home):
+    def kill():
+        server = server_of(home)
+        server.kill()
+        wait_until(lambda: has_ended(server))
+
+    def names():
+        with suppress(Unavailable):
+            return [team.name for team in cm.list_teams(database)]
+
+    def is_ready():
+        with suppress(Unavailable):
+            return database.check_ready() is None
+
+    with cm.connect(home=home) as database:
+        database.team("kept", create=True)
+        kill()
+        assert wait_until(lambda: names() and server_of(home) and names()) == ["kept"]
+        kill()
+        wait_until(is_ready)
+        embedded.stop(home)
+        with pytest.raises(Unavailable, match="was stopped"):
+            database.check_ready()
+        with pytest.raises(Unavailable), deadline(0.3):
+            cm.list_teams(database)
+        assert server_of(home) is None
+
+
 def test_a_stranger_with_the_old_servers_number_is_left_alone(home):
     embedded.start(home)
     lock_file = find_cluster(home).data / "postmaster.pid"
@@ -143,6 +178,14 @@ def test_only_its_own_major_version_may_open_a_cluster(home):
             embedded.start(home)
     finally:
         version.write_text(original)
+
+
+def test_a_failure_to_start_on_a_full_disk_says_so(home, monkeypatch):
+    embedded.stop(home)
+    monkeypatch.setitem(embedded._SETTINGS, "work_mem", "unusable")
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=0))
+    with pytest.raises(Unavailable, match=r"(?s)didn't start.*is full\. Free some space"):
+        embedded.start(home)
 
 
 def test_commands_that_start_at_once_share_one_server(folder):

@@ -1,8 +1,11 @@
 """The embedded server: a private cluster, run from the machine's own PostgreSQL."""
 
+import errno
 import fcntl
+import logging
 import os
 import shlex
+import shutil
 import signal
 import stat
 import sys
@@ -34,6 +37,9 @@ SQL = load_sql(__file__)
 PATIENCE_SECONDS = 600
 _ORPHAN_PATIENCE_SECONDS = 30
 _POLL_SECONDS = 0.05
+_LOG_SEGMENT_BYTES = 16 * 2**20
+#: A file in the home folder, which tells a server that was stopped from one that died.
+_STOPPED = "stopped"
 
 # Sized for imports and runs of millions of rows. Commits stay as durable as PostgreSQL's defaults.
 _SETTINGS = {
@@ -74,9 +80,26 @@ def start(home: Path, *, superuser: bool = False) -> str:
             home.mkdir(parents=True, exist_ok=True)
             with FileLock(home / "lock"):
                 cluster = find_cluster(home) or create_cluster(home)
+                (home / _STOPPED).unlink(missing_ok=True)
                 if not _answers(cluster):
                     _bring_up(cluster)
         return cluster.url(role=SUPERUSER) if superuser else cluster.url()
+
+
+def revive(home: Path) -> None:
+    """Start the home folder's server again if it has died, but not if it was stopped on purpose."""
+    with _using(home) as home:
+        cluster = find_cluster(home)
+        if cluster is None or _answers(cluster):
+            return
+        with FileLock(home / "lock"):
+            if (home / _STOPPED).exists():
+                raise Unavailable(
+                    "The embedded database was stopped. To start it, run: community-memory db url"
+                )
+            if server_process(cluster) is None:
+                logging.getLogger(__name__).warning("The embedded database died. Restarting it.")
+            _bring_up(cluster)
 
 
 def stop(home: Path) -> bool:
@@ -86,11 +109,17 @@ def stop(home: Path) -> bool:
         if cluster is None:
             return False
         with FileLock(home / "lock"):
+            with suppress(OSError):  # A full disk mustn't keep it from stopping.
+                (home / _STOPPED).touch()
             return _shut_down(cluster)
 
 
 def server_process(cluster: Cluster) -> psutil.Process | None:
-    """The cluster's live server. Its lock file may name a dead one, a stranger or a copy's."""
+    """The cluster's live server, or None.
+
+    The ID in its lock file may be that of a dead process, of another program or, if the folder was
+    copied, of the original's server.
+    """
     try:
         pid, folder, *_ = (cluster.data / "postmaster.pid").read_bytes().split(b"\n")
         process = psutil.Process(int(pid))
@@ -108,9 +137,13 @@ def _using(home: Path) -> Iterator[Path]:
     try:
         yield home.expanduser().resolve()
     except OSError as error:
+        remedy = (
+            "Free some space, and try again."
+            if error.errno in (errno.ENOSPC, errno.EDQUOT)
+            else "Set COMMUNITY_MEMORY_HOME to a folder of your own."
+        )
         raise Unavailable(
-            f"The embedded database can't use {error.filename or home}: {error.strerror}. "
-            "Set COMMUNITY_MEMORY_HOME to a folder of your own."
+            f"The embedded database can't use {error.filename or home}: {error.strerror}. {remedy}"
         ) from error
 
 
@@ -137,10 +170,10 @@ def _bring_up(cluster: Cluster) -> None:
         try:
             return _provision(cluster)
         except psycopg.OperationalError as error:
-            # One that is recovering or stopping will soon be up or down. One that was up has
-            # turned us away.
+            # A server that is recovering or stopping is worth waiting for. One that was up both
+            # before and after this attempt has refused it, and would refuse the next.
             if (was_up and _accepts_connections(cluster)) or time.monotonic() > deadline:
-                raise Unavailable(f"The embedded database doesn't answer: {error}") from error
+                raise _failure(cluster, f"doesn't answer: {error}") from error
             time.sleep(_POLL_SECONDS)
 
 
@@ -162,7 +195,7 @@ def _launch(cluster: Cluster) -> None:
     _end_orphans(cluster)
     with _sole_use(cluster) as lock:
         _make_socket_folder(cluster)
-        # PostgreSQL believes these while any process, even a zombie, has the number in them.
+        # PostgreSQL won't start while any process, even a zombie, has the ID in these lock files.
         (cluster.data / "postmaster.pid").unlink(missing_ok=True)
         (cluster.socket_folder / f".s.PGSQL.{PORT}.lock").unlink(missing_ok=True)
         logged = cluster.log.stat().st_size if cluster.log.exists() else 0
@@ -170,7 +203,15 @@ def _launch(cluster: Cluster) -> None:
     if result.returncode:
         log = cluster.log.read_bytes()[logged:] if cluster.log.exists() else b""
         cause = log.decode(errors="replace") or result.stderr
-        raise Unavailable(f"The embedded database in {cluster.data} didn't start:\n{cause}")
+        raise _failure(cluster, f"in {cluster.data} didn't start:\n{cause}")
+
+
+def _failure(cluster: Cluster, symptom: str) -> Unavailable:
+    """On a full disk, PostgreSQL often can't say why it failed, or even write its log."""
+    message = f"The embedded database {symptom}"
+    if shutil.disk_usage(cluster.data).free < _LOG_SEGMENT_BYTES:
+        message += f"\nThe disk that holds {cluster.data} is full. Free some space, and try again."
+    return Unavailable(message)
 
 
 @contextmanager

@@ -1,0 +1,146 @@
+"""A pool of connections to one server, which outlasts the server's restarts."""
+
+import math
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from typing import Any, Self
+
+import psycopg
+from psycopg_pool import ConnectionPool, PoolTimeout
+
+from community_memory.database.connections.failures import noticing_loss, reporting_failures
+from community_memory.database.connections.plans import PlanningConnection, Plans
+from community_memory.database.connections.queries import QuickListDumper
+from community_memory.database.connections.session import (
+    CONNECT_TIMEOUT_SECONDS,
+    connection_options,
+    scope_settings,
+)
+from community_memory.database.connections.watchdog import Watchdog
+from community_memory.database.deadlines import Deadline, current_deadline
+from community_memory.database.ids import TeamId
+from community_memory.errors import Unavailable
+
+POOL_SIZE = 16
+
+
+@dataclass(slots=True)
+class _Server:
+    #: Starts it again if it has died. Only the embedded server has one.
+    revive: Callable[[], None] | None
+    #: Why the last attempt to connect failed. The pool itself reports only a timeout.
+    refusal: str | None = None
+
+
+class _Connection(PlanningConnection):
+    """Made in the pool's own threads, so no request waits for a restart beyond its deadline."""
+
+    @classmethod
+    def connect(cls, conninfo: str = "", **options: Any) -> Self:
+        server: _Server = options.pop("server")
+        try:
+            try:
+                connection = super().connect(conninfo, **options)
+            except psycopg.OperationalError:
+                if server.revive is None:
+                    raise
+                server.revive()
+                connection = super().connect(conninfo, **options)
+        except (psycopg.OperationalError, Unavailable) as error:
+            server.refusal = str(error)
+            raise
+        server.refusal = None
+        connection.adapters.register_dumper(list, QuickListDumper)
+        return connection
+
+
+class Pool:
+    """It connects to nothing, and has no threads, until it is first used.
+
+    ``patience_seconds`` is for a server that can be done without. It limits the waits for a
+    connection, for a first answer and for a lock.
+    """
+
+    def __init__(
+        self,
+        url: str,
+        size: int,
+        *,
+        revive: Callable[[], None] | None = None,
+        patience_seconds: float | None = None,
+    ) -> None:
+        self._server = _Server(revive)
+        self._patience_seconds = patience_seconds
+        self._wait_seconds = patience_seconds or CONNECT_TIMEOUT_SECONDS
+        self._watchdog = Watchdog()
+        self._pool = ConnectionPool(
+            url,
+            connection_class=_Connection,
+            min_size=1,
+            max_size=size,
+            kwargs=connection_options(url) | {"server": self._server, "autocommit": True},
+            # By default it backs off for minutes after an outage, and comes back that late.
+            reconnect_timeout=1,
+            reconnect_failed=_retry_while_wanted,
+            open=False,
+        )
+        self._closed = False
+
+    def close(self) -> None:
+        self._closed = True
+        self._pool.close()
+
+    @contextmanager
+    def begin(
+        self,
+        *,
+        team: TeamId | None = None,
+        system: bool = False,
+        snapshot: bool = False,
+        plans: Plans = Plans.ANY,
+    ) -> Iterator[psycopg.Connection[Any]]:
+        """A transaction with its scope set; with no scope it sees no rows at all."""
+        deadline, patience = current_deadline(), self._patience_seconds
+        give_up_at = time.monotonic() + self._wait_seconds
+        with reporting_failures(deadline):
+            while True:
+                with ExitStack() as stack:
+                    connection = self._borrow(stack, deadline, give_up_at)
+                    scope = scope_settings(
+                        deadline, team=team, system=system, lock_seconds=patience
+                    )
+                    try:
+                        with self._watchdog.watching(connection, Deadline(patience or math.inf)):
+                            connection.begin(scope, snapshot=snapshot, plans=plans)
+                    except psycopg.Error:
+                        # A restart breaks every idle connection. Each is replaced as it is found.
+                        if connection.broken and time.monotonic() < give_up_at:
+                            continue
+                        raise
+                    yield connection
+                    connection.commit()
+                    return
+
+    def _borrow(self, stack: ExitStack, deadline: Deadline, give_up_at: float) -> _Connection:
+        deadline.check()
+        if not self._closed:
+            self._pool.open()
+        seconds = min(give_up_at - time.monotonic(), deadline.seconds_left())
+        try:
+            connection = self._pool.getconn(seconds)
+        except PoolTimeout as error:
+            raise PoolTimeout(self._server.refusal or "no connection came free in time") from error
+        stack.callback(self._pool.putconn, connection)
+        stack.callback(connection.forget_results)
+        stack.enter_context(self._watchdog.watching(connection, deadline))
+        stack.enter_context(connection)  # Rolls back on an error, while it is still watched.
+        stack.enter_context(noticing_loss(connection))
+        return connection
+
+
+def _retry_while_wanted(pool: ConnectionPool[Any]) -> None:
+    """The pool has given up reconnecting, and would leave those who wait for it to time out."""
+    if pool.get_stats().get("requests_waiting"):
+        pool.check()

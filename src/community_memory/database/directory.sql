@@ -1,0 +1,27 @@
+-- name: by_name
+SELECT team_id, name, token,
+       last_write = 0 AND EXISTS (SELECT FROM draft_team WHERE team_id = team.team_id) AS is_new
+FROM team WHERE name = %(name)s;
+
+-- name: all
+SELECT team_id, name, token FROM team
+WHERE last_write > 0 OR team_id NOT IN (SELECT team_id FROM draft_team)
+ORDER BY name;
+
+-- name: create
+WITH created AS (
+    INSERT INTO team (name, token) VALUES (%(name)s, %(token)s)
+    ON CONFLICT DO NOTHING
+    RETURNING team_id, name, token
+), queued AS (
+    INSERT INTO due (team_id) SELECT team_id FROM created
+), drafted AS (
+    INSERT INTO draft_team (team_id) SELECT team_id FROM created WHERE %(draft)s
+)
+SELECT team_id, name, token, true AS is_new FROM created;
+
+-- name: join_draft
+UPDATE draft_team SET writers = writers + 1 WHERE team_id = %(team)s;
+
+-- name: establish
+DELETE FROM draft_team WHERE team_id = %(team)s;

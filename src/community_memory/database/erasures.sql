@@ -1,0 +1,2 @@
+-- name: advance
+SELECT nextval('erasure');
