@@ -7,12 +7,12 @@ import pytest
 from community_memory.clustering import contract
 from community_memory.clustering.contract import Configuration
 from community_memory.settings.team import Settings
-from tests.support.hierarchies import DEFAULTS
+from tests.support.hierarchies import DEFAULTS, VERSION_1_HASH
 
 
 def test_the_default_hash_has_not_drifted():
     """A new hash makes every team's communities stale, so it must never change by accident."""
-    assert Configuration.of(Settings()).hash[:16] == "4bfcdcafb0fe6854"
+    assert Configuration.of(Settings()).hash[:16] == "a30195cc61ed0609"
 
 
 @pytest.mark.parametrize("name", [field.name for field in fields(Configuration)])
@@ -23,16 +23,24 @@ def test_each_setting_that_shapes_communities_is_in_the_hash(name):
 @pytest.mark.parametrize(
     ("name", "value"),
     [
-        ("VERSION", "2"),
+        ("VERSION", "3"),
         ("_installed_library", lambda: "graspologic-native 9.0"),
         ("LARGE_GRAPH_EDGES", 1),
-        ("SPLIT_EFFORT", contract.Effort(iterations=9, trials=9)),
+        ("SPLIT_EFFORT", contract.Effort(iterations=9, trials=9, cycles=9)),
+        ("TURNS_IN_SWEEP", 9),
     ],
 )
 def test_a_new_version_library_or_effort_makes_a_new_hash(monkeypatch, name, value):
     before = DEFAULTS.hash
     monkeypatch.setattr(contract, name, value)
-    assert DEFAULTS.hash != before
+    assert not DEFAULTS.accepts(before)
+
+
+def test_a_run_of_version_1_stands_while_its_settings_do():
+    defaults = Configuration.of(Settings())
+    assert defaults.accepts(defaults.hash)
+    assert defaults.accepts(VERSION_1_HASH)
+    assert not replace(defaults, seed=1).accepts(VERSION_1_HASH)
 
 
 def test_the_caps_are_declared_but_leave_the_hash_alone():
@@ -44,7 +52,12 @@ def test_the_caps_are_declared_but_leave_the_hash_alone():
 
 @pytest.mark.parametrize(
     ("module", "unwanted"),
-    [("contract", "numpy"), ("sandbox.isolation", "scipy"), ("incremental.refresh", "psycopg")],
+    [
+        ("contract", "numpy"),
+        ("incremental.refresh", "scipy"),
+        ("sandbox.launchers", "numpy"),
+        ("incremental.refresh", "psycopg"),
+    ],
 )
 def test_a_module_leaves_a_slow_library_unloaded(module, unwanted):
     script = f"import sys, community_memory.clustering.{module}; print(*sys.modules)"

@@ -12,23 +12,40 @@ from typing import Any, Self
 
 NAME = "hierarchical-leiden"
 #: Raise this whenever the same graph and configuration may give other communities.
-VERSION = "1"
+VERSION = "2"
 LIBRARY = "graspologic-native"
 
 
 @dataclass(frozen=True, slots=True)
 class Effort:
-    """Leiden runs ``trials`` times over, with ``iterations`` passes each, and keeps the best."""
+    """How hard one step of the hierarchy tries."""
 
+    #: The library runs ``trials`` times over, with ``iterations`` passes each, and keeps the best.
     iterations: int
     trials: int
+    #: A large graph gets this many multilevel cycles instead.
+    cycles: int
 
 
 LARGE_GRAPH_EDGES = 200_000
-SMALL_GRAPH_EFFORT = Effort(iterations=3, trials=3)
-LARGE_GRAPH_EFFORT = Effort(iterations=2, trials=1)
-SPLIT_EFFORT = Effort(iterations=1, trials=1)
+TOP_EFFORT = Effort(iterations=3, trials=3, cycles=2)
+SPLIT_EFFORT = Effort(iterations=1, trials=1, cycles=1)
 RANDOMNESS = 0.001
+GATHERING_SWEEPS = 3
+REGATHERING_SWEEPS = 2
+MENDING_SWEEPS = 16
+TURNS_IN_SWEEP = 8
+
+# Version 1 kept the same rules and objective, and differed only in how it searched a large graph.
+_VERSION_1 = {
+    "version": "1",
+    "effort": {
+        "large_graph_edges": 200_000,
+        "small_graph": {"iterations": 3, "trials": 3},
+        "large_graph": {"iterations": 2, "trials": 1},
+        "split": {"iterations": 1, "trials": 1},
+    },
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,7 +66,14 @@ class Configuration:
     @property
     def hash(self) -> str:
         """Covers all that can alter a result. The caps can only withhold one, so they are out."""
-        return hashlib.sha256(json.dumps(self._meaning(), sort_keys=True).encode()).hexdigest()
+        return _digest(self._meaning())
+
+    def accepts(self, recorded_hash: str) -> bool:
+        """Whether a run with that hash still stands, and can be refreshed."""
+        meaning = self._meaning()
+        return recorded_hash == _digest(meaning) or (
+            VERSION == "2" and recorded_hash == _digest(meaning | _VERSION_1)
+        )
 
     def contract(self, *, max_memory_mb: float, timeout_seconds: float) -> dict[str, Any]:
         """The whole declaration, as a run records it."""
@@ -74,11 +98,18 @@ class Configuration:
             "randomness": RANDOMNESS,
             "effort": {
                 "large_graph_edges": LARGE_GRAPH_EDGES,
-                "small_graph": asdict(SMALL_GRAPH_EFFORT),
-                "large_graph": asdict(LARGE_GRAPH_EFFORT),
+                "top": asdict(TOP_EFFORT),
                 "split": asdict(SPLIT_EFFORT),
+                "gathering_sweeps": GATHERING_SWEEPS,
+                "regathering_sweeps": REGATHERING_SWEEPS,
+                "mending_sweeps": MENDING_SWEEPS,
+                "turns_in_sweep": TURNS_IN_SWEEP,
             },
         }
+
+
+def _digest(meaning: dict[str, Any]) -> str:
+    return hashlib.sha256(json.dumps(meaning, sort_keys=True).encode()).hexdigest()
 
 
 @cache

@@ -1,13 +1,15 @@
 """An undirected, weighted graph as three arrays."""
 
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-Ints = NDArray[np.signedinteger[Any]]
-Mask = NDArray[np.bool_]
+from community_memory.clustering.sets import Ints as Ints
+from community_memory.clustering.sets import Mask as Mask
+from community_memory.clustering.sets import totals
+
 Scalar = TypeVar("Scalar", bound=np.generic)
 
 #: In place of a community: no parent, no leaf, or no community that holds both ends.
@@ -34,12 +36,13 @@ class Graph:
 
     def where(self, keep: Mask) -> "Graph":
         """The same nodes, with only the chosen edges."""
-        return Graph(self.node_count, self.a[keep], self.b[keep], self.weight[keep])
+        rows = np.flatnonzero(keep)  # Far faster than applying an irregular mask three times.
+        return Graph(self.node_count, self.a[rows], self.b[rows], self.weight[rows])
 
     def within(self, group_of: Ints) -> "Graph":
         """The same nodes, with only the edges inside a group. ``NONE`` is no group."""
-        group = group_of[self.a]
-        return self.where((group == group_of[self.b]) & (group != NONE))
+        group = group_of.take(self.a)
+        return self.where((group == group_of.take(self.b)) & (group != NONE))
 
     def plus(self, other: "Graph", times: int = 1) -> "Graph":
         """These rows followed by the other's, whose weights are multiplied."""
@@ -52,10 +55,11 @@ class Graph:
 
     def collapsed(self) -> "Graph":
         """With each pair's rows summed into one, ``a < b``, in order, and no pair of weight 0."""
-        pair = np.minimum(self.a, self.b) * np.int64(self.node_count) + np.maximum(self.a, self.b)
-        pairs, index = np.unique(pair, return_inverse=True)
-        weight = total_by(index, self.weight, len(pairs))
-        a, b = np.divmod(pairs, max(self.node_count, 1))
+        bits = self.node_count.bit_length()
+        pairs = np.left_shift(np.minimum(self.a, self.b), bits, dtype=np.int64)
+        pairs |= np.maximum(self.a, self.b)
+        pairs, weight = totals(pairs, self.weight)
+        a, b = (pairs >> bits).astype(np.int32), (pairs & ((1 << bits) - 1)).astype(np.int32)
         return Graph(self.node_count, a, b, weight).where(weight != 0)
 
 

@@ -72,7 +72,7 @@ class Weights:
 def weigh(parent: Ints, leaf_of: Ints, graph: Graph) -> Weights:
     """Add up the edges between placed nodes, community by community."""
     count = len(parent)
-    edges = Graph(count, leaf_of[graph.a], leaf_of[graph.b], graph.weight)
+    edges = Graph(count, leaf_of.take(graph.a), leaf_of.take(graph.b), graph.weight)
     edges = edges.where((edges.a != NONE) & (edges.b != NONE))
     a, b = _siblings_above(parent, edges.a, edges.b)
     home = np.where(a == b, a, parent[a])
@@ -102,10 +102,11 @@ def is_leaf(parent: Ints) -> Mask:
 
 def levels(parent: Ints) -> Ints:
     level = np.zeros(len(parent), np.int32)
-    above = parent
+    # The spare last entry is the one that NONE, as an index, selects.
+    above, parents = parent, np.append(parent, NONE)
     while (nested := above != NONE).any():
         level += nested
-        above = np.where(nested, parent[above], NONE)
+        above = parents.take(above)
     return level
 
 
@@ -124,19 +125,23 @@ def renumbering(order: Ints, count: int) -> Ints:
 
 
 def _siblings_above(parent: Ints, a: Ints, b: Ints) -> tuple[Ints, Ints]:
-    """Climb from each pair of leaves until they share a parent, or are both at level 0."""
+    """For each pair of leaves, the two ancestors at which they part, or their one leaf twice."""
+    ways = _ways_down(parent)
+    shared = np.zeros(len(a), np.int32)
+    for way in ways[:-1]:
+        shared += way.take(a) == way.take(b)
+    row = shared * np.int64(len(parent))
+    return ways.take(row + a), ways.take(row + b)
+
+
+def _ways_down(parent: Ints) -> Ints:
+    """A row for each level: each community's ancestor there, or itself if it is no deeper."""
     level = levels(parent)
-    a, b = a.copy(), b.copy()
-    apart = np.flatnonzero(parent[a] != parent[b])
-    while len(apart):
-        x, y = a[apart], b[apart]
-        x, y = (
-            np.where(level[x] >= level[y], parent[x], x),
-            np.where(level[y] >= level[x], parent[y], y),
-        )
-        a[apart], b[apart] = x, y
-        apart = apart[parent[x] != parent[y]]
-    return a, b
+    ways = np.empty((level.max(initial=0) + 1, len(parent)), np.int32)
+    above = np.arange(len(parent))
+    for depth in reversed(range(len(ways))):
+        ways[depth] = above = np.where(level[above] > depth, parent[above], above)
+    return ways
 
 
 def spread_least(parent: Ints, values: Ints) -> None:

@@ -25,6 +25,8 @@ from tests.support.hierarchies import (
     refreshed,
 )
 
+pytestmark = pytest.mark.slow
+
 
 def ends_of_changes(before, after):
     return {end for pair, _ in before.items() ^ after.items() for end in pair}

@@ -28,6 +28,8 @@ from tests.support.hierarchies import (
     random_edges,
 )
 
+pytestmark = pytest.mark.slow
+
 seeded = settings(max_examples=60, deadline=None, derandomize=True)
 seeds = st.integers(0, 2**32)
 
@@ -155,11 +157,11 @@ def _golden_graph():
 
 
 @pytest.mark.parametrize(
-    ("large_from", "expected"), [(10**9, "fc49437840f180bd"), (0, "cf1950dd769ab966")]
+    ("large_from", "expected"), [(10**9, "fc49437840f180bd"), (0, "655930a046f631ed")]
 )
 def test_golden_communities_have_not_drifted(monkeypatch, large_from, expected):
     """If this fails, results have changed: raise ``contract.VERSION``, then update both here."""
     monkeypatch.setattr(contract, "LARGE_GRAPH_EDGES", large_from)
     found = find_hierarchy(_golden_graph(), replace(DEFAULTS, min_community_size=6))
     digest = hashlib.sha256(repr((found.tree.parent.tolist(), found.leaf_of.tolist())).encode())
-    assert (contract.VERSION, digest.hexdigest()[:16]) == ("1", expected)
+    assert (contract.VERSION, digest.hexdigest()[:16]) == ("2", expected)

@@ -14,7 +14,8 @@ from benchmarks.harness import graphs
 from community_memory.clustering.estimate import estimate_memory_mb
 from community_memory.clustering.leiden.hierarchy import find_hierarchy
 from community_memory.clustering.sandbox import launchers
-from community_memory.clustering.sandbox.isolation import cluster, run_capped, warm_up
+from community_memory.clustering.sandbox.isolation import cluster, run_capped
+from community_memory.clustering.sandbox.launchers import warm_up
 from community_memory.clustering.sandbox.outcomes import (
     Cancelled,
     Crashed,
@@ -26,6 +27,8 @@ from community_memory.clustering.sandbox.outcomes import (
 from community_memory.settings.team import Settings
 from tests.support.hierarchies import DEFAULTS
 from tests.support.waiting import wait_until
+
+pytestmark = pytest.mark.slow
 
 ROOMY = Limits(max_memory_mb=1_000, timeout_seconds=120)
 
@@ -111,7 +114,7 @@ def test_running_out_of_memory_at_any_stage_is_out_of_memory(share):
     """While the arrays arrive, in NumPy, and in Rust, where it is an abort."""
     loaded_mb = run("allocate", 0).peak_memory_mb
     limits = Limits(loaded_mb + share * 100, 120)
-    assert isinstance(cluster(graphs.star(300_000), DEFAULTS, limits), OutOfMemory)
+    assert isinstance(cluster(graphs.star(190_000), DEFAULTS, limits), OutOfMemory)
 
 
 def test_a_child_past_its_deadline_is_stopped(pid_file):
@@ -158,6 +161,23 @@ def test_a_killed_child_is_a_crash_and_the_next_job_runs(pid_file, victim):
 
 def test_an_error_in_the_child_is_reported():
     assert run("fail") == Crashed("The clustering process failed: ValueError: no such node")
+
+
+@pytest.mark.parametrize("broken", ["psutil", "numpy"])
+def test_a_library_that_wont_load_is_named(monkeypatch, tmp_path, broken):
+    (tmp_path / f"{broken}.py").write_text("raise ImportError('built for another machine')")
+    monkeypatch.syspath_prepend(tmp_path)
+    launchers.POOL.end_all()
+    warm_up()
+    outcome = cluster(graphs.star(5), DEFAULTS, ROOMY)
+    assert outcome.reason.endswith("It said: ImportError: built for another machine")
+
+
+def test_a_missing_interpreter_is_named(monkeypatch):
+    monkeypatch.setattr(sys, "executable", "/no/such/python")
+    launchers.POOL.end_all()
+    warm_up()
+    assert "/no/such/python" in run("allocate", 0).reason
 
 
 def test_a_fork_of_the_parent_gets_a_launcher_of_its_own():

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from community_memory.clustering.adjacency import adjacency
+from community_memory.clustering.adjacency import Adjacency
 from community_memory.clustering.graph import Graph, Ints, Mask
 
 # Far above rounding error, so that ties stay put and no move can be undone by another.
@@ -38,9 +38,13 @@ def move_units(units: Units, links: Graph, volume: Ints, welcoming: Mask) -> Int
     The nodes of ``links`` are the units, and after them the fixed part of each community.
     """
     count = len(units.community)
-    matrix = adjacency(links)
-    community: list[int] = [*units.community.tolist(), *range(len(volume))]
-    volumes, welcomes = volume.tolist(), welcoming.tolist()
+    adjacency = Adjacency.of(links)
+    ends_in = np.concatenate([units.community, np.arange(len(volume))])
+    # A view gives Python's own numbers, which are quick to work on, and copies no array.
+    community, volumes, welcomes = ends_in.data, volume.copy().data, welcoming.data
+    starts, beside, weights = adjacency.starts.data, adjacency.neighbour.data, adjacency.weight.data
+    own_volumes, spares = units.volume.data, units.spare.data
+    costs, margins = (units.pull * units.volume).data, (units.reluctance + _LEAST_GAIN).data
     # Lightest first, so that of two groups that belong together the smaller joins the larger.
     order = np.argsort(units.volume, kind="stable")
     queue = deque(order[units.unsettled[order]].tolist())
@@ -48,26 +52,24 @@ def move_units(units: Units, links: Graph, volume: Ints, welcoming: Mask) -> Int
     while queue:
         unit = queue.popleft()
         queued[unit] = False
-        row = slice(matrix.indptr[unit], matrix.indptr[unit + 1])
-        neighbours = matrix.indices[row].tolist()
-        home, own_volume = community[unit], int(units.volume[unit])
-        weight_to = {home: 0.0, int(units.spare[unit]): 0.0}
-        for neighbour, weight in zip(neighbours, matrix.data[row].tolist(), strict=True):
-            weight_to[community[neighbour]] = weight_to.get(community[neighbour], 0) + weight
+        row = slice(starts[unit], starts[unit + 1])
+        home, cost = community[unit], costs[unit]
+        weight_to = {home: 0, spares[unit]: 0}
+        for neighbour, weight in zip(beside[row], weights[row], strict=True):
+            other = community[neighbour]
+            weight_to[other] = weight_to.get(other, 0) + weight
 
-        volumes[home] -= own_volume
-        cost = float(units.pull[unit]) * own_volume
-        margin = float(units.reluctance[unit]) + _LEAST_GAIN
-        best, to_beat = home, weight_to[home] - cost * volumes[home] + margin
+        volumes[home] -= own_volumes[unit]
+        best, to_beat = home, weight_to[home] - cost * volumes[home] + margins[unit]
         for other, weight in weight_to.items():
             if welcomes[other] and (gain := weight - cost * volumes[other]) > to_beat:
                 best, to_beat = other, gain
-        volumes[best] += own_volume
+        volumes[best] += own_volumes[unit]
         community[unit] = best
 
         if best != home:
-            for neighbour in neighbours:
+            for neighbour in beside[row]:
                 if neighbour < count and not queued[neighbour] and community[neighbour] != best:
                     queued[neighbour] = True
                     queue.append(neighbour)
-    return np.array(community[:count], np.int64)
+    return ends_in[:count]

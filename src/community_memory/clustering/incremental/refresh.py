@@ -61,7 +61,7 @@ class _Refresh:
 
         count = len(self.parent)
         size = sizes(self.parent, self.leaf_of) + padded(self.unread.size, count)
-        # An oversize leaf had nothing to split on, and has nothing still unless it has changed.
+        # Only changed leaves are tried: an oversize one that hasn't changed still can't be split.
         changed = padded(self.touched, count, True)
         changed[self.leaf_of[self.unsettled & (self.leaf_of != NONE)]] = True
         large = changed & (size > self.configuration.max_community_size)
@@ -78,7 +78,7 @@ class _Refresh:
     def _placeable(self) -> Mask:
         """The nodes that aren't now in a component too small to be a community."""
         is_open, was_placed = self.region.open, self.region.leaf_of != NONE
-        # One of these is about to join or leave the communities, which takes all of its edges.
+        # A node that gains its first place, or loses its last edge, must have all its edges read.
         if (stuck := ~is_open & (was_placed == (self.degree == 0))).any():
             raise TooNarrow(nodes=stuck)
         component = components(self.graph)

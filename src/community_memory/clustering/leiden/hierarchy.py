@@ -7,6 +7,7 @@ from community_memory.clustering.adjacency import breadth_first, components
 from community_memory.clustering.contract import Configuration
 from community_memory.clustering.graph import NONE, Graph, Ints
 from community_memory.clustering.leiden.partition import partition
+from community_memory.clustering.sets import sort_by_key
 from community_memory.clustering.tree import (
     Hierarchy,
     Tree,
@@ -70,7 +71,7 @@ def split_large_leaves(
 def divide_groups(graph: Graph, group_of: Ints, configuration: Configuration) -> tuple[Ints, Ints]:
     """Divide each group on its own edges, the graph's only ones. Returns nodes, and their parts."""
     nodes = np.flatnonzero(group_of != NONE)
-    nodes = nodes[np.argsort(group_of[nodes], kind="stable")]
+    nodes = sort_by_key(group_of[nodes], nodes)[1]
     starts = np.flatnonzero(np.diff(group_of[nodes], prepend=NONE, append=NONE))
     inner = _numbered(graph, nodes)
     return nodes, partition(inner, starts, configuration, 1.0, contract.SPLIT_EFFORT)
@@ -81,23 +82,24 @@ def _divide_graph(graph: Graph, configuration: Configuration) -> Ints:
     component = components(graph)
     # A node with no edge is no part of the graph, whatever the minimum.
     placed = np.bincount(component)[component] >= max(configuration.min_community_size, 2)
-    # With neighbours close together in memory, Leiden is over half as fast again on a large graph.
-    nodes = breadth_first(graph, component)
-    nodes = nodes[placed[nodes]]
+    nodes = np.flatnonzero(placed)
     top_of = np.full(graph.node_count, NONE, np.int32)
-    if len(nodes):
-        graph = _numbered(graph, nodes)
-        large = len(graph.a) >= contract.LARGE_GRAPH_EDGES
-        effort = contract.LARGE_GRAPH_EFFORT if large else contract.SMALL_GRAPH_EFFORT
-        starts = np.array([0, len(nodes)])
-        top_of[nodes] = partition(graph, starts, configuration, configuration.resolution, effort)
+    if not len(nodes):
+        return top_of
+    graph = _numbered(graph, nodes)
+    if len(graph.a) < contract.LARGE_GRAPH_EDGES:
+        # The library is quicker with neighbours close together in memory.
+        order = breadth_first(graph)
+        graph, nodes = _numbered(graph, order), nodes[order]
+    starts, resolution = np.array([0, len(nodes)]), configuration.resolution
+    top_of[nodes] = partition(graph, starts, configuration, resolution, contract.TOP_EFFORT)
     return top_of
 
 
 def _numbered(graph: Graph, nodes: Ints) -> Graph:
     """The graph among these nodes, numbered by their place. No edge may lead out of them."""
     place = renumbering(nodes, graph.node_count)
-    among = Graph(len(nodes), place[graph.a], place[graph.b], graph.weight)
+    among = Graph(len(nodes), place.take(graph.a), place.take(graph.b), graph.weight)
     return among if len(nodes) == graph.node_count else among.where(among.a != NONE)
 
 

@@ -6,9 +6,11 @@ from itertools import pairwise
 import graspologic_native
 import numpy as np
 
-from community_memory.clustering.adjacency import adjacency, components
-from community_memory.clustering.contract import RANDOMNESS, Configuration, Effort
+from community_memory.clustering import contract
+from community_memory.clustering.adjacency import Adjacency, components
+from community_memory.clustering.contract import Configuration, Effort
 from community_memory.clustering.graph import Graph, Ints, total_by
+from community_memory.clustering.leiden import multilevel
 from community_memory.clustering.leiden.small_parts import absorb_small_parts
 
 # Fixed, and not the core count, as each thread adds to the memory that was estimated.
@@ -26,7 +28,8 @@ def partition(
 
     Group ``i`` is the nodes from ``starts[i]`` up to ``starts[i + 1]``. No edge may leave it.
     """
-    label = _leiden(graph, starts, configuration.seed, resolution, effort)
+    search = _leiden if len(graph.a) < contract.LARGE_GRAPH_EDGES else _multilevel_by_halves
+    label = search(graph, starts, configuration.seed, resolution, effort)
     # Leiden all but guarantees connected parts. Our callers rely on it outright.
     part = components(graph.within(label))
     if np.bincount(part).min() >= configuration.min_community_size:
@@ -45,24 +48,52 @@ def partition(
     return np.unique(host, return_inverse=True)[1][part]
 
 
+def _multilevel_by_halves(
+    graph: Graph, starts: Ints, seed: int, resolution: float, effort: Effort
+) -> Ints:
+    """The groups before and after the middle node each get a thread, and a search of their own."""
+    if len(starts) == 2:
+        return _multilevel(graph, starts, seed, resolution, effort)
+    middle = 1 + int(np.abs(2 * starts[1:-1] - graph.node_count).argmin())
+
+    def search(share: Ints) -> Ints:
+        first, end = int(share[0]), int(share[-1])
+        own = graph.where((first <= graph.a) & (graph.a < end))
+        own = Graph(end - first, own.a - first, own.b - first, own.weight)
+        return _multilevel(own, share - first, seed, resolution, effort)
+
+    with ThreadPoolExecutor(_THREADS) as pool:
+        return np.concatenate(list(pool.map(search, [starts[: middle + 1], starts[middle:]])))
+
+
+def _multilevel(graph: Graph, starts: Ints, seed: int, resolution: float, effort: Effort) -> Ints:
+    """Labels that tell each group's parts apart. No edge joins two groups, so one pass does all."""
+    group, degree = np.repeat(np.arange(len(starts) - 1), np.diff(starts)), graph.degrees()
+    volume = np.maximum(total_by(group, degree, len(starts) - 1), 1)
+    label = multilevel.divide(graph, resolution / volume[group], cycles=effort.cycles, seed=seed)
+    if resolution != 1:
+        return label
+    expected = degree * total_by(label, degree, len(label))[label] / volume[group]
+    modularity = np.bincount(group, graph.within(label).degrees() - expected) / volume
+    return np.where(modularity[group] > _LEAST_MODULARITY, label, 0)
+
+
 def _leiden(graph: Graph, starts: Ints, seed: int, resolution: float, effort: Effort) -> Ints:
     """Labels that tell each group's parts apart, though they repeat between groups."""
-    matrix = adjacency(graph)
+    adjacency = Adjacency.of(graph)
     label = np.zeros(graph.node_count, np.int32)
 
     def divide(group: tuple[int, int]) -> None:
         start, end = group
-        offsets = matrix.indptr[start : end + 1].astype(np.int64)
+        offsets = adjacency.starts[start : end + 1]
         edges = slice(offsets[0], offsets[-1])
-        neighbours = matrix.indices[edges].astype(np.int32, copy=False)
-        neighbours -= start  # In place: no other group reads these entries.
         modularity, parts = graspologic_native.leiden_csr(
             offsets - offsets[0],
-            neighbours,
-            matrix.data[edges],
+            adjacency.neighbour[edges] - start,
+            adjacency.weight[edges].astype(np.float64),
             end - start,
             resolution=resolution,
-            randomness=RANDOMNESS,
+            randomness=contract.RANDOMNESS,
             iterations=effort.iterations,
             trials=effort.trials,
             seed=seed,

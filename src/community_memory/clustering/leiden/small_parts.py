@@ -6,7 +6,7 @@ from collections import Counter
 import numpy as np
 from numpy.typing import NDArray
 
-from community_memory.clustering.adjacency import adjacency
+from community_memory.clustering.adjacency import Adjacency
 from community_memory.clustering.graph import Graph, Ints
 
 
@@ -20,7 +20,7 @@ def absorb_small_parts(
     """
     size, volume = size.copy(), volume.copy()
     small = (size > 0) & (size < min_size)
-    matrix = adjacency(links.where((links.a != links.b) & (small[links.a] | small[links.b])))
+    adjacency = Adjacency.of(links.where((links.a != links.b) & (small[links.a] | small[links.b])))
 
     host_of = np.arange(links.node_count)
     guests = {part: [part] for part in np.flatnonzero(small).tolist()}
@@ -32,9 +32,9 @@ def absorb_small_parts(
         party = guests.pop(joiner)
         weight_to: Counter[int] = Counter()
         for part in party:
-            row = slice(matrix.indptr[part], matrix.indptr[part + 1])
-            hosts = host_of[matrix.indices[row]].tolist()
-            for other, weight in zip(hosts, matrix.data[row].tolist(), strict=True):
+            row = adjacency.row(part)
+            hosts = host_of[adjacency.neighbour[row]].tolist()
+            for other, weight in zip(hosts, adjacency.weight[row].tolist(), strict=True):
                 weight_to[other] += weight
         del weight_to[joiner]
         cost = pull[joiner] * volume[joiner]

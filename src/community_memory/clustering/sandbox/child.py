@@ -13,6 +13,7 @@ import signal
 import socket
 import sys
 import threading
+import traceback
 from contextlib import suppress
 from typing import NoReturn
 
@@ -56,6 +57,8 @@ def _work(channel: socket.socket, lifeline: int) -> NoReturn:
         status = 0
     except MemoryError:
         status = _OUT_OF_MEMORY_STATUS
+    except Exception:
+        traceback.print_exc()  # Such as a library that the arguments need, and that won't load.
     finally:
         os._exit(status)
 

@@ -33,11 +33,6 @@ def _never() -> bool:
     return False
 
 
-def warm_up() -> None:
-    """Have the child load its libraries now, while the caller is still reading the graph."""
-    POOL.give_back(POOL.take())
-
-
 def cluster(
     graph: Graph,
     configuration: Configuration,
@@ -77,7 +72,10 @@ def run_capped(
     if limits.timeout_seconds <= 0:
         return TimedOut()
     deadline = time.monotonic() + limits.timeout_seconds
-    launcher = POOL.take()
+    try:
+        launcher = POOL.take()
+    except OSError as error:
+        return Crashed(f"The clustering process could not start: {error}")
     outcome: Outcome[Any] | None = None
     with ThreadPoolExecutor(1, "clustering") as thread:
         try:
@@ -93,6 +91,8 @@ def run_capped(
                     outcome = TimedOut()
                 elif (resident_mb := launcher.job_memory_mb()) > limits.max_memory_mb:
                     outcome = OutOfMemory(resident_mb)
+            if isinstance(outcome, Crashed) and (said := launcher.last_error()):
+                outcome = Crashed(f"{outcome.reason.removesuffix('.')}. It said: {said}")
         finally:
             if isinstance(outcome, Finished):
                 POOL.give_back(launcher)

@@ -1,19 +1,22 @@
 """Start launcher processes, keep one ready between runs, and leave none behind."""
 
 import atexit
+import io
 import os
 import signal
 import socket
 import subprocess
 import sys
 import threading
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 
 import psutil
 
 #: Long enough to carry a worker from one team to the next, and a run from attempt to attempt.
 IDLE_SECONDS = 60
 _REAPING_SECONDS = 5
+_ERROR_CHARACTERS = 1_000
+_TRACEBACK = "Traceback (most recent call last):"
 
 # All that a launcher inherits: what an interpreter may need in order to start at all.
 _INHERITED = ("PYTHONHOME", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH")
@@ -31,19 +34,35 @@ class Launcher:
     def __init__(self) -> None:
         inherited = {name: os.environ[name] for name in _INHERITED if name in os.environ}
         path = os.pathsep.join(entry or os.curdir for entry in sys.path)
+        self._job: psutil.Process | None = None
         self.control, theirs = socket.socketpair()
-        with theirs:
+        reader, writer = os.pipe()
+        # Neither side ever waits on it: what doesn't fit in the pipe is dropped.
+        os.set_blocking(reader, False)
+        os.set_blocking(writer, False)
+        self._errors = io.FileIO(reader)
+        with theirs, io.FileIO(writer, "w") as errors, ExitStack() as unless_started:
+            unless_started.enter_context(self.control)
+            unless_started.enter_context(self._errors)
             self._process = subprocess.Popen(
                 [sys.executable, "-P", "-m", f"{__package__}.child", str(theirs.fileno())],
                 env=inherited | _ENVIRONMENT | {"PYTHONPATH": path},
                 bufsize=0,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.DEVNULL,
-                stderr=subprocess.DEVNULL,
+                stderr=errors,
                 pass_fds=[theirs.fileno()],
                 # Its own group, so that Ctrl-C reaches only us, and one signal ends it and its job.
                 process_group=0,
             )
+            unless_started.pop_all()
+
+    def last_error(self) -> str:
+        """The end of what it and its jobs have written to standard error since the last call."""
+        written = (self._errors.read() or b"").decode(errors="replace")
+        # A traceback's frames are indented, and its error is not.
+        lines = [line for line in written.splitlines() if line[:1].strip() and line != _TRACEBACK]
+        return " ".join(lines)[-_ERROR_CHARACTERS:]
 
     def is_alive(self) -> bool:
         # Not poll(): until the process is reaped, no other can be given its group's number.
@@ -54,8 +73,11 @@ class Launcher:
     def job_memory_mb(self) -> float:
         """The resident size of the running job's process, or 0 without one."""
         with suppress(psutil.Error):
-            for job in self._jobs():
-                return job.memory_info().rss / 2**20
+            # Finding it reads every process on the machine, so that is done once for each job.
+            if not (self._job and self._job.is_running()):
+                self._job = next(iter(self._jobs()), None)
+            if self._job:
+                return self._job.memory_info().rss / 2**20
         return 0
 
     def end(self) -> None:
@@ -74,6 +96,7 @@ class Launcher:
     def let_go(self) -> None:
         """Close our ends of the pipes whose closing tells it that we have gone."""
         self.control.close()
+        self._errors.close()
         if self._process.stdin:
             self._process.stdin.close()
 
@@ -134,3 +157,10 @@ class _Pool:
 POOL = _Pool()
 atexit.register(POOL.end_all)
 os.register_at_fork(after_in_child=POOL.disown_all)
+
+
+def warm_up() -> None:
+    """Have a launcher load its libraries now, while the caller has other things to do."""
+    # The job meets the same error again, and has a way to report it.
+    with suppress(OSError):
+        POOL.give_back(POOL.take())
