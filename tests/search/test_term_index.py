@@ -1,7 +1,11 @@
+import pytest
+
 import community_memory as cm
+from community_memory.scheduling.indexer import background_indexer
 from community_memory.search import term_index as terms
 from tests.support.knowledge import one
 from tests.support.recall import ask, state
+from tests.support.waiting import wait_until
 
 
 def index(team):
@@ -37,9 +41,32 @@ def test_unindexing_leaves_no_term_behind(team):
     assert index(team) == []
 
 
-def test_an_import_larger_than_a_batch_is_indexed_whole(team, monkeypatch):
-    monkeypatch.setattr(terms, "_TERMS_PER_BATCH", 7)
+@pytest.mark.parametrize("limit", ["_TERMS_PER_BATCH", "_ROWS_PER_BATCH", "_NAMES_PER_PAGE"])
+def test_an_import_larger_than_a_batch_is_indexed_whole(team, monkeypatch, limit):
+    monkeypatch.setattr(terms, limit, 7)
+    monkeypatch.setattr(terms, "_BYTES_AHEAD", 1_500)
     state(team, *[(f"left {n}", "faces", f"right {n}") for n in range(20)])
     assert len(index(team)) == 20 * 4 + 1
     cm.reindex(team)
     assert len(index(team)) == 20 * 4 + 1
+
+
+def as_an_earlier_release_left_it(team):
+    with team.transaction() as tx:
+        tx.run("UPDATE term SET term = term || '?'")
+        tx.run("UPDATE search_state SET words_version = 1")
+
+
+def test_a_worker_rebuilds_an_earlier_releases_terms(team):
+    fill(team)
+    kept = index(team)
+    as_an_earlier_release_left_it(team)
+    with background_indexer(team.database):
+        wait_until(lambda: index(team) == kept)
+
+
+def test_a_purge_reaches_an_earlier_releases_terms(team):
+    fill(team)
+    as_an_earlier_release_left_it(team)
+    cm.purge(team, "Postgres")
+    assert index(team) == []

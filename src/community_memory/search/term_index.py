@@ -1,52 +1,95 @@
-"""Keep the search index in step with names, values and evidence. Callers hold the team's lock."""
+"""Keep the index of terms in step with names, values and evidence, and queue them for the model.
 
-from collections.abc import Iterable, Iterator
-from typing import Literal
+Callers hold the team's lock.
+"""
 
-from community_memory.database import audit
-from community_memory.database.scope import Team, Transaction
+from collections import defaultdict
+from collections.abc import Generator, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing, contextmanager
+
+from community_memory.database.scope import Transaction
 from community_memory.database.statements import load_sql
+from community_memory.search import state
 from community_memory.search.chunks import without_chunks
-from community_memory.search.words import terms
+from community_memory.search.meaning import upkeep
+from community_memory.search.state import Kind
+from community_memory.search.texts import TEXTS_PER_PAGE, Page, texts_of
+from community_memory.search.words import index_terms
 
 SQL = load_sql(__file__)
 
-Kind = Literal["entity", "predicate", "relationship"]
-
 _NAMES_PER_PAGE = 20_000
-_TEXTS_PER_PAGE = 500
-_TERMS_PER_BATCH = 100_000
+# Pages of names are joined until they take this much memory, as larger batches store faster.
+_BYTES_AHEAD = 15_000_000
+_BYTES_PER_ROW = 140
+_ROWS_PER_BATCH = 500_000
+_TERMS_PER_BATCH = 50_000
+# A length is stored as a smallint.
+_LONGEST = 32_767
+
+#: Texts as a statement's parameters.
+_Batch = dict[str, str]
 
 
-def reindex(team: Team) -> None:
-    """Rebuild a team's search index, and with it every community's search document.
+def rebuild(tx: Transaction) -> None:
+    """Recall keeps using the old terms until the transaction commits."""
+    tx.run(SQL["clear"])
+    with indexing_new(tx, entities_above=0, predicates_above=0):
+        _add(tx, "relationship", tx.pages(SQL["all_relationship_texts"], TEXTS_PER_PAGE))
+    state.note_words_rebuilt(tx)
 
-    Recall keeps using the old index until the new one is whole. Writers wait.
+
+def name_count(tx: Transaction) -> int:
+    """About how many names a rebuild would read."""
+    count: int = tx.value(SQL["name_count"]) or 0
+    return count
+
+
+@contextmanager
+def indexing_new(tx: Transaction, *, entities_above: int, predicates_above: int) -> Iterator[None]:
+    """Index the entities and predicates that a write has just numbered, when the block ends.
+
+    Their names are split meanwhile, so give the server some work in it.
     """
-    with team.transaction() as tx:
-        tx.lock_team()
-        tx.run(SQL["clear"])
-        index_new(tx, entities_above=0, predicates_above=0)
-        _add(tx, "relationship", tx.pages(SQL["all_relationship_texts"], _TEXTS_PER_PAGE))
-        audit.record(tx, "search.reindex", team.name)
-
-
-def index_new(tx: Transaction, *, entities_above: int, predicates_above: int) -> None:
-    """Index the entities and predicates that a write has just numbered."""
-    names = tx.pages(SQL["entities_above"], _NAMES_PER_PAGE, above=entities_above)
-    for batch in _batches(names):
-        tx.run(SQL["add_new"], kind="entity", **batch)
+    names = _joined_pages(tx.pages(SQL["entities_above"], _NAMES_PER_PAGE, above=entities_above))
+    with closing(names), ThreadPoolExecutor(1) as pool:
+        splitting: Future[list[_Batch]] | None = pool.submit(_split, next(names, []))
+        yield
+        while splitting is not None:
+            batches = splitting.result()
+            splitting = pool.submit(_split, page) if (page := next(names, None)) else None
+            for batch in batches:
+                tx.run(SQL["add_new"], kind="entity", **batch)
     _add(tx, "predicate", [tx.rows(SQL["predicates_above"], above=predicates_above)])
+    state.note_new_text(tx)
+
+
+def terms_of(*texts: str | None) -> list[tuple[str, int]]:
+    """One record's rows of the index, for ``index_texts``: each term, with its text's length."""
+    rows: set[tuple[str, int]] = set()
+    for text in filter(None, texts):
+        found, others = index_terms(without_chunks(text))
+        if found:
+            rows.update((term, min(len(found), _LONGEST)) for term in found | others)
+    return list(rows)
 
 
 def index_entities(tx: Transaction, numbers: Iterable[int]) -> None:
     """Index these entities' names. Doing so again changes nothing."""
-    _add(tx, "entity", _texts(tx, "entity", list(numbers)))
+    _index(tx, "entity", list(numbers))
 
 
 def index_relationships(tx: Transaction, numbers: Iterable[int]) -> None:
     """Index these relationships' values and evidence. Doing so again changes nothing."""
-    _add(tx, "relationship", _texts(tx, "relationship", list(numbers)))
+    _index(tx, "relationship", list(numbers))
+
+
+def index_new_values(tx: Transaction, numbers: Iterable[int]) -> None:
+    """As ``index_relationships``, but faster, for new ones that have a value and no evidence."""
+    for batch in _batches(texts_of(tx, "relationship", list(numbers))):
+        tx.run(SQL["add_new"], kind="relationship", **batch)
+    state.note_new_text(tx)
 
 
 def unindex(
@@ -56,43 +99,85 @@ def unindex(
     predicates: Iterable[int] = (),
     relationships: Iterable[int] = (),
 ) -> None:
-    """Forget these records' terms. Call it while their text, which finds the terms, is stored."""
+    """Forget these records' terms and vectors. Their text, which finds the terms, must remain."""
     _remove(tx, "entity", list(entities))
     _remove(tx, "predicate", list(predicates))
     _remove(tx, "relationship", list(relationships))
 
 
-def _add(tx: Transaction, kind: Kind, pages: Iterable[list[tuple[int, str]]]) -> None:
+def _index(tx: Transaction, kind: Kind, numbers: list[int]) -> None:
+    if numbers:
+        _add(tx, kind, texts_of(tx, kind, numbers))
+        upkeep.enqueue(tx, kind, numbers)
+
+
+def _add(tx: Transaction, kind: Kind, pages: Iterable[Page]) -> None:
     for batch in _batches(pages):
         tx.run(SQL["add"], kind=kind, **batch)
 
 
 def _remove(tx: Transaction, kind: Kind, numbers: list[int]) -> None:
-    for batch in _batches(_texts(tx, kind, numbers)):
+    if not numbers:
+        return
+    upkeep.forget(tx, kind, numbers)
+    if state.read_state(tx).words_version != state.WORDS_VERSION:
+        # Other rules made its terms, so today's would not lead to all of them.
+        tx.run(SQL["remove_by_number"], kind=kind, numbers=numbers)
+        return
+    for batch in _batches(texts_of(tx, kind, numbers)):
         tx.run(SQL["remove"], kind=kind, **batch)
 
 
-def _texts(tx: Transaction, kind: Kind, numbers: list[int]) -> Iterator[list[tuple[int, str]]]:
-    if numbers:
-        yield from tx.pages(SQL[f"{kind}_texts"], _TEXTS_PER_PAGE, numbers=numbers)
-
-
-def _batches(pages: Iterable[list[tuple[int, str]]]) -> Iterator[dict[str, str]]:
-    """Texts as parameters for the statements: a line each, with a space between terms.
-
-    No term holds white space, and two strings cost a tenth as much to send as arrays of terms.
-    """
-    numbers: list[str] = []
-    lines: list[str] = []
+def _joined_pages(pages: Iterable[Page]) -> Generator[Page, None, None]:
+    joined: list[tuple[int, str]] = []
     size = 0
     for page in pages:
-        for number, text in page:
-            if found := terms(without_chunks(text)):
-                numbers.append(str(number))
-                lines.append(" ".join(found))
-                size += len(found)
-            if size >= _TERMS_PER_BATCH:
-                yield {"numbers": " ".join(numbers), "lines": "\n".join(lines)}
-                numbers, lines, size = [], [], 0
-    if numbers:
-        yield {"numbers": " ".join(numbers), "lines": "\n".join(lines)}
+        joined += page
+        size += sum(_BYTES_PER_ROW + len(text) for _, text in page)
+        if size >= _BYTES_AHEAD:
+            yield joined
+            joined, size = [], 0
+    if joined:
+        yield joined
+
+
+def _batches(pages: Iterable[Page]) -> Iterator[_Batch]:
+    """A page is split while the server stores the last."""
+    remaining = iter(pages)
+    ready = _split(next(remaining, []))
+    with ThreadPoolExecutor(1) as pool:  # It starts no thread unless there is a second page.
+        for page in remaining:
+            splitting = pool.submit(_split, page)
+            yield from ready
+            ready = splitting.result()
+    yield from ready
+
+
+def _split(page: Page) -> list[_Batch]:
+    texts = iter(page)
+    return list(iter(lambda: _next_batch(texts), None))
+
+
+def _next_batch(texts: Iterator[tuple[int, str]]) -> _Batch | None:
+    """Terms in the index's order, with a line of records for each, so the server needn't sort.
+
+    No term holds white space, and three strings cost a tenth as much to send as arrays.
+    """
+    records: defaultdict[tuple[str, int], list[int]] = defaultdict(list)
+    size = 0
+    for number, text in texts:
+        found, others = index_terms(without_chunks(text))
+        if length := min(len(found), _LONGEST):
+            for term in (*found, *others):
+                records[term, length].append(number)
+            size += len(found) + len(others)
+            if size >= _ROWS_PER_BATCH or len(records) >= _TERMS_PER_BATCH:
+                break
+    if not records:
+        return None
+    keys = sorted(records)
+    return {
+        "terms": " ".join([term for term, _ in keys]),
+        "lengths": " ".join([str(length) for _, length in keys]),
+        "lines": "\n".join([" ".join(map(str, records[key])) for key in keys]),
+    }

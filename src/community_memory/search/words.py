@@ -13,6 +13,9 @@ from typing import NamedTuple
 
 import Stemmer
 
+from community_memory.search.letters import OPTIONAL, in_one_script, simplified
+from community_memory.search.letters import plain as plain
+
 MAX_TERM_CHARS = 64
 
 _HAN = "\u3005-\u3007\u3400-\u9fff\uf900-\ufaff\U00020000-\U000323af"
@@ -20,26 +23,25 @@ _HANGUL = "\u1100-\u11ff\uac00-\ud7a3"  # It has spaces, but particles attach to
 _KANA = "\u3041-\u309f\u30a1-\u30fa\u30fc-\u30ff\uff66-\uff9f"
 _THAI_LAO_TIBETAN_MYANMAR_KHMER = "\u0e01-\u0eff\u0f40-\u0fbc\u1000-\u1049\u1780-\u17d3"
 _UNSPACED = _HAN + _HANGUL + _KANA + _THAI_LAO_TIBETAN_MYANMAR_KHMER
-# Accents, Hebrew and Arabic vowel points, and invisible joiners: what people leave out in typing.
-_OPTIONAL = "\u00ad\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u064b-\u065f\u0670\u200c\u200d"
 _INDIC = "\u0900-\u0963\u0966-\u0df3"  # Their vowel signs are marks, which \w doesn't match.
-_LETTER = rf"(?:[^\W_{_UNSPACED}]|[{_OPTIONAL}{_INDIC}])"
+_LETTER = rf"(?:[^\W_{_UNSPACED}]|[{OPTIONAL}{_INDIC}])"
 _EMOJI = "\u2600-\u27bf\U0001f300-\U0001faff"
 
 _WORD = re.compile(
     rf"(?P<unspaced>[{_UNSPACED}]+)"
-    rf"|{_LETTER}+(?:['’]{_LETTER}+)*(?:(?:\+\+|#)(?![^\W_]))?"  # With O'Brien, C++ and C#.
+    # With O'Brien, 2.4.10, C++ and C#.
+    rf"|{_LETTER}+(?:(?:'|(?<=[0-9])\.(?=[0-9])){_LETTER}+)*(?:(?:\+\+|#)(?![^\W_]))?"
     rf"|[{_EMOJI}]"
 )
 _WORD_BY_ITSELF = re.compile(f"[{_HAN}]")
-_OPTIONAL_MARK = re.compile(f"[{_OPTIONAL}]")
+_IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
 # Spaces too, as a few ligatures decompose into whole phrases.
-_CLITIC = re.compile(r"['’](?:s|d|ll|re|ve|m)$|['’\s]")
+_CLITIC = re.compile(r"'(?:s|d|ll|re|ve|m)$|['\s]")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
-# Letters whose accent Unicode doesn't separate.
-_PLAIN_LETTERS = str.maketrans(
-    {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"}
-)
+_VERSION = re.compile(r"v([0-9]+\.[0-9].*)")
+_NUMBERED = re.compile(r"([a-z].*[a-z])([0-9][0-9.]*)")
+_JOINERS = ("-", "_", ".", "/", "\u2010", "\u2011", "\u2013")
+_MOST_JOINED = 4
 
 _COMMON_WORDS = """
     a about all also am an and any anyone anything are arent as at be been being but by can cant
@@ -48,7 +50,7 @@ _COMMON_WORDS = """
     there these they this those to us was wasnt we were what when where which who whom whose why
     will with would you your
 """
-_COMMON = frozenset(_COMMON_WORDS.split())
+COMMON = frozenset(_COMMON_WORDS.split())
 
 # A stemmer only trims endings, so it can't see that "who wrote" asks about "written by".
 _IRREGULAR_FORMS = """
@@ -64,6 +66,10 @@ _REGULAR = {
 }
 
 
+# Capitals make any other common word a possible name, such as Will or An.
+_NEVER_NAMES = frozenset(("the", "a", "i", "of", "and", "this", "that", "what", "when", "they"))
+
+
 class Word(NamedTuple):
     """A word, and its place in the text."""
 
@@ -74,10 +80,12 @@ class Word(NamedTuple):
     parts: tuple[str, ...]
     #: Too common to search by, as "the" is.
     common: bool
+    #: Folded, but not stemmed.
+    plain: str
 
 
 def words(text: str) -> Iterator[Word]:
-    for found in _WORD.finditer(text):
+    for found in _WORD.finditer(simplified(text)):
         if found["unspaced"]:
             yield from _pairs(found[0], found.start())
         else:
@@ -86,19 +94,94 @@ def words(text: str) -> Iterator[Word]:
 
 def terms(text: str) -> set[str]:
     """Every term that should find ``text``: common words count only if it has no others."""
+    return index_terms(text)[0]
+
+
+def index_terms(text: str) -> tuple[set[str], set[str]]:
+    """A text's terms, and the other forms that find it without making it any longer."""
     found: set[str] = set()
-    for piece in text.replace("_", " ").replace("-", " ").split():
-        found.update(_telling_terms(piece))
-    return found or {word.term for word in words(text) if word.term}
+    others: set[str] = set()
+    for piece in text.split():
+        telling, forms = (
+            _piece(piece) if len(piece) <= MAX_TERM_CHARS else _piece.__wrapped__(piece)
+        )
+        found.update(telling)
+        others.update(forms)
+    found = found or {word.term for word in words(text) if word.term}
+    return found, others - found
 
 
-def _telling_terms(piece: str) -> tuple[str, ...]:
-    # Imports come here for every name, so the usual piece, one plain word, takes a short cut.
-    if piece.isascii() and piece.isalnum():
-        term, parts, common = _analyse(piece)
-        return () if common else (term, *parts)
-    telling = (word for word in words(piece) if not word.common)
-    return tuple(term for word in telling for term in (word.term, *word.parts) if term)
+def squashed(text: str) -> str:
+    """What Node.js, "node js" and NodeJS have in common."""
+    return "".join(word.plain for word in words(text))
+
+
+def spaced(name: str) -> str:
+    """``wasBornIn`` and ``was_born_in`` as the words that they are made of."""
+    return _HUMP.sub(" ", name).replace("_", " ")
+
+
+def stem(plain_word: str) -> str:
+    if not plain_word.isalpha():
+        return plain_word[:MAX_TERM_CHARS]
+    found: str = _stemmers.english.stemWord(_REGULAR.get(plain_word, plain_word)[:MAX_TERM_CHARS])
+    return found
+
+
+def stems(plain_words: str) -> frozenset[str]:
+    return frozenset(map(stem, plain_words.split()))
+
+
+def name_and_number(word: Word) -> tuple[str, ...]:
+    """The terms of log4j and 2, for Log4j2. Empty for a word that ends in no number."""
+    found = _NUMBERED.fullmatch(word.plain)
+    return (stem(found[1]), found[2]) if found and len(found[1]) > 2 else ()
+
+
+def may_be_name(word: Word) -> bool:
+    return word.plain not in _NEVER_NAMES
+
+
+def is_spaced_script(word: Word) -> bool:
+    return not _IS_UNSPACED.match(word.plain)
+
+
+@lru_cache(maxsize=20_000)
+def _piece(piece: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """As ``index_terms``, for text that has no spaces."""
+    if piece.isascii() and piece.isalpha():
+        # Imports come here for every name, so the usual piece, one plain word, takes a short cut.
+        term, parts, common, _ = _analyse(piece)
+        if not common:
+            return (term, *parts), ()
+    piece = simplified(piece)
+    found = [word for word in words(piece) if word.term]
+    telling = (term for word in found if not word.common for term in (word.term, *word.parts))
+    others = [*_joined(piece, found), *(form for word in found for form in _shorter(word))]
+    others += [w.term for w in found if w.common and piece[w.start].isupper() and may_be_name(w)]
+    return tuple(filter(None, telling)), tuple(filter(None, others))
+
+
+def _joined(piece: str, found: list[Word]) -> Iterator[str]:
+    """``nodejs`` for Node.js."""
+    run: list[Word] = []
+    for word in [*found, None]:
+        if word and run and piece[run[-1].end : word.start] in _JOINERS:
+            run.append(word)
+            continue
+        if 1 < len(run) <= _MOST_JOINED and run[0].plain[0].isalpha():
+            yield stem("".join(each.plain for each in run))
+        run = [word] if word else []
+
+
+def _shorter(word: Word) -> Iterator[str]:
+    """``log4j`` for Log4j2, and ``2.4`` and each number alone for 2.4.10."""
+    name_then_number = name_and_number(word)
+    yield from name_then_number
+    numbers = (name_then_number[1] if name_then_number else word.term).split(".")
+    if len(numbers) > 1:
+        yield from numbers
+        yield from (".".join(numbers[:count]) for count in range(2, len(numbers)))
 
 
 def _pairs(run: str, offset: int) -> Iterator[Word]:
@@ -107,25 +190,27 @@ def _pairs(run: str, offset: int) -> Iterator[Word]:
         pair = letters[index : index + 2]
         parts = tuple(_WORD_BY_ITSELF.findall(pair)) if len(pair) > 1 else ()
         start = offset + min(index, len(run) - 1)
-        yield Word(start, start + len(pair), pair, parts, False)
+        yield Word(start, start + len(pair), pair, parts, False, pair)
 
 
 @lru_cache(maxsize=20_000)
-def _analyse(word: str) -> tuple[str, tuple[str, ...], bool]:
-    plain = _plain(word)
+def _analyse(word: str) -> tuple[str, tuple[str, ...], bool, str]:
+    word = word if word.isascii() else in_one_script(word)
+    bare = _bare(word)
     # In capitals, IT, US and WHO are names.
-    common = plain in _COMMON and not (len(word) > 1 and word.isupper())
+    common = bare in COMMON and not (len(word) > 1 and word.isupper())
+    if version := _VERSION.fullmatch(bare):
+        return version[1], (), False, version[1]
     if word[1:] == word[1:].lower() or len(humps := _HUMP.split(word)) == 1:
-        return _stem(plain), (), common
-    parts = (_stem(part) for part in map(_plain, humps) if part not in _COMMON)
-    return _stem(plain), tuple(parts), common
+        return stem(bare), (), common, bare
+    parts = (stem(part) for part in map(_bare, humps) if part not in COMMON)
+    return stem(bare), tuple(parts), common, bare
 
 
-def _plain(word: str) -> str:
+def _bare(word: str) -> str:
     if word.isascii() and word.isalnum():
         return word.lower()[:MAX_TERM_CHARS]
-    bare = _OPTIONAL_MARK.sub("", unicodedata.normalize("NFKD", word)).casefold()
-    return _CLITIC.sub("", bare).translate(_PLAIN_LETTERS)[:MAX_TERM_CHARS]
+    return _CLITIC.sub("", plain(word))[:MAX_TERM_CHARS]
 
 
 class _Stemmers(threading.local):
@@ -136,10 +221,3 @@ class _Stemmers(threading.local):
 
 
 _stemmers = _Stemmers()
-
-
-def _stem(plain: str) -> str:
-    if not plain.isalpha():
-        return plain
-    stem: str = _stemmers.english.stemWord(_REGULAR.get(plain, plain))
-    return stem

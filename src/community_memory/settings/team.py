@@ -35,6 +35,12 @@ class Settings(BaseModel):
     """In a team that mirrors a host, clues are withheld once the last good sync is older."""
     require_source: bool = False
     """A statement that names no source is only a candidate."""
+    meaning_enabled: bool = True
+    """Recall by meaning as well as by words, where the deployment has a model."""
+    max_value_chars: Count | None = None
+    """A recall cuts longer values, unless the request gives its own limit."""
+    max_relationships: int | None = Field(default=None, ge=0, le=2**62)
+    """A quota on active relationships. Corrections and retractions always pass."""
 
     window_seconds: Seconds = 60
     """Workers run a team at most once in a window of this length."""
@@ -49,7 +55,7 @@ class Settings(BaseModel):
     lease_seconds: Timeout = 60
     """A worker that is silent for this long loses its run."""
     runs_kept: Count = 20
-    """The number of recent runs whose communities stay readable."""
+    """How many completed runs keep their communities. Renewals don't push out the others."""
 
     max_nodes: Count = 2_000_000
     """The most entities in a graph that is clustered."""
@@ -107,10 +113,11 @@ def chosen_settings(tx: Transaction) -> dict[str, object]:
 
 def resolve_settings(chosen: Mapping[str, object]) -> Settings:
     """Lay a team's choices over the defaults. An error names the setting or variable at fault."""
+    variables = [name for name in os.environ if name.startswith(_DEFAULT_PREFIX)]
     defaults = {
         name.removeprefix(_DEFAULT_PREFIX).lower(): value
-        for name, value in os.environ.items()
-        if name.startswith(_DEFAULT_PREFIX) and value
+        for name in variables
+        if (value := os.environ.get(name))
     }
     try:
         return Settings.model_validate({**defaults, **chosen})

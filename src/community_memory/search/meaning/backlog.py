@@ -1,0 +1,130 @@
+"""Embed the texts that have no vector yet, a batch at a time.
+
+The model runs outside any transaction. Its vectors are stored under the team's lock, and only for
+texts that are still there, so a purge in between leaves nothing behind.
+"""
+
+import hashlib
+import textwrap
+from collections import defaultdict
+
+import numpy as np
+
+from community_memory.database.scope import Team, Transaction
+from community_memory.database.statements import load_sql
+from community_memory.search.chunks import without_chunks
+from community_memory.search.meaning import upkeep
+from community_memory.search.meaning.codes import to_bytes, to_signs
+from community_memory.search.meaning.models import Model, Vectors
+from community_memory.search.state import KINDS, Kind, read_state
+from community_memory.search.texts import texts_of
+from community_memory.search.words import spaced
+from community_memory.telemetry.logs import get_logger
+
+SQL = load_sql(__file__)
+
+log = get_logger(__name__)
+
+#: A small model reads about this much at once.
+PASSAGE_CHARS = 800
+#: The rest of a longer record is found by its words alone.
+PASSAGES_PER_RECORD = 16
+
+_RECORDS_PER_BATCH = 512
+_CHARS_PER_BATCH = 60_000
+# Most relationships may have no text, and looking for some happens under the team's lock.
+_RELATIONSHIPS_SCANNED = 20_000
+
+Record = tuple[Kind, int]
+
+
+def embed_batch(team: Team, model: Model) -> int | None:
+    """Gives the number of records that it finished, or None once the index is complete."""
+    with team.transaction(snapshot=True) as tx:
+        state = read_state(tx)
+        if state.model == model.identity and not state.behind:
+            return None
+        batch = _next_batch(tx) if state.model == model.identity else {}
+        texts = {digest: text for each in batch.values() for digest, text in each.items()}
+        new = list(texts.keys() - _stored(tx, list(texts)))
+    made = dict(zip(new, model.embed([texts[digest] for digest in new]), strict=True))
+    with team.transaction(locks=True) as tx:
+        tx.lock_team()
+        if (before := read_state(tx).model) != model.identity:
+            if before is not None:
+                # Seen again and again, it means that processes disagree on the model.
+                log.warning("index.model_replaced", team=team.name)
+            upkeep.start_again(tx, model.identity)
+            batch = {}
+        finished = _store(tx, _passages(tx, list(batch)), made)
+        tx.run(SQL["refill"], records=_RECORDS_PER_BATCH, scanned=_RELATIONSHIPS_SCANNED)
+        return finished if tx.value(SQL["note_progress"]) or finished else None
+
+
+def backlog(tx: Transaction, model: Model, *, most: int | None = None) -> int:
+    """About how many records wait for the model. It may stop counting past ``most``."""
+    count: int = tx.value(SQL["backlog"], model=model.identity, most=most) or 0
+    return count
+
+
+def _next_batch(tx: Transaction) -> dict[Record, dict[int, str]]:
+    queued = [(KINDS[kind], n) for kind, n in tx.rows(SQL["queued"], records=_RECORDS_PER_BATCH)]
+    batch, chars = {}, 0
+    for record, passages in _passages(tx, queued).items():
+        batch[record] = passages
+        chars += sum(map(len, passages.values()))
+        if chars > _CHARS_PER_BATCH:
+            break
+    return batch
+
+
+def _passages(tx: Transaction, records: list[Record]) -> dict[Record, dict[int, str]]:
+    """What the model is given of each record, by digest."""
+    found: dict[Record, dict[int, str]] = {record: {} for record in records}
+    for kind in KINDS.values():
+        for page in texts_of(tx, kind, [number for of, number in records if of == kind]):
+            for number, text in page:
+                passages = found[kind, number]
+                for passage in _cut(kind, text)[: PASSAGES_PER_RECORD - len(passages)]:
+                    passages[_digest(passage)] = passage
+    return found
+
+
+def _cut(kind: Kind, text: str) -> list[str]:
+    text = without_chunks(text) if kind == "relationship" else spaced(text)
+    if not any(map(str.isalpha, text[:PASSAGE_CHARS])):
+        return []  # A number or a date means nothing to a model.
+    if len(text) <= PASSAGE_CHARS:
+        return [text]
+    return textwrap.wrap(text[: PASSAGE_CHARS * PASSAGES_PER_RECORD], PASSAGE_CHARS)
+
+
+def _digest(text: str) -> int:
+    return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest(), signed=True)
+
+
+def _stored(tx: Transaction, digests: list[int]) -> dict[int, int]:
+    return dict(tx.rows(SQL["stored"], digests=digests)) if digests else {}
+
+
+def _store(tx: Transaction, batch: dict[Record, dict[int, str]], made: dict[int, Vectors]) -> int:
+    """A record that has gained a text since the model ran stays in the queue."""
+    stored = _stored(tx, list({digest for each in batch.values() for digest in each}))
+    at_hand = stored.keys() | made.keys()
+    ready = {record: each for record, each in batch.items() if each.keys() <= at_hand}
+    if new := sorted({digest for each in ready.values() for digest in each} - stored.keys()):
+        vectors = np.stack([made[digest] for digest in new])
+        stored |= tx.rows(
+            SQL["add_vectors"],
+            digests=new,
+            signs=[row.tobytes() for row in to_signs(vectors)],
+            vectors=[row.tobytes() for row in to_bytes(vectors)],
+        )
+    by_kind = defaultdict(list)
+    for kind, number in ready:
+        by_kind[kind].append(number)
+    for kind, numbers in by_kind.items():
+        uses = [(number, stored[digest]) for number in numbers for digest in ready[kind, number]]
+        tx.run(SQL["dequeue"], kind=kind, numbers=numbers)
+        tx.run(SQL["link"], kind=kind, numbers=[n for n, _ in uses], vectors=[v for _, v in uses])
+    return len(ready)

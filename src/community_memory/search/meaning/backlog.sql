@@ -1,0 +1,94 @@
+-- name: queued
+SELECT kind::text, record_id FROM text_queue WHERE team_id = %(team)s LIMIT %(records)s;
+
+-- name: stored
+SELECT wanted, v.vector_id
+FROM unnest(%(digests)s::bigint[]) AS wanted, LATERAL (
+    SELECT vector_id FROM text_vector WHERE team_id = %(team)s AND digest = wanted OFFSET 0
+) AS v;
+
+-- name: add_vectors
+WITH numbered AS (
+    UPDATE search_state SET last_vector = last_vector + cardinality(%(digests)s::bigint[])
+    WHERE team_id = %(team)s
+    RETURNING last_vector
+)
+INSERT INTO text_vector (team_id, vector_id, digest, signs, vector)
+SELECT %(team)s, last_vector - cardinality(%(digests)s::bigint[]) + place, digest, signs, vector
+FROM numbered, unnest(%(digests)s::bigint[], %(signs)b::bytea[], %(vectors)b::bytea[])
+    WITH ORDINALITY AS new (digest, signs, vector, place)
+RETURNING digest, vector_id;
+
+-- name: dequeue
+DELETE FROM text_queue
+WHERE team_id = %(team)s AND kind = %(kind)s::"char" AND record_id = ANY (%(numbers)s::bigint[]);
+
+-- name: link
+INSERT INTO text_use (team_id, kind, record_id, vector_id)
+SELECT %(team)s, %(kind)s::"char", record_id, vector_id
+FROM unnest(%(numbers)s::bigint[], %(vectors)s::bigint[]) AS used (record_id, vector_id)
+ON CONFLICT DO NOTHING;
+
+-- name: refill
+-- Once the queue is empty, it takes the next records of each kind.
+WITH next AS (
+    SELECT s.entities_seen, s.predicates_seen, s.relationships_seen,
+           least(s.entities_seen + %(records)s, t.last_entity_id) AS entities,
+           least(s.predicates_seen + %(records)s, (
+               SELECT coalesce(max(predicate_id), 0) FROM predicate WHERE team_id = %(team)s
+           )) AS predicates,
+           least(s.relationships_seen + %(scanned)s, t.last_relationship_id) AS relationships
+    FROM search_state AS s, team AS t
+    WHERE s.team_id = %(team)s AND t.team_id = %(team)s
+      AND NOT EXISTS (SELECT FROM text_queue WHERE team_id = %(team)s)
+), queued AS (
+    INSERT INTO text_queue (team_id, kind, record_id)
+    SELECT %(team)s, kind::"char", record_id
+    FROM next, LATERAL (
+        SELECT 'e', generate_series(entities_seen + 1, entities)
+        UNION ALL
+        SELECT 'p', generate_series(predicates_seen + 1, predicates)
+        UNION ALL
+        SELECT 'r', relationship_id FROM relationship
+        WHERE team_id = %(team)s AND value IS NOT NULL
+          AND relationship_id > relationships_seen AND relationship_id <= relationships
+        UNION
+        SELECT 'r', relationship_id FROM evidence
+        WHERE team_id = %(team)s
+          AND relationship_id > relationships_seen AND relationship_id <= relationships
+    ) AS found (kind, record_id)
+)
+UPDATE search_state
+SET entities_seen = entities, predicates_seen = predicates, relationships_seen = relationships
+FROM next WHERE team_id = %(team)s;
+
+-- name: note_progress
+UPDATE search_state AS s
+SET behind = EXISTS (SELECT FROM text_queue WHERE team_id = %(team)s)
+    OR entities_seen < t.last_entity_id OR relationships_seen < t.last_relationship_id
+    OR EXISTS (SELECT FROM predicate WHERE team_id = %(team)s AND predicate_id > s.predicates_seen)
+FROM team AS t
+WHERE s.team_id = %(team)s AND t.team_id = %(team)s
+RETURNING behind;
+
+-- name: backlog
+WITH seen AS (
+    SELECT CASE WHEN model = %(model)s THEN relationships_seen ELSE 0 END AS relationships,
+           (SELECT last_entity_id FROM team WHERE team_id = %(team)s)
+           - CASE WHEN model = %(model)s THEN entities_seen ELSE 0 END
+           + (SELECT count(*) FROM predicate WHERE team_id = %(team)s
+              AND predicate_id > CASE WHEN model = %(model)s THEN predicates_seen ELSE 0 END)
+           + (SELECT count(*) FROM text_queue WHERE team_id = %(team)s) AS names
+    FROM search_state WHERE team_id = %(team)s
+)
+SELECT names + CASE WHEN names > %(most)s::bigint THEN 0 ELSE (
+    SELECT count(*) FROM (
+        SELECT FROM relationship AS r
+        WHERE team_id = %(team)s AND relationship_id > relationships AND (
+            value IS NOT NULL OR EXISTS (
+                SELECT FROM evidence
+                WHERE team_id = %(team)s AND relationship_id = r.relationship_id))
+        LIMIT %(most)s::bigint + 1
+    ) AS with_text
+) END
+FROM seen;
