@@ -7,15 +7,20 @@ from community_memory.database.ids import not_found
 from community_memory.database.scope import Transaction
 from community_memory.database.statements import load_sql
 from community_memory.errors import BadInput, NotFound
-from community_memory.knowledge.read import find_entities, find_entity
+from community_memory.knowledge.duplicates import dismissals
+from community_memory.knowledge.read import find_entities, find_entity, refuse_if_id
+from community_memory.knowledge.statements import requests
 from community_memory.knowledge.text import clean_text, fold, quoted
 from community_memory.knowledge.write.ledger import log_entities
 from community_memory.knowledge.write.transaction import Write
-from community_memory.search import term_index as terms
+from community_memory.search import term_index
 
 SQL = load_sql(__file__)
 
-Kind = Literal["relationship", "entity", "source"]
+Kind = Literal["relationship", "entity", "source", "profile"]
+
+# A longer value can't be part of a community's label.
+_LONGEST_VALUE_KEPT = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,11 +31,18 @@ class Erased:
     subjects: list[int]
     entities: list[int]
     sources: list[int]
+    #: The names and keys of what is gone, and its short values, for erasing text that quotes them.
+    names: list[str]
+    values: list[str]
 
 
 def identify(tx: Transaction, target: str, kind: Kind | None) -> tuple[Kind, int]:
     """What a user means by an ID, a key or a name. It never guesses between two."""
     text = clean_text(target, "ID") or ""
+    if kind == "profile":
+        if profile := tx.value(SQL["find_profile"], name=text):
+            return "profile", profile
+        raise NotFound(f"This team has no profile named {quoted(text)}.")
     number = tx.ids.match("rel", text)
     if kind == "relationship" or (kind is None and number is not None):
         if number is None or not tx.value(SQL["relationship_exists"], number=number):
@@ -39,11 +51,13 @@ def identify(tx: Transaction, target: str, kind: Kind | None) -> tuple[Kind, int
     source = None if kind == "entity" else tx.value(SQL["find_source"], folded=fold(text))
     is_entity = kind != "source" and bool(find_entities(tx, text))
     if source and is_entity:
-        raise BadInput(f"{quoted(text)} names an entity and a source. Say which with --kind.")
+        raise BadInput(f"{quoted(text)} names an entity and a source. Give its kind (--kind).")
     if source:
         return "source", source
     if is_entity:
         return "entity", find_entity(tx, text)
+    refuse_if_id(text, "rel")
+    refuse_if_id(text, "ent")
     what = kind or "relationship, entity or source"
     raise NotFound(f"This team has no {what} with the ID or name {quoted(text)}.")
 
@@ -51,26 +65,38 @@ def identify(tx: Transaction, target: str, kind: Kind | None) -> tuple[Kind, int
 def erase(write: Write, kind: Kind, number: int) -> Erased:
     """Delete a record, the relationships that can't stand without it, and names left unused."""
     doomed = write.column(SQL[f"of_{kind}"], number=number)
+    sources: dict[int, str] = {}
     if kind == "source":
+        sources[number] = write.value(SQL["name_of_source"], number=number)
         _withdraw_source(write, number)
-    terms.unindex(write, relationships=doomed)
+    term_index.unindex(write, relationships=doomed)
     write.run(SQL["delete_evidence"], numbers=doomed)
     write.run(SQL["pass_on_decisions"], numbers=doomed)
-    gone = write.rows(SQL["delete_relationships"], numbers=doomed)
+    gone = write.rows(
+        SQL["delete_relationships"], numbers=doomed, longest_value=_LONGEST_VALUE_KEPT
+    )
     write.run(SQL["unlink"], numbers=doomed)
 
     ends = {end for row in gone for end in (row.subject_id, row.object_id) if end > 0}
     entities = _unused(write, [*ends, *[number] * (kind == "entity")])
     predicates = write.column(SQL["unused_predicates"], numbers=[row.predicate_id for row in gone])
-    terms.unindex(write, entities=entities, predicates=predicates)
-    write.run(SQL["delete_entities"], numbers=entities)
+    term_index.unindex(write, entities=entities, predicates=predicates)
+    dismissals.forget(write, entities)
+    requests.forget_replies(write, doomed, all_of_them=kind in ("source", "profile"))
+    deleted = write.rows(SQL["delete_entities"], numbers=entities)
+    names = [name for row in deleted for name in row if name]
+    if kind == "profile":
+        names += write.column(SQL["delete_profile"], number=number)
+        sources |= write.rows(SQL["delete_uncited_sources"])
     write.run(SQL["delete_predicates"], numbers=predicates)
     log_entities(write, entities)
     return Erased(
         [row.relationship_id for row in gone],
         [row.subject_id for row in gone],
         entities,
-        [number] * (kind == "source"),
+        list(sources),
+        [*names, *sources.values()],
+        [row.value for row in gone if row.value],
     )
 
 
@@ -83,6 +109,6 @@ def _unused(write: Write, entities: list[int]) -> list[int]:
 
 def _withdraw_source(write: Write, number: int) -> None:
     quoting = write.column(SQL["quoting"], number=number)
-    terms.unindex(write, relationships=quoting)
+    term_index.unindex(write, relationships=quoting)
     write.run(SQL["withdraw_source"], number=number)
-    terms.index_relationships(write, quoting)
+    term_index.index_relationships(write, quoting)

@@ -4,14 +4,26 @@ SELECT true FROM relationship WHERE team_id = %(team)s AND relationship_id = %(n
 -- name: find_source
 SELECT source_id FROM source WHERE team_id = %(team)s AND folded = %(folded)s;
 
+-- name: find_profile
+SELECT profile_id FROM profile WHERE team_id = %(team)s AND name = %(name)s;
+
+-- name: name_of_source
+SELECT name FROM source WHERE team_id = %(team)s AND source_id = %(number)s;
+
 -- name: of_relationship
--- With the copies that merges left on either end's aliases, which hold the same text.
+-- A merge copies a relationship and keeps the original, superseded. They hold the same text, so all
+-- of them are erased.
 SELECT copy.relationship_id
 FROM relationship AS r,
      LATERAL namesakes(%(team)s, r.subject_id) AS subject,
      LATERAL (SELECT * FROM namesakes(%(team)s, r.object_id) UNION SELECT r.object_id) AS object,
+     LATERAL (
+         SELECT subject.entity_id, object.entity_id
+         UNION
+         SELECT object.entity_id, subject.entity_id WHERE r.undirected
+     ) AS ends (subject_id, object_id),
      LATERAL identified(
-         %(team)s, subject.entity_id, r.predicate_id, object.entity_id, r.variant, r.profile_id
+         %(team)s, ends.subject_id, r.predicate_id, ends.object_id, r.variant, r.profile_id
      ) AS copy
 WHERE r.team_id = %(team)s AND r.relationship_id = %(number)s;
 
@@ -27,6 +39,10 @@ WHERE team_id = %(team)s AND object_id > 0
 SELECT relationship_id FROM relationship
 WHERE team_id = %(team)s AND source_ids = ARRAY[%(number)s::bigint];
 
+-- name: of_profile
+SELECT relationship_id FROM relationship
+WHERE team_id = %(team)s AND profile_id = %(number)s AND profile_id > 0;
+
 -- name: quoting
 SELECT DISTINCT relationship_id FROM evidence WHERE team_id = %(team)s AND source_id = %(number)s;
 
@@ -38,10 +54,10 @@ WITH source_gone AS (
 ), weakened AS (
     UPDATE relationship
     SET source_ids = array_remove(source_ids, %(number)s::bigint), version = version + 1,
-        revised_in = %(write)s
+        revised_in = %(write)s, revised_at = %(written_at)s
     WHERE team_id = %(team)s AND %(number)s = ANY (source_ids) AND cardinality(source_ids) > 1
     RETURNING relationship_id, subject_id, predicate_id, object_id,
-              status = 'active' AND tier >= 'validated_claim'
+              is_accepted(status, tier)
 )
 INSERT INTO touched SELECT * FROM weakened;
 
@@ -49,7 +65,8 @@ INSERT INTO touched SELECT * FROM weakened;
 DELETE FROM evidence WHERE team_id = %(team)s AND relationship_id = ANY (%(numbers)s::bigint[]);
 
 -- name: pass_on_decisions
--- An operator decides for a position, which an equivalent may still hold.
+-- If an operator preferred a relationship that is being erased, the decision moves to another
+-- profile's equivalent one, where there is one.
 UPDATE conflict AS c
 SET preferred_id = coalesce((
     SELECT min(heir.relationship_id)
@@ -61,16 +78,15 @@ SET preferred_id = coalesce((
 WHERE team_id = %(team)s AND decided_by = 'operator' AND preferred_id = ANY (%(numbers)s::bigint[]);
 
 -- name: delete_relationships
--- The other sides of their conflicts are touched too, as nothing else would lead to them.
+-- The other sides of their conflicts are marked as touched, so that those conflicts are judged again.
 WITH gone AS (
     DELETE FROM relationship
     WHERE team_id = %(team)s AND relationship_id = ANY (%(numbers)s::bigint[])
     RETURNING *
 ), noted AS (
     INSERT INTO touched
-    SELECT relationship_id, subject_id, predicate_id, object_id,
-           status = 'active' AND tier >= 'validated_claim'
-    FROM gone
+    -- Even one that was not accepted is logged, so that a host which keeps a copy hears of it.
+    SELECT relationship_id, subject_id, predicate_id, object_id, true FROM gone
     UNION ALL
     SELECT NULL, subject_id, predicate_id, object_id, false FROM relationship
     WHERE team_id = %(team)s AND conflict_id = ANY (ARRAY(SELECT DISTINCT conflict_id FROM gone))
@@ -83,7 +99,9 @@ WITH gone AS (
             AND relationship_id <> ALL (%(numbers)s::bigint[])
           OFFSET 0)
 )
-SELECT relationship_id, subject_id, predicate_id, object_id FROM gone;
+SELECT relationship_id, subject_id, predicate_id, object_id,
+       CASE WHEN length(value) <= %(longest_value)s THEN value END AS value
+FROM gone;
 
 -- name: unlink
 UPDATE relationship SET superseded_by = NULL
@@ -109,7 +127,22 @@ WHERE team_id = %(team)s AND predicate_id = ANY (%(numbers)s::integer[]) AND NOT
       OFFSET 0);
 
 -- name: delete_entities
-DELETE FROM entity WHERE team_id = %(team)s AND entity_id = ANY (%(numbers)s::bigint[]);
+DELETE FROM entity WHERE team_id = %(team)s AND entity_id = ANY (%(numbers)s::bigint[])
+RETURNING name, key;
+
+-- name: delete_profile
+DELETE FROM profile WHERE team_id = %(team)s AND profile_id = %(number)s RETURNING name;
+
+-- name: delete_uncited_sources
+-- An authoritative one is the team's policy, whoever cited it.
+DELETE FROM source
+WHERE team_id = %(team)s AND source_id = ANY (ARRAY(
+    SELECT source_id FROM source WHERE team_id = %(team)s AND NOT authoritative
+    EXCEPT
+    SELECT unnest(source_ids) FROM relationship WHERE team_id = %(team)s
+    EXCEPT
+    SELECT source_id FROM evidence WHERE team_id = %(team)s))
+RETURNING source_id, name;
 
 -- name: delete_predicates
 DELETE FROM predicate WHERE team_id = %(team)s AND predicate_id = ANY (%(numbers)s::integer[]);

@@ -1,8 +1,10 @@
 """Entities and relationships, read by number or found by what a user calls them."""
 
+import re
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, Literal
 
+from community_memory.database.ids import not_found
 from community_memory.database.scope import Transaction
 from community_memory.database.statements import load_sql
 from community_memory.errors import BadInput, NotFound
@@ -18,38 +20,53 @@ MOST_NAMESAKES = 1_000
 
 def read_entities(tx: Transaction, numbers: Iterable[int]) -> dict[int, Entity]:
     """Those that exist, by number."""
+    wanted = list(set(numbers))
+    if not wanted:
+        return {}
     return {
         row.entity_id: Entity(tx.ids.format("ent", row.entity_id), row.key, row.name, row.type)
-        for row in tx.rows(SQL["entities"], numbers=list(set(numbers)))
+        for row in tx.rows(SQL["entities"], numbers=wanted)
     }
 
 
 def read_relationships(tx: Transaction, numbers: Iterable[int]) -> dict[int, Relationship]:
     """Those that exist, by number, whatever their status."""
     rows = tx.rows(SQL["relationships"], numbers=list(dict.fromkeys(numbers)))
-    ends = (end for row in rows for end in (row.subject_id, row.object_id) if end > 0)
-    entities = read_entities(tx, ends)
-    return {
-        row.relationship_id: Relationship(
-            relationship_id=tx.ids.format("rel", row.relationship_id),
-            version=row.version,
-            subject=entities[row.subject_id],
-            predicate=row.predicate,
-            object=entities.get(row.object_id),
-            value=row.value,
-            tier=row.tier,
-            status=row.status,
-            polarity="positive" if row.positive else "negative",
-            scope=row.scope,
-            valid_from=row.valid_from,
-            valid_to=row.valid_to,
-            sources=tuple(sorted(row.sources)) or (UNATTRIBUTED,),
-            owner_profile_id=row.profile,
-            host_id=row.host_id,
-            host_version=row.host_version,
+    return {row.relationship_id: relationship_from(tx, row) for row in rows}
+
+
+def relationship_from(tx: Transaction, row: Any) -> Relationship:
+    """From a row with the columns of the statement ``relationships``, its ends in either order."""
+    entities = {
+        number: Entity(tx.ids.format("ent", number), key, name, kind)
+        for number, key, name, kind in (
+            (row.head_id, row.head_key, row.head_name, row.head_type),
+            (row.tail_id, row.tail_key, row.tail_name, row.tail_type),
         )
-        for row in rows
+        if number is not None
     }
+    return Relationship(
+        relationship_id=tx.ids.format("rel", row.relationship_id),
+        version=row.version,
+        subject=entities[row.subject_id],
+        predicate=row.predicate,
+        object=entities.get(row.object_id),
+        value=row.value,
+        tier=row.tier,
+        status=row.status,
+        polarity="positive" if row.positive else "negative",
+        scope=row.scope,
+        valid_from=row.valid_from,
+        valid_to=row.valid_to,
+        sources=tuple(sorted(row.sources)) or (UNATTRIBUTED,),
+        owner_profile_id=row.profile,
+        host_id=row.host_id,
+        host_version=row.host_version,
+        stated_at=row.stated_at,
+        changed_at=row.changed_at,
+        undirected=row.undirected,
+        hold=row.hold,
+    )
 
 
 def find_entities(tx: Transaction, text: str) -> list[int]:
@@ -59,14 +76,21 @@ def find_entities(tx: Transaction, text: str) -> list[int]:
 
 def find_entity(tx: Transaction, text: str) -> int:
     """The one entity that a write means: by ID, key, keyless name, or unshared name."""
-    # Of them all: a sample could make a shared name look unshared.
+    # No limit here: among only some of its matches, a shared name could look unshared.
     matches = _matches(tx, text, None)
     if not matches:
+        refuse_if_id(text, "ent")
         raise NotFound(f"This team has no entity with the ID, key or name {quoted(text)}.")
     best = [match for match in matches if match.rank == matches[0].rank]
     if len({match.entity_id for match in best}) > 1:
         raise BadInput(ambiguous(text, [match.key for match in best]))
     return int(best[0].entity_id)
+
+
+def refuse_if_id(text: str | None, prefix: Literal["ent", "rel"]) -> None:
+    """For text that found nothing. Another team's ID gets the same words as an absent one."""
+    if re.fullmatch(f"{prefix}_[a-z0-9]+_[0-9]+", (text or "").strip()):
+        raise not_found(prefix)
 
 
 def _matches(tx: Transaction, text: str, namesakes: int | None) -> list[Any]:

@@ -1,14 +1,19 @@
 """What goes into the store, and what comes out of it."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import KW_ONLY, dataclass
 from datetime import date, datetime
 from typing import Literal, NamedTuple
 
 Tier = Literal["hypothesis", "candidate", "validated_claim", "fact"]
 Status = Literal["active", "superseded", "retracted"]
 Polarity = Literal["positive", "negative"]
+Retractor = Literal["owner", "operator", "import", "sync"]
+NoticeCode = Literal["similar_entity", "other_values", "type_differs", "revived", "held"]
 
 UNATTRIBUTED = "unattributed"
+#: The predicate of every note, and the subject of one that is given none.
+NOTE, NOTES = "note", "Notes"
 
 
 class Statement(NamedTuple):
@@ -46,6 +51,12 @@ class Statement(NamedTuple):
     #: Where it was read, for error messages.
     file: str | None = None
     line: int | None = None
+    #: Its ends have no order, so both orders are one statement.
+    undirected: bool | str | None = None
+    #: Free text, in place of a predicate and an object.
+    note: str | None = None
+    #: Supersede the profile's other active relationships with this subject, predicate and scope.
+    replace: bool | str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,6 +85,36 @@ class Relationship:
     owner_profile_id: str
     host_id: str | None
     host_version: str | None
+    _: KW_ONLY
+    #: When it was first stated, and when its version last rose. None if older data doesn't say.
+    stated_at: datetime | None = None
+    changed_at: datetime | None = None
+    #: Its subject and object are its two ends, in no meaningful order.
+    undirected: bool = False
+    #: It was retracted with a hold, so stating it again doesn't revive it.
+    hold: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Notice:
+    """Something that a writer should know about what it has just stated."""
+
+    code: NoticeCode
+    message: str
+    #: The relationship in the reply that it is about.
+    relationship_id: str
+    #: The entities or other relationships that the message names.
+    related_ids: tuple[str, ...] = ()
+
+
+class Remembered(list[Relationship]):
+    """The relationship for each statement, in order, and the ``notices`` about them."""
+
+    def __init__(
+        self, relationships: Iterable[Relationship] = (), notices: Iterable[Notice] = ()
+    ) -> None:
+        super().__init__(relationships)
+        self.notices = list(notices)
 
 
 @dataclass(frozen=True, slots=True)
@@ -113,3 +154,10 @@ class ImportResult:
     updated: int
     unchanged: int
     retracted: int
+
+
+@dataclass(frozen=True, slots=True)
+class HeldImportResult(ImportResult):
+    """An import that stated relationships which are on hold. They count as ``unchanged``."""
+
+    held: int

@@ -45,6 +45,8 @@ def clean_text(text: object, label: str) -> str | None:
 
 def clean_name(text: object, label: str) -> str | None:
     """As ``clean_text``, for text that is indexed."""
+    if type(text) is str and text.isascii() and len(text) <= MAX_NAME_BYTES and "\0" not in text:
+        return text.strip() or None  # An import comes here for each name, and most are like this.
     name = clean_text(text, label)
     # Folding can lengthen a character to six bytes, so a short name needs no measuring.
     may_be_long = name is not None and len(name) > MAX_NAME_BYTES // 6
@@ -85,8 +87,11 @@ def parse_time(value: datetime | date | str | None, label: str) -> datetime | No
 
 def quoted(value: object) -> str:
     """A user's value, short enough for a message."""
-    text = str(value)
-    return repr(text if len(text) <= 80 else text[:79] + "…")
+    return repr(shortened(str(value)))
+
+
+def shortened(text: str) -> str:
+    return text if len(text) <= 80 else text[:79] + "…"
 
 
 def digest(*parts: object) -> int:

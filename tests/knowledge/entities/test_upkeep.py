@@ -83,3 +83,15 @@ def test_a_merge_keeps_the_higher_stated_tier(team, moved, held, merged):
     cm.import_statements(team, rows)
     cm.merge_entities(team, ["A"], into="B")
     assert [r.tier for r in stored(team) if (r.status, r.predicate) == ("active", "in")] == [merged]
+
+
+def test_another_teams_id_gets_the_same_words_as_an_absent_one(team, other_team):
+    foreign = one(other_team, "A", "uses", "B")
+    for act, prefix, given in (
+        (cm.history, "ent", foreign.subject.entity_id),
+        (cm.purge, "ent", foreign.subject.entity_id),
+        (cm.purge, "rel", foreign.relationship_id),
+    ):
+        for text in (given, team.ids.format(prefix, 9)):
+            with pytest.raises(cm.NotFound, match=r"with that ID\.$"):
+                act(team, text)

@@ -3,7 +3,7 @@ import pytest
 import community_memory as cm
 from community_memory import ImportResult
 from community_memory import Statement as S
-from community_memory.knowledge.write import intake
+from community_memory.knowledge.write import intake, mentions
 from tests.support.knowledge import eligible, one, sequence, stored, triples
 
 AB, BC = S("A", "uses", "B"), S("B", "uses", "C")
@@ -72,8 +72,8 @@ def test_of_rows_for_one_relationship_the_active_one_speaks(team):
 
 
 def test_names_forgotten_in_mid_import_still_resolve_alike(team, monkeypatch):
-    monkeypatch.setattr(intake, "_MENTIONS_REMEMBERED", 5)
-    monkeypatch.setattr(intake, "_ROWS_PER_COPY", 3)
+    monkeypatch.setattr(mentions, "_MENTIONS_REMEMBERED", 5)
+    monkeypatch.setattr(intake, "_ROWS_PER_BATCH", 3)
     rows = [S(f"n{n % 7}", f"p{n % 3}", f"n{n % 5}", source=f"s{n % 2}") for n in range(210)]
     assert cm.import_statements(team, iter(rows)) == ImportResult(210, 105, 0, 105, 0)
     assert triples(team) == {row[:3] for row in rows}

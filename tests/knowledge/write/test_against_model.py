@@ -13,21 +13,28 @@ YEARS = range(2000, 2006)
 
 def years(r):
     start, end = r.valid_from and r.valid_from.year, r.valid_to and r.valid_to.year
-    return {year for year in YEARS if (start or 0) <= year < (end or 9999)}
+    return frozenset(year for year in YEARS if (start or 0) <= year < (end or 9999))
 
 
 def position(r):
     target = r.value or r.object.name
-    return r.subject.name, r.predicate, target, r.polarity, r.scope, r.valid_from, r.valid_to
+    return r.subject.name, r.predicate, target, r.polarity, r.scope, years(r), r.undirected
+
+
+def readings(r):
+    ends = r.subject, r.object or r.value
+    return [ends, ends[::-1]] if r.undirected else [ends]
 
 
 def clash(a, b, single):
-    if (a.subject, a.predicate, a.scope) != (b.subject, b.predicate, b.scope):
+    if (a.predicate, a.scope) != (b.predicate, b.scope) or not years(a) & years(b):
         return False
-    if (a.object, a.value) == (b.object, b.value):
-        return a.polarity != b.polarity and bool(years(a) & years(b))
-    both_positive = a.polarity == b.polarity == "positive"
-    return a.predicate in single and both_positive and bool(years(a) & years(b))
+    rivals = a.predicate in single and a.polarity == b.polarity == "positive"
+    return any(
+        a.polarity != b.polarity if ours[1] == theirs[1] else rivals
+        for ours, theirs in itertools.product(readings(a), readings(b))
+        if ours[0] == theirs[0]
+    )
 
 
 def model(relationships, single, authoritative):
@@ -57,9 +64,9 @@ def model(relationships, single, authoritative):
 
 def random_statement(rng):
     start, end = sorted(rng.sample(YEARS[1:], 2))
-    target = rng.choice("XYZ")
+    target = rng.choice("AXYZ")
     return cm.Statement(
-        rng.choice("AAB"),
+        rng.choice("AABX"),
         rng.choice("ppq"),
         **{"value" if target == "Z" else "object": target},
         source=rng.choice([None, "s", "t", "u"]),
@@ -68,9 +75,12 @@ def random_statement(rng):
         valid_from=rng.choice([None, None, f"{start}-01-01"]),
         valid_to=rng.choice([None, None, f"{end}-01-01"]),
         tier=rng.choice([None] * 6 + ["candidate"]),
+        undirected=target != "Z" and rng.random() < 0.3,
+        replace=rng.random() < 0.05,
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(4))
 def test_tiers_conflicts_and_eligibility_match_a_plain_model(team, seed):
     rng = random.Random(seed)

@@ -13,6 +13,8 @@ from community_memory.knowledge.write.intake import take_in
 from community_memory.knowledge.write.ledger import writing
 from community_memory.knowledge.write.store import retract_unstated, store
 
+pytestmark = pytest.mark.slow
+
 SPOKES = 400
 ROWS_READ = """
     SELECT seq_tup_read + idx_tup_fetch FROM pg_stat_xact_user_tables WHERE relname = 'relationship'

@@ -13,7 +13,7 @@ DAWN = datetime.min.replace(tzinfo=UTC)
 DOOM = datetime.max.replace(tzinfo=UTC)
 
 Span = tuple[datetime, datetime]
-StanceKey = tuple[int, int, int, int]
+PositionKey = tuple[int, int, int, int]
 
 
 class Side(NamedTuple):
@@ -36,74 +36,83 @@ class Side(NamedTuple):
     host_conflict_key: str | None
     host_conflict_resolved: bool | None
     host_preferred: bool | None
+    undirected: bool = False
 
     @property
-    def stance(self) -> StanceKey:
+    def readings(self) -> set[tuple[int, int]]:
+        """Its subject and object, and without a direction the other way round too."""
+        ends = self.subject_id, self.object_id
+        return {ends, ends[::-1]} if self.undirected else {ends}
+
+    @property
+    def position(self) -> PositionKey:
         return self.subject_id, self.predicate_id, self.object_id, self.variant
 
 
 @dataclass(eq=False, slots=True)
-class Stance:
-    """A position: accepted relationships that are equivalent."""
+class Position:
+    """Accepted relationships that are equivalent. Users see it as ``records.Position``."""
 
     sides: list[Side]
     #: The times at which a rival is valid too. They may overlap.
     contested: list[Span] = field(default_factory=list)
 
     @property
-    def key(self) -> StanceKey:
-        return self.sides[0].stance
+    def key(self) -> PositionKey:
+        return self.sides[0].position
 
     @property
     def validity(self) -> Span:
         return self.sides[0].valid_from or DAWN, self.sides[0].valid_to or DOOM
 
 
-def find_conflicts(sides: Iterable[Side]) -> list[list[Stance]]:
+def find_conflicts(sides: Iterable[Side]) -> list[list[Position]]:
     """The connected sets of clashing positions, in time near linear in the number of sides."""
-    equivalent: dict[StanceKey, list[Side]] = defaultdict(list)
+    equivalent: dict[PositionKey, list[Side]] = defaultdict(list)
     for side in sorted(sides):
         if side.accepted:
-            equivalent[side.stance].append(side)
-    stances = [Stance(group) for group in equivalent.values()]
+            equivalent[side.position].append(side)
+    positions = [Position(group) for group in equivalent.values()]
 
-    # In each arena, positions clash while their answers differ.
-    arenas: dict[Hashable, list[tuple[Stance, Hashable]]] = defaultdict(list)
-    judged: dict[str, dict[Stance, None]] = defaultdict(dict)
-    for stance in stances:
-        side = stance.sides[0]
-        question = side.subject_id, side.predicate_id, side.scope and fold(side.scope)
-        arenas[question, side.object_id].append((stance, side.positive))
-        if side.single_valued and side.positive:
-            arenas[question].append((stance, side.object_id))
-        for side in stance.sides:
+    # An arena holds the positions that answer one question: whether a triple holds, or which object
+    # a single-valued predicate has. They clash at the times when their answers differ.
+    arenas: dict[Hashable, list[tuple[Position, Hashable]]] = defaultdict(list)
+    judged: dict[str, dict[Position, None]] = defaultdict(dict)
+    for position in positions:
+        side = position.sides[0]
+        for subject, target in side.readings:
+            question = subject, side.predicate_id, side.scope and fold(side.scope)
+            arenas[question, target].append((position, side.positive))
+            if side.single_valued and side.positive:
+                arenas[question].append((position, target))
+        for side in position.sides:
             if side.host_conflict_key:
-                judged[side.host_conflict_key][stance] = None
+                judged[side.host_conflict_key][position] = None
 
     links = [link for arena in arenas.values() for link in _contest(arena)]
     links += [link for group in judged.values() if (link := _host_conflict(list(group)))]
     return _connected(links)
 
 
-def _contest(arena: Sequence[tuple[Stance, Hashable]]) -> list[list[Stance]]:
+def _contest(arena: Sequence[tuple[Position, Hashable]]) -> list[list[Position]]:
     """Note when each position is contested, and give those that meet in each such stretch."""
     spans = list(_disputed_spans(arena))
     starts, ends = [span[0] for span in spans], [span[1] for span in spans]
-    meetings: list[list[Stance]] = [[] for _ in spans]
-    for stance, _ in arena:
-        start, end = stance.validity
+    meetings: list[list[Position]] = [[] for _ in spans]
+    for position, _ in arena:
+        start, end = position.validity
         for index in range(bisect_right(ends, start), bisect_left(starts, end)):
-            stance.contested.append((max(start, starts[index]), min(end, ends[index])))
-            meetings[index].append(stance)
+            position.contested.append((max(start, starts[index]), min(end, ends[index])))
+            meetings[index].append(position)
     return meetings
 
 
-def _disputed_spans(arena: Sequence[tuple[Stance, Hashable]]) -> Iterator[Span]:
+def _disputed_spans(arena: Sequence[tuple[Position, Hashable]]) -> Iterator[Span]:
     """The stretches of time in which more than one answer is valid."""
     events = [
         (time, step, answer)
-        for stance, answer in arena
-        for time, step in zip(stance.validity, (1, -1), strict=True)
+        for position, answer in arena
+        for time, step in zip(position.validity, (1, -1), strict=True)
     ]
     valid: Counter[Hashable] = Counter()
     since = None
@@ -119,24 +128,24 @@ def _disputed_spans(arena: Sequence[tuple[Stance, Hashable]]) -> Iterator[Span]:
             since = None
 
 
-def _host_conflict(stances: list[Stance]) -> list[Stance]:
+def _host_conflict(positions: list[Position]) -> list[Position]:
     """Positions that a host put in one conflict, whether or not our own rules see a clash."""
-    if len(stances) > 1:
-        _contest([(stance, stance) for stance in stances])
-        return stances
-    # The host shows us one side only. Unless that side won, its word keeps it out.
-    (stance,) = stances
-    if any(s.host_preferred and s.host_conflict_resolved is not False for s in stance.sides):
+    if len(positions) > 1:
+        _contest([(position, position) for position in positions])
+        return positions
+    # The host's view has only one side of its conflict. That side is held back unless it won.
+    (position,) = positions
+    if any(s.host_preferred and s.host_conflict_resolved is not False for s in position.sides):
         return []
-    stance.contested.append(stance.validity)
-    return stances
+    position.contested.append(position.validity)
+    return positions
 
 
-def _connected(links: list[list[Stance]]) -> list[list[Stance]]:
-    links_of: dict[Stance, list[list[Stance]]] = defaultdict(list)
+def _connected(links: list[list[Position]]) -> list[list[Position]]:
+    links_of: dict[Position, list[list[Position]]] = defaultdict(list)
     for link in links:
-        for stance in link:
-            links_of[stance].append(link)
+        for position in link:
+            links_of[position].append(link)
     conflicts = []
     while links_of:
         first = next(reversed(links_of))
@@ -144,8 +153,8 @@ def _connected(links: list[list[Stance]]) -> list[list[Stance]]:
         while waiting:
             link = waiting.pop()
             while link:
-                if (stance := link.pop()) in links_of:
-                    conflict.append(stance)
-                    waiting += links_of.pop(stance)
-        conflicts.append(sorted(conflict, key=lambda stance: stance.sides[0].relationship_id))
+                if (position := link.pop()) in links_of:
+                    conflict.append(position)
+                    waiting += links_of.pop(position)
+        conflicts.append(sorted(conflict, key=lambda position: position.sides[0].relationship_id))
     return conflicts[::-1]

@@ -6,6 +6,7 @@ from typing import Any
 
 from community_memory.database import audit
 from community_memory.database.ids import not_found
+from community_memory.database.replicas import replica_read
 from community_memory.database.scope import Team, Transaction
 from community_memory.database.statements import load_sql
 from community_memory.errors import BadInput
@@ -24,6 +25,7 @@ from community_memory.knowledge.write.transaction import Write
 SQL = load_sql(__file__)
 
 
+@replica_read
 def list_conflicts(
     team: Team, *, limit: int | None = None, before: str | None = None
 ) -> list[Conflict]:
@@ -44,7 +46,7 @@ def conflict_of(team: Team, relationship_id: str) -> str | None:
 
 def decide_conflict(team: Team, conflict_id: str, *, prefer: str) -> Conflict:
     """Resolve a conflict for the relationship ``prefer``, until the positions change."""
-    with team.transaction() as tx:
+    with team.transaction(locks=True) as tx:
         number = tx.ids.parse("con", conflict_id)
         with writing(tx) as write:
             if not write.row(SQL["conflicts"], numbers=[number]):

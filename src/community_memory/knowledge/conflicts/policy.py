@@ -1,5 +1,6 @@
 """A team's conflict policy: which predicates take one object, and which sources have authority."""
 
+import sys
 from dataclasses import dataclass
 from typing import Literal
 
@@ -8,7 +9,7 @@ from community_memory.database.scope import Team
 from community_memory.database.statements import load_sql
 from community_memory.errors import BadInput
 from community_memory.knowledge.records import UNATTRIBUTED
-from community_memory.knowledge.text import fold, quoted, require_name
+from community_memory.knowledge.text import clean_name, fold, quoted, require_name
 from community_memory.knowledge.write.ledger import writing
 from community_memory.knowledge.write.transaction import Write
 
@@ -31,29 +32,40 @@ class Source:
 
 def set_predicate(team: Team, name: str, *, cardinality: Cardinality) -> Predicate:
     """Say whether a subject has one object or many for a predicate, which need not exist yet."""
-    with team.transaction() as tx, writing(tx) as write:
+    with team.transaction(locks=True) as tx, writing(tx) as write:
         audit.record(tx, "predicate.set", f"cardinality={cardinality}")
         return save_predicate(write, name, cardinality)
 
 
 def set_source(team: Team, name: str, *, authoritative: bool = True) -> Source:
     """Say whether a source, which need not exist yet, makes a fact and wins a conflict alone."""
-    with team.transaction() as tx, writing(tx) as write:
+    with team.transaction(locks=True) as tx, writing(tx) as write:
         audit.record(tx, "source.set", f"authoritative={authoritative}")
         return save_source(write, name, authoritative)
 
 
-def list_predicates(team: Team) -> list[Predicate]:
-    """The team's predicates, by name."""
+def list_predicates(
+    team: Team, *, limit: int | None = None, after: str | None = None
+) -> list[Predicate]:
+    """The team's predicates, by name. ``after`` is the last name of the previous page."""
     with team.transaction(snapshot=True) as tx:
-        rows = tx.rows(SQL["predicates"])
+        rows = tx.rows(SQL["predicates"], **_page(limit, after))
     return [Predicate(row.name, "one" if row.single_valued else "many") for row in rows]
 
 
-def list_sources(team: Team) -> list[Source]:
-    """The team's sources, and whether each is authoritative."""
+def list_sources(team: Team, *, limit: int | None = None, after: str | None = None) -> list[Source]:
+    """The team's sources, by name, and whether each is authoritative. Paged as predicates are."""
     with team.transaction(snapshot=True) as tx:
-        return [Source(*row) for row in tx.rows(SQL["sources"])]
+        return [Source(*row) for row in tx.rows(SQL["sources"], **_page(limit, after))]
+
+
+def _page(limit: int | None, after: str | None) -> dict[str, object]:
+    if limit is not None and limit < 0:
+        raise BadInput("The limit can't be negative.")
+    return {
+        "limit": limit and min(limit, sys.maxsize),
+        "after": fold(clean_name(after, "cursor") or ""),
+    }
 
 
 def save_predicate(write: Write, name: str, cardinality: Cardinality) -> Predicate:

@@ -1,8 +1,10 @@
 -- name: predicates
-SELECT name, single_valued FROM predicate WHERE team_id = %(team)s ORDER BY folded;
+SELECT name, single_valued FROM predicate WHERE team_id = %(team)s AND folded > %(after)s
+ORDER BY folded LIMIT %(limit)s;
 
 -- name: sources
-SELECT name, authoritative FROM source WHERE team_id = %(team)s ORDER BY folded;
+SELECT name, authoritative FROM source WHERE team_id = %(team)s AND folded > %(after)s
+ORDER BY folded LIMIT %(limit)s;
 
 -- name: save_predicate
 INSERT INTO predicate (team_id, predicate_id, name, folded, single_valued)

@@ -3,12 +3,12 @@
 from collections.abc import Collection, Sequence
 from typing import Literal, NamedTuple
 
-from community_memory.knowledge.conflicts.clashes import Stance, StanceKey
+from community_memory.knowledge.conflicts.clashes import Position, PositionKey
 from community_memory.knowledge.text import digest
 
 
 class Verdict(NamedTuple):
-    winner: Stance | None
+    winner: Position | None
     judge: Literal["policy", "operator", "host"] | None
 
 
@@ -19,25 +19,25 @@ def qualifies(sources: Collection[object], authoritative: bool) -> bool:
     return authoritative or len(sources) > 1
 
 
-def positions_digest(conflict: Sequence[Stance]) -> int:
-    return digest(*sorted(stance.key for stance in conflict))
+def positions_digest(conflict: Sequence[Position]) -> int:
+    return digest(*sorted(position.key for position in conflict))
 
 
-def judge(conflict: Sequence[Stance], operator_choice: StanceKey | None) -> Verdict:
+def judge(conflict: Sequence[Position], operator_choice: PositionKey | None) -> Verdict:
     """An operator's standing decision, else the host's judgement, else the team's policy."""
-    for stance in conflict:
-        if stance.key == operator_choice:
-            return Verdict(stance, "operator")
-    hosted = [side for stance in conflict for side in stance.sides if side.host_conflict_key]
+    for position in conflict:
+        if position.key == operator_choice:
+            return Verdict(position, "operator")
+    hosted = [side for position in conflict for side in position.sides if side.host_conflict_key]
     if hosted:
         if any(side.host_conflict_resolved is False for side in hosted):
             return UNRESOLVED
         chosen = [s for s in conflict if any(side.host_preferred for side in s.sides)]
         return Verdict(chosen[0], "host") if len(chosen) == 1 else UNRESOLVED
-    chosen = [stance for stance in conflict if _is_supported(stance)]
+    chosen = [position for position in conflict if _is_supported(position)]
     return Verdict(chosen[0], "policy") if len(chosen) == 1 else UNRESOLVED
 
 
-def _is_supported(stance: Stance) -> bool:
-    sources = {source for side in stance.sides for source in side.source_ids}
-    return qualifies(sources, any(side.authoritative for side in stance.sides))
+def _is_supported(position: Position) -> bool:
+    sources = {source for side in position.sides for source in side.source_ids}
+    return qualifies(sources, any(side.authoritative for side in position.sides))

@@ -8,14 +8,14 @@ from community_memory.database.scope import Team
 from community_memory.database.statements import load_sql
 from community_memory.errors import BadInput
 from community_memory.knowledge.read import find_entity, read_entities
-from community_memory.knowledge.records import Entity
+from community_memory.knowledge.records import Entity, Statement
 from community_memory.knowledge.text import fold, quoted, require_name
 from community_memory.knowledge.write.intake import take_in
 from community_memory.knowledge.write.ledger import log_entities, writing
 from community_memory.knowledge.write.restate import read_whole, statements_of
 from community_memory.knowledge.write.store import Origin, store
 from community_memory.knowledge.write.transaction import Write
-from community_memory.search import term_index as terms
+from community_memory.search import term_index
 
 SQL = load_sql(__file__)
 
@@ -23,7 +23,7 @@ SQL = load_sql(__file__)
 def rename_entity(team: Team, entity: str, name: str) -> Entity:
     """Give an entity, found by ID, key or name, a new name. The old one stays as an alias."""
     name = require_name(name, "new name")
-    with team.transaction() as tx:
+    with team.transaction(locks=True) as tx:
         with writing(tx) as write:
             number = find_entity(write, entity)
             old = read_entities(write, [number])[number]
@@ -43,7 +43,7 @@ def rename_entity(team: Team, entity: str, name: str) -> Entity:
 
 def merge_entities(team: Team, entities: Iterable[str], *, into: str) -> Entity:
     """Join duplicates. Each of their relationships is superseded by the same about ``into``."""
-    with team.transaction() as tx:
+    with team.transaction(locks=True) as tx:
         with writing(tx) as write:
             target = find_entity(write, into)
             named = [entities] if isinstance(entities, str) else entities
@@ -55,10 +55,10 @@ def merge_entities(team: Team, entities: Iterable[str], *, into: str) -> Entity:
 
 
 def set_names(write: Write, names: Mapping[int, str]) -> None:
-    terms.unindex(write, entities=names)
+    term_index.unindex(write, entities=names)
     for number, name in names.items():
         write.run(SQL["rename"], number=number, name=name, folded=fold(name))
-    terms.index_entities(write, names)
+    term_index.index_entities(write, names)
     log_entities(write, names)
 
 
@@ -78,7 +78,8 @@ def _make_way(write: Write, number: int, name: str, *, keyless: bool) -> None:
         raise BadInput(
             f"Another entity is already called {quoted(name)}. If they are the same, merge them."
         )
-    # Its own alias may have a merged entity's history, so it gets a key and steps aside.
+    # The name is held by one of this entity's own aliases. That can't be deleted, as superseded
+    # relationships may still name it. Giving it a key frees the name, which keyed entities share.
     write.run(
         SQL["step_aside"], number=holder.entity_id, key=write.ids.format("ent", holder.entity_id)
     )
@@ -88,12 +89,13 @@ def _move_relationships(write: Write, absorbed: list[int], target: int) -> None:
     for origin in get_args(Origin):
         rows = write.rows(SQL["to_copy"], absorbed=absorbed, target=target, origin=origin)
         facts = {write.ids.format("rel", row.relationship_id) for row in rows if row.stated_fact}
-        # The statements name the old entities by ID, and those now lead to the target.
-        copies = [
-            statement._replace(tier="fact") if whole.relationship_id in facts else statement
-            for whole in read_whole(write, (row.relationship_id for row in rows))
-            for statement in statements_of(whole)
-        ]
+        copies: list[Statement] = []
+        for whole in read_whole(write, (row.relationship_id for row in rows)):
+            tier = "fact" if whole.relationship_id in facts else whole.stated_tier
+            # A copy keeps the time at which it was first stated, and counts as changed now.
+            copy = whole.model_copy(update={"stated_tier": tier, "changed_at": write.written_at})
+            # The statements name the old entities by ID, and those now lead to the target.
+            copies += statements_of(copy)
         if copies:
             take_in(write, copies, profile="default")
             store(write, origin, revive=False)

@@ -10,7 +10,8 @@ UPDATE entity SET name = %(name)s, folded = %(folded)s
 WHERE team_id = %(team)s AND entity_id = %(number)s;
 
 -- name: keep_old_name
--- Not if another entity has that name too, whose bare mentions the alias would capture.
+-- The old name becomes an alias, unless another entity has that name too: statements that give only
+-- the name would then go to the alias instead of to that entity.
 INSERT INTO entity (team_id, entity_id, alias_of, name, folded)
 SELECT %(team)s, %(alias)s, %(number)s, %(name)s, %(folded)s
 WHERE NOT EXISTS (SELECT FROM entity WHERE team_id = %(team)s AND folded = %(folded)s);
@@ -34,7 +35,7 @@ LEFT JOIN LATERAL identified(
     %(team)s, m.new_subject_id, m.predicate_id, m.new_object_id, m.variant, m.profile_id
 ) AS there ON true
 WHERE m.origin = %(origin)s::origin
-  AND (there.relationship_id IS NULL
+  AND (there.relationship_id IS NULL OR (m.hold AND there.status <> 'active')
        OR (m.status = 'active'
            AND (there.status <> 'active' OR m.tier >= least(there.tier, 'validated_claim'))))
 ORDER BY m.relationship_id;
@@ -49,9 +50,9 @@ WITH successor AS MATERIALIZED (
 ), ended AS (
     UPDATE relationship AS r
     SET status = 'superseded', superseded_by = successor_id, version = version + 1,
-        revised_in = %(write)s
+        revised_in = %(write)s, revised_at = %(written_at)s
     FROM successor AS s
     WHERE r.team_id = %(team)s AND r.relationship_id = s.relationship_id
-    RETURNING r.relationship_id, subject_id, predicate_id, object_id, tier >= 'validated_claim'
+    RETURNING r.relationship_id, subject_id, predicate_id, object_id, is_accepted_tier(tier)
 )
 INSERT INTO touched SELECT * FROM ended;

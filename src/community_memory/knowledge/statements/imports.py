@@ -7,9 +7,12 @@ from community_memory.database import audit
 from community_memory.database.scope import Team, Transaction
 from community_memory.database.statements import load_sql
 from community_memory.errors import BadInput
-from community_memory.knowledge.records import ImportResult, Statement
+from community_memory.knowledge.records import HeldImportResult, ImportResult, Statement
 from community_memory.knowledge.text import profile_name
-from community_memory.knowledge.write.intake import place_of, take_in
+from community_memory.knowledge.write import plain
+from community_memory.knowledge.write.blocks import Block
+from community_memory.knowledge.write.first_import import store_first
+from community_memory.knowledge.write.intake import one_or_many, place_of, take_in
 from community_memory.knowledge.write.ledger import writing
 from community_memory.knowledge.write.store import Stored, retract_unstated, store
 
@@ -21,7 +24,7 @@ _ROWS_WORTH_ANALYSING = 20_000
 
 def import_statements(
     team: Team,
-    statements: Iterable[Statement],
+    statements: Statement | Iterable[Statement],
     *,
     profile: str = "default",
     source: str | None = None,
@@ -33,10 +36,28 @@ def import_statements(
     ``replace`` retracts the imported relationships that the statements no longer hold, for each
     profile that they belong to. ``dry_run`` gives the same counts and stores nothing.
     """
+    pieces = _without_corrections(statements)
+    return import_pieces(
+        team, pieces, profile=profile, source=source, replace=replace, dry_run=dry_run
+    )
+
+
+def import_pieces(
+    team: Team,
+    pieces: Iterable[Statement | Block],
+    *,
+    profile: str,
+    source: str | None,
+    replace: bool,
+    dry_run: bool,
+) -> ImportResult:
+    """As ``import_statements``, for what our own readers give, which never has ``supersedes``."""
     with bulk_transaction(team, dry_run=dry_run) as tx:
-        read = take_in(tx, _without_corrections(statements), profile=profile, source=source)
+        read = take_in(tx, pieces, profile=profile, source=source, packed=True)
         with writing(tx) as write:
-            stored = store(write, "imported", revive=replace)
+            if (stored := store_first(write)) is None:
+                plain.unpack(write)
+                stored = store(write, "imported", revive=replace, rereading=True)
             # Rows that all name their own profiles say nothing about the default one.
             also = profile_name(profile) if profile != "default" or not read else None
             retracted = retract_unstated(write, "imported", also_profile=also) if replace else 0
@@ -49,7 +70,7 @@ def import_statements(
 
 @contextmanager
 def bulk_transaction(team: Team, *, dry_run: bool = False) -> Iterator[Transaction]:
-    with team.transaction() as tx:
+    with team.transaction(locks=True) as tx:
         tx.set_local(work_mem="128MB")
         yield tx
         if dry_run:
@@ -58,7 +79,8 @@ def bulk_transaction(team: Team, *, dry_run: bool = False) -> Iterator[Transacti
 
 def import_result(read: int, stored: Stored, retracted: int) -> ImportResult:
     unchanged = read - stored.created - stored.updated
-    return ImportResult(read, stored.created, stored.updated, unchanged, retracted)
+    counts = read, stored.created, stored.updated, unchanged, retracted + stored.superseded
+    return HeldImportResult(*counts, stored.held) if stored.held else ImportResult(*counts)
 
 
 def refresh_statistics(team: Team, result: ImportResult) -> None:
@@ -69,8 +91,8 @@ def refresh_statistics(team: Team, result: ImportResult) -> None:
             tx.run(SQL["analyse"])
 
 
-def _without_corrections(statements: Iterable[Statement]) -> Iterator[Statement]:
-    for position, statement in enumerate(statements, 1):
+def _without_corrections(statements: Statement | Iterable[Statement]) -> Iterator[Statement]:
+    for position, statement in enumerate(one_or_many(statements), 1):
         if statement.supersedes:
             raise BadInput(
                 f"{place_of(statement, position)}: An import can't give supersedes. "

@@ -1,10 +1,10 @@
 """Make a team's mirrored relationships equal to one whole read of its host."""
 
 import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from community_memory.database import audit
-from community_memory.database.scope import Team
+from community_memory.database.scope import Team, Transaction
 from community_memory.database.statements import load_sql
 from community_memory.errors import BadInput, Unavailable
 from community_memory.knowledge.entities.upkeep import set_names
@@ -15,7 +15,7 @@ from community_memory.knowledge.statements.imports import (
     refresh_statistics,
 )
 from community_memory.knowledge.write.intake import take_in
-from community_memory.knowledge.write.ledger import writing
+from community_memory.knowledge.write.ledger import log_entities, writing
 from community_memory.knowledge.write.store import Stored, retract_unstated, store
 from community_memory.knowledge.write.transaction import Write
 
@@ -29,8 +29,12 @@ def mirror_statements(
     profile: str,
     allow_mass_retraction: bool,
     dry_run: bool,
+    before_commit: Callable[[Transaction], None] | None = None,
 ) -> ImportResult:
-    """``statements`` must begin to read the host only when iterated, which dates the read."""
+    """``statements`` must begin to read the host only when iterated, which dates the read.
+
+    ``before_commit`` runs under the team's lock, and may raise to undo the sync.
+    """
     seen = hashlib.blake2b(repr(profile).encode(), digest_size=16)
 
     def noting() -> Iterator[Statement]:
@@ -51,6 +55,8 @@ def mirror_statements(
                 result = _apply(write, read, allow_mass_retraction)
             audit.record(tx, "sync")
         tx.run(SQL["note_sync"], digest=seen.digest())
+        if before_commit:
+            before_commit(tx)
     if not dry_run:
         refresh_statistics(team, result)
     return result
@@ -74,5 +80,6 @@ def _apply(write: Write, read: int, allow_mass_retraction: bool) -> ImportResult
             "was changed. If the view is right, sync with --allow-mass-retraction."
         )
     set_names(write, dict(write.rows(SQL["renamed_by_host"])))
-    write.run(SQL["retype"])
+    # Summaries quote types, so a new one is logged as a new name is.
+    log_entities(write, write.column(SQL["retype"]))
     return import_result(read, stored, retracted)

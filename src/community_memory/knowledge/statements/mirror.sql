@@ -26,7 +26,8 @@ GROUP BY e.entity_id
 HAVING NOT bool_or(m.name = e.name);
 
 -- name: retype
--- Likewise for their types. An insert, so that each row is found by its primary key.
+-- Keyed entities whose stored type the host no longer gives them. Written as an upsert, which always
+-- finds each row by its primary key, where an UPDATE with a join might scan.
 INSERT INTO entity (team_id, entity_id, name, folded, type)
 SELECT %(team)s, e.entity_id, e.name, e.folded, min(m.type COLLATE "C")
 FROM mention AS m,
@@ -34,4 +35,5 @@ FROM mention AS m,
 WHERE m.key IS NOT NULL AND m.type IS NOT NULL AND e.alias_of IS NULL
 GROUP BY e.entity_id, e.name, e.folded
 HAVING NOT bool_or(m.type = e.type)
-ON CONFLICT (team_id, entity_id) DO UPDATE SET type = excluded.type;
+ON CONFLICT (team_id, entity_id) DO UPDATE SET type = excluded.type
+RETURNING entity_id;

@@ -5,7 +5,15 @@ from functools import lru_cache
 from typing import NamedTuple, get_args
 
 from community_memory.errors import BadInput
-from community_memory.knowledge.records import Polarity, Status, Tier
+from community_memory.knowledge.records import (
+    NOTE,
+    NOTES,
+    Polarity,
+    Retractor,
+    Statement,
+    Status,
+    Tier,
+)
 from community_memory.knowledge.text import clean_name, clean_text, digest, fold, parse_time, quoted
 
 _YES, _NO = ("true", "t", "yes", "y", "1"), ("false", "f", "no", "n", "0")
@@ -19,6 +27,22 @@ class Qualifiers(NamedTuple):
     scope: str | None
     valid_from: datetime | None
     valid_to: datetime | None
+    undirected: bool
+
+
+class Past(NamedTuple):
+    """What only the store can say of a relationship. A merge or a restore carries it over."""
+
+    stated_at: datetime | None
+    revised_at: datetime | None
+    hold: bool
+    retracted_by: Retractor | None
+
+
+class Restatement(Statement):
+    """A statement that stores a relationship again, with its past."""
+
+    past: Past
 
 
 class Standing(NamedTuple):
@@ -39,8 +63,9 @@ def qualifiers(
     scope: str | None,
     valid_from: datetime | date | str | None,
     valid_to: datetime | date | str | None,
+    undirected: bool | str | None,
 ) -> Qualifiers:
-    positive = _one_of(polarity, "polarity", get_args(Polarity)) != "negative"
+    positive = one_of(polarity, "polarity", get_args(Polarity)) != "negative"
     scope = clean_name(scope, "scope")
     start, end = parse_time(valid_from, "valid_from"), parse_time(valid_to, "valid_to")
     if start and end and start >= end:
@@ -51,7 +76,29 @@ def qualifiers(
     # Zero for the plain case, which most relationships are.
     plain = positive and not (scope or start or end)
     variant = 0 if plain else digest(positive, scope and fold(scope), start, end)
-    return Qualifiers(variant, positive, scope, start, end)
+    if yes_or_no(undirected, "undirected"):
+        return Qualifiers(~variant, positive, scope, start, end, True)
+    return Qualifiers(variant, positive, scope, start, end, False)
+
+
+def note_as_value(s: Statement) -> Statement:
+    """A note as the triple that stores it. Any other statement is given back as it is."""
+    note = clean_text(s.note, "note")
+    if note is None:
+        return s
+    predicate = clean_name(s.predicate, "predicate") or NOTE
+    if fold(predicate) != NOTE or any(
+        clean_text(getattr(s, name), name) for name in ("object", "object_id", "value")
+    ):
+        raise BadInput(
+            "A note takes the place of a predicate and an object. Give one or the other."
+        )
+    filed = clean_name(s.subject, "subject") or clean_name(s.subject_id, "subject_id")
+    return s._replace(subject=s.subject if filed else NOTES, predicate=NOTE, value=note, note=None)
+
+
+def is_note(predicate: str | None, value: str | None) -> bool:
+    return value is not None and fold(predicate or "") == NOTE
 
 
 @lru_cache(maxsize=64)
@@ -65,13 +112,13 @@ def standing(
     preferred: bool | str | None,
 ) -> Standing:
     key = clean_name(conflict_key, "conflict_key")
-    judgement = _one_of(conflict_status, "conflict_status", ("open", "overdue", "resolved"))
-    chosen = _yes_or_no(preferred, "preferred")
+    judgement = one_of(conflict_status, "conflict_status", ("open", "overdue", "resolved"))
+    chosen = yes_or_no(preferred, "preferred")
     if key is None and (judgement or chosen):
         raise BadInput("conflict_status and preferred need a conflict_key to say which conflict.")
     return Standing(
-        _one_of(tier, "tier", get_args(Tier)),
-        _one_of(status, "status", get_args(Status)),
+        one_of(tier, "tier", get_args(Tier)),
+        one_of(status, "status", get_args(Status)),
         clean_name(host_id, "host_id"),
         clean_name(host_version, "host_version"),
         key,
@@ -80,7 +127,7 @@ def standing(
     )
 
 
-def _one_of(text: str | None, label: str, choices: tuple[str, ...]) -> str | None:
+def one_of(text: str | None, label: str, choices: tuple[str, ...]) -> str | None:
     word = clean_text(text, label)
     if word is None:
         return None
@@ -90,7 +137,7 @@ def _one_of(text: str | None, label: str, choices: tuple[str, ...]) -> str | Non
     return word
 
 
-def _yes_or_no(value: bool | str | None, label: str) -> bool | None:
+def yes_or_no(value: bool | str | None, label: str) -> bool | None:
     word = "" if value is None else str(value).strip().lower()
     if word and word not in _YES + _NO:
         raise BadInput(f"{label} can't be {quoted(value)}. It is true or false.")

@@ -1,57 +1,81 @@
-"""Check statements and copy them into temporary tables, before the team's lock is taken.
+"""Check statements and copy them into scratch tables, before the team's lock is taken.
 
-Each name is sent once, as a numbered *mention*, and the statements refer to it by that number.
+A statement is sent with the numbers of its mentions in place of names.
 """
 
-from collections.abc import Hashable, Iterable
-from typing import Literal, NamedTuple
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
 
 from community_memory.database.scope import Transaction
 from community_memory.database.statements import load_sql
 from community_memory.errors import BadInput
-from community_memory.knowledge.records import UNATTRIBUTED, Statement
-from community_memory.knowledge.text import clean_name, clean_text, digest, fold, profile_name
-from community_memory.knowledge.write import fields
+from community_memory.knowledge.records import Statement
+from community_memory.knowledge.text import clean_name, clean_text, digest, fold
+from community_memory.knowledge.write import fields, plain
+from community_memory.knowledge.write.blocks import Block
+from community_memory.knowledge.write.mentions import Mention as Mention
+from community_memory.knowledge.write.mentions import Mentions
 
 SQL = load_sql(__file__)
 
-DEFAULT_PREDICATE = "related to"
 MAX_STATEMENTS = 25_000_000
 
-# These bound memory. A name that was forgotten is merely sent again.
-_MENTIONS_REMEMBERED = 250_000
-_ROWS_PER_COPY = 5_000
-_CHARS_PER_COPY = 5_000_000
+# These bound memory.
+_ROWS_PER_BATCH = 5_000
+_CHARS_PER_BATCH = 5_000_000
 
-_QUALIFYING = slice(Statement._fields.index("evidence"), Statement._fields.index("supersedes"))
-_UNQUALIFIED = Statement()[_QUALIFYING]
-_KEYS_AND_TYPES = slice(Statement._fields.index("subject_id"), Statement._fields.index("source"))
-_NO_KEYS_OR_TYPES = Statement()[_KEYS_AND_TYPES]
+_NO_PAST = (None,) * (1 + len(fields.Past._fields))
 
 
-class Mention(NamedTuple):
-    number: int
-    kind: Literal["entity", "predicate", "source", "profile"]
-    name: str | None
-    folded: str | None
-    key: str | None = None
-    #: The number in the key, where the key has the form of this team's entity IDs.
-    entity_id: int | None = None
-    type: str | None = None
-    creates: bool = True
-    place: str | None = None
+class Checked(NamedTuple):
+    """A row of ``incoming``, with the mentions that it refers to, and its texts."""
+
+    row: tuple[object, ...]
+    profile: Mention
+    subject: Mention
+    predicate: Mention
+    object: Mention | None
+    source: Mention
+    value: str | None
+    evidence: str | None
 
 
 def take_in(
-    tx: Transaction, statements: Iterable[Statement], *, profile: str, source: str | None = None
+    tx: Transaction,
+    statements: Iterable[Statement | Block],
+    *,
+    profile: str,
+    source: str | None = None,
+    small: bool = False,
+    packed: bool = False,
 ) -> int:
-    """Fill the tables ``incoming`` and ``mention``, and give the number of statements."""
-    tx.run(SQL["create_tables"])
-    intake = _Intake(tx, profile_name(profile), clean_name(source, "source"))
-    for statement in statements:
-        intake.add(statement)
+    """Fill the tables ``incoming`` and ``mention``, and give the number of statements.
+
+    With ``packed``, plain statements wait in the table ``plain`` until they are unpacked.
+    """
+    if not small:
+        tx.run(SQL["create_tables"])
+    if packed:
+        plain.create_table(tx)
+    intake = _Intake(tx, Mentions(tx.ids, profile=profile, source=source), packed=packed)
+    intake.add_all(statements)
     intake.send()
     return intake.position
+
+
+def check_one(tx: Transaction, statement: Statement, *, profile: str) -> Checked:
+    """Check a statement as ``take_in`` does, and send nothing."""
+    return _Intake(tx, Mentions(tx.ids, profile=profile, source=None)).alone(statement)
+
+
+def one_or_many(statements: Statement | Iterable[Statement]) -> Iterator[Statement]:
+    """A statement is a tuple, so one that is given alone would pass for a batch of its fields."""
+    batch = [statements] if isinstance(statements, Statement) else statements
+    for position, statement in enumerate(batch, 1):
+        if not isinstance(statement, Statement):
+            kind = type(statement).__name__
+            raise BadInput(f"Statement {position}: It must be a Statement, not {kind}.")
+        yield statement
 
 
 def place_of(statement: Statement, position: int) -> str:
@@ -61,60 +85,70 @@ def place_of(statement: Statement, position: int) -> str:
 
 
 class _Intake:
-    def __init__(self, tx: Transaction, profile: str, source: str | None) -> None:
+    def __init__(self, tx: Transaction, mentions: Mentions, *, packed: bool = False) -> None:
         self._tx = tx
-        self._profile = profile
-        self._source = source
-        self._numbers: dict[Hashable, int] = {}
-        self._mentions = 0
-        self._new: list[Mention] = []
-        self._plain: list[str] = []
+        self._mentions = mentions
+        self._packed = packed
+        self._plain = plain.Batch()
         self._rows: list[tuple[object, ...]] = []
-        self._chars = 0
+        self._chars = self._sent = 0
         self.position = 0
 
-    def add(self, s: Statement) -> None:
-        self.position += 1
-        try:
-            if s[_QUALIFYING] == _UNQUALIFIED and not s.value and (line := self._plain_line(s)):
-                self._plain.append(line)
+    def add_all(self, pieces: Iterable[Statement | Block]) -> None:
+        for s in pieces:
+            if isinstance(s, Block):
+                self._add_block(s)
             else:
-                self._rows.append(self._row(s))
+                self.position += 1
+                try:
+                    if not (plain.is_plain(s) and self._add_plain(s)):
+                        row = self._row(s if s.note is None else fields.note_as_value(s))
+                        self._rows.append(row)
+                except BadInput as error:
+                    raise BadInput(f"{place_of(s, self.position)}: {error}") from None
+            if self.position - self._sent >= _ROWS_PER_BATCH or self._chars > _CHARS_PER_BATCH:
+                self.send()
+
+    def alone(self, s: Statement) -> Checked:
+        self.position = 1
+        try:
+            s = fields.note_as_value(s)
+            row = self._row(s)
         except BadInput as error:
             raise BadInput(f"{place_of(s, self.position)}: {error}") from None
-        if self.position % _ROWS_PER_COPY == 0 or self._chars > _CHARS_PER_COPY:
-            self.send()
+        by_number: dict[object, Any] = {mention.number: mention for mention in self._mentions.new}
+        by_number[None] = None
+        profile, subject, predicate, target, source = (by_number[number] for number in row[1:6])
+        texts = clean_text(s.value, "value"), clean_text(s.evidence, "evidence")
+        return Checked(row, profile, subject, predicate, target, source, *texts)
 
     def send(self) -> None:
         if self.position > MAX_STATEMENTS:
             raise BadInput(f"One import holds at most {MAX_STATEMENTS:,} rows. Split it.")
-        cursor = self._tx.connection.cursor()
-        if self._plain:
-            with cursor.copy(SQL["copy_plain"]) as copy:
-                copy.write("".join(self._plain))
-        for statement, rows in (("copy_incoming", self._rows), ("copy_mentions", self._new)):
+        self._plain.send(self._tx, packed=self._packed)
+        cursor, new = self._tx.connection.cursor(), self._mentions.new
+        for statement, rows in (("copy_incoming", self._rows), ("copy_mentions", new)):
             if rows:
                 with cursor.copy(SQL[statement]) as copy:
                     for row in rows:
                         copy.write_row(row)
-        self._plain, self._rows, self._new, self._chars = [], [], [], 0
+        del self._rows[:], new[:]
+        self._chars, self._sent = 0, self.position
 
-    def _plain_line(self, s: Statement) -> str | None:
-        """Most statements of a large import are only numbers, which cost a third as much."""
-        known = self._numbers.get
-        bare = s[_KEYS_AND_TYPES] == _NO_KEYS_OR_TYPES
-        subject = (bare and known(s.subject)) or self._entity(
-            s, "subject", s.subject, s.subject_id, s.subject_type, True
-        )
-        target = (bare and known(s.object)) or self._entity(
-            s, "object", s.object, s.object_id, s.object_type, True
-        )
+    def _add_block(self, block: Block) -> None:
+        if (columns := plain.numbered(block, self._mentions)) is None:
+            self.add_all(block.statements())  # Which also says what the first fault is, and where.
+            return
+        first, self.position = self.position + 1, self.position + len(block)
+        self._plain.add_columns([range(first, self.position + 1), *columns])
+
+    def _add_plain(self, s: Statement) -> bool:
+        subject = self._entity(s, "subject", s.subject, s.subject_id, s.subject_type, True)
+        target = self._entity(s, "object", s.object, s.object_id, s.object_type, True)
         if subject is None or target is None:
-            return None
-        profile = known(("profile", s.profile)) or self._owner(s.profile)
-        predicate = known(("predicate", s.predicate)) or self._predicate(s.predicate)
-        source = known(("source", s.source)) or self._origin(s.source)
-        return f"{self.position}\t{profile}\t{subject}\t{predicate}\t{target}\t{source}\n"
+            return False
+        self._plain.add_row((self.position, subject, target, *self._profile_predicate_source(s)))
+        return True
 
     def _row(self, s: Statement) -> tuple[object, ...]:
         standing = fields.standing(
@@ -131,22 +165,33 @@ class _Intake:
             raise BadInput("The object is missing. Give an object, or a value.")
         if target is not None and value is not None:
             raise BadInput("There is both an object and a value. Give one of them.")
+        qualifiers = fields.qualifiers(s.polarity, s.scope, s.valid_from, s.valid_to, s.undirected)
+        if qualifiers.undirected and target is None:
+            raise BadInput("Only a relationship between two entities can be undirected.")
+        replaces = s.replace is not None and fields.yes_or_no(s.replace, "replace")
+        if replaces and fields.is_note(clean_name(s.predicate, "predicate"), value):
+            raise BadInput(
+                "A note can't take replace, which would end all of its subject's notes. "
+                "Give the old note's ID in supersedes."
+            )
         evidence = None if s.evidence is None else clean_text(s.evidence, "evidence")
         self._chars += len(value or "") + len(evidence or "")
-        known = self._numbers.get
+        profile, predicate, source = self._profile_predicate_source(s)
         return (
             self.position,
-            known(("profile", s.profile)) or self._owner(s.profile),
+            profile,
             subject,
-            known(("predicate", s.predicate)) or self._predicate(s.predicate),
+            predicate,
             target,
-            known(("source", s.source)) or self._origin(s.source),
+            source,
             value and -digest(value),
             value,
             evidence and digest(evidence),
             evidence,
-            *fields.qualifiers(s.polarity, s.scope, s.valid_from, s.valid_to),
+            *qualifiers,
             *standing,
+            fold(qualifiers.scope or "") if replaces else None,
+            *((True, *s.past) if isinstance(s, fields.Restatement) else _NO_PAST),
         )
 
     def _entity(
@@ -158,45 +203,22 @@ class _Intake:
         kind: str | None,
         creates: bool,
     ) -> int | None:
-        bare = key is None and kind is None and creates
-        spelling = name if bare else (name, key, kind, creates)
-        if number := self._numbers.get(spelling):
-            return number
-        name, key = clean_name(name, end), clean_name(key, f"{end}_id")
-        if name is None and key is None:
+        mentions = self._mentions
+        if key is None and name is None:
             return None
-        mention = Mention(
-            self._mentions + 1,
-            "entity",
-            name,
-            fold(name or key or ""),
-            key,
-            self._tx.ids.match("ent", key) if key else None,
-            clean_name(kind, f"{end}_type"),
-            creates,
-            # Only a bare name can be ambiguous, and only a hypothesis can name something absent.
-            None if key and creates else place_of(statement, self.position),
+        if key is None and kind is None and creates:
+            return mentions.names.get(name) or mentions.add_name(
+                name, end, place_of(statement, self.position)
+            )
+        spelling = name, key, kind, creates
+        return mentions.entities.get(spelling) or mentions.add_entity(
+            spelling, end, place_of(statement, self.position)
         )
-        return self._add(spelling, mention)
 
-    def _owner(self, text: str | None) -> int:
-        name = profile_name(clean_text(text, "profile") or self._profile)
-        return self._add(("profile", text), Mention(self._mentions + 1, "profile", name, name))
-
-    def _predicate(self, text: str | None) -> int:
-        name = clean_name(text, "predicate") or DEFAULT_PREDICATE
-        mention = Mention(self._mentions + 1, "predicate", name, fold(name))
-        return self._add(("predicate", text), mention)
-
-    def _origin(self, text: str | None) -> int:
-        name = clean_name(text, "source") or self._source or UNATTRIBUTED
-        named = fold(name) != UNATTRIBUTED
-        mention = Mention(self._mentions + 1, "source", name, fold(name), creates=named)
-        return self._add(("source", text), mention)
-
-    def _add(self, spelling: Hashable, mention: Mention) -> int:
-        if len(self._numbers) >= _MENTIONS_REMEMBERED:
-            self._numbers.clear()
-        self._numbers[spelling] = self._mentions = mention.number
-        self._new.append(mention)
-        return mention.number
+    def _profile_predicate_source(self, s: Statement) -> tuple[int, int, int]:
+        mentions = self._mentions
+        return (
+            mentions.profiles.get(s.profile) or mentions.add_profile(s.profile),
+            mentions.predicates.get(s.predicate) or mentions.add_predicate(s.predicate),
+            mentions.sources.get(s.source) or mentions.add_source(s.source),
+        )

@@ -47,15 +47,24 @@ FROM (
 ) AS first;
 
 -- name: add_keyless_entities
-INSERT INTO entity (team_id, entity_id, name, folded, type)
-SELECT %(team)s, %(last)s + row_number() OVER (ORDER BY number), name, folded, type
-FROM (
+-- The mention that makes an entity is resolved here, which spares it a look in the index. Its rank
+-- among the makers gives the entity's number, and width_bucket finds that by binary search.
+WITH first AS MATERIALIZED (
     SELECT DISTINCT ON (folded) number, name, folded, type
     FROM mention AS m
     WHERE kind = 'entity' AND key IS NULL AND creates
-      AND NOT EXISTS (SELECT FROM entity WHERE team_id = %(team)s AND folded = m.folded OFFSET 0)
+      AND (%(last)s = 0 OR NOT EXISTS (
+          SELECT FROM entity WHERE team_id = %(team)s AND folded = m.folded OFFSET 0))
     ORDER BY folded, number
-) AS first;
+), added AS (
+    INSERT INTO entity (team_id, entity_id, name, folded, type)
+    SELECT %(team)s, %(last)s + row_number() OVER (ORDER BY number), name, folded, type FROM first
+), makers AS MATERIALIZED (
+    SELECT ARRAY(SELECT number FROM first ORDER BY number) AS numbers
+)
+UPDATE mention
+SET resolved = %(last)s::bigint + width_bucket(number, (SELECT numbers FROM makers))
+WHERE number = (SELECT numbers FROM makers)[width_bucket(number, (SELECT numbers FROM makers))];
 
 -- name: resolve
 UPDATE mention AS m
@@ -66,17 +75,9 @@ SET resolved = CASE
         (SELECT predicate_id FROM predicate WHERE team_id = %(team)s AND folded = m.folded)
     WHEN kind = 'source' THEN
         coalesce((SELECT source_id FROM source WHERE team_id = %(team)s AND folded = m.folded), 0)
-    WHEN key IS NOT NULL THEN coalesce(
-        (SELECT coalesce(alias_of, entity_id) FROM entity WHERE team_id = %(team)s AND key = m.key),
-        (SELECT coalesce(alias_of, entity_id) FROM entity
-         WHERE team_id = %(team)s AND entity_id = m.entity_id))
-    ELSE
-        -- The keyless entity of that name, else the only keyed one.
-        (SELECT coalesce(min(target) FILTER (WHERE keyless),
-                         CASE WHEN min(target) = max(target) THEN min(target) END)
-         FROM (SELECT coalesce(alias_of, entity_id) AS target, key IS NULL AS keyless
-               FROM entity WHERE team_id = %(team)s AND folded = m.folded) AS named)
-END;
+    ELSE (SELECT * FROM entity_meant(%(team)s, m.key, m.entity_id, m.folded))
+END
+WHERE resolved IS NULL;
 
 -- name: first_unresolved
 SELECT place, name, folded, key FROM mention WHERE resolved IS NULL ORDER BY number LIMIT 1;

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterable, Iterator
 from datetime import datetime
+from typing import Any
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import AwareDatetime, BaseModel, ConfigDict
 
 from community_memory.database.scope import Transaction
 from community_memory.database.statements import load_sql
 from community_memory.knowledge.read import read_relationships
-from community_memory.knowledge.records import Polarity, Statement, Status, Tier
+from community_memory.knowledge.records import Polarity, Retractor, Statement, Status, Tier
+from community_memory.knowledge.write.fields import Past, Restatement
 from community_memory.knowledge.write.store import Origin
 
 SQL = load_sql(__file__)
@@ -51,6 +53,12 @@ class WholeRelationship(BaseModel):
     conflict_key: str | None = None
     conflict_status: str | None = None
     preferred: bool | None = None
+    # None rather than False, so that a backup's line leaves them out.
+    undirected: bool | None = None
+    hold: bool | None = None
+    retracted_by: Retractor | None = None
+    stated_at: AwareDatetime | None = None
+    changed_at: AwareDatetime | None = None
 
 
 def read_whole(
@@ -87,6 +95,11 @@ def read_whole(
                 conflict_key=row.host_conflict_key,
                 conflict_status=row.conflict_status,
                 preferred=row.host_preferred,
+                undirected=r.undirected or None,
+                hold=r.hold or None,
+                retracted_by=row.retracted_by,
+                stated_at=r.stated_at,
+                changed_at=r.changed_at,
             )
         )
     return wholes
@@ -97,15 +110,28 @@ def statements_of(
 ) -> Iterator[Statement]:
     """One statement for each piece of evidence, and one for each source that has none."""
     shared = {name: getattr(whole, name) for name in _SHARED_FIELDS}
-    statement = Statement(**shared, tier=whole.stated_tier, file=file, line=line)
+    revised = whole.version > 1 or whole.changed_at != whole.stated_at
+    past = Past(
+        whole.stated_at,
+        whole.changed_at if revised else None,
+        bool(whole.hold) and whole.status != "active",
+        whole.retracted_by,
+    )
+
+    def stating(**cited: Any) -> Statement:
+        statement = Restatement(**shared, **cited, tier=whole.stated_tier, file=file, line=line)
+        statement.past = past
+        return statement
+
     for quote in whole.evidence:
-        # Evidence that came with a row which no longer stands must not lend it a source.
+        # Evidence may quote a source that the relationship doesn't cite, if it came on a retracted
+        # row. Stating it with that source would add support that the original didn't have.
         source = quote.source if quote.source in whole.sources else None
-        yield statement._replace(source=source, evidence=quote.text)
+        yield stating(source=source, evidence=quote.text)
     for source in sorted(set(whole.sources) - {quote.source for quote in whole.evidence}):
-        yield statement._replace(source=source)
+        yield stating(source=source)
     if not (whole.sources or whole.evidence):
-        yield statement
+        yield stating()
 
 
 _SHARED_FIELDS = (set(Statement._fields) & set(WholeRelationship.model_fields)) - {

@@ -7,9 +7,9 @@ from community_memory.database.statements import load_sql
 from community_memory.knowledge.conflicts.clashes import (
     DAWN,
     DOOM,
+    Position,
     Side,
     Span,
-    Stance,
     find_conflicts,
 )
 from community_memory.knowledge.conflicts.verdicts import judge, positions_digest
@@ -26,14 +26,15 @@ _QUESTIONS_PER_PAGE = 2_000
 def settle(write: Write) -> None:
     if not write.value(SQL["any_touched"]):
         return
-    write.run(SQL["analyse_touched"])
+    if not write.small:
+        write.run(SQL["analyse_touched"])
     write.run(SQL["retier"])
     for page in write.pages(SQL["contested"], _QUESTIONS_PER_PAGE):
         _rejudge(write, _gather(write, {tuple(row) for row in page}))
 
 
 def _gather(write: Write, questions: set[Question]) -> dict[int, Side]:
-    """The sides of those questions, and of all that conflicts tie to them."""
+    """The relationships that answer the questions, and all that share a conflict with them."""
     sides: dict[int, Side] = {}
     asked: set[Question] = set()
     while questions:
@@ -62,12 +63,12 @@ def _rejudge(write: Write, sides: dict[int, Side]) -> None:
         positions = positions_digest(conflict)
         stands = old and old.decided_by == "operator" and old.positions_digest == positions
         chosen = sides.get(old.preferred_id) if stands else None
-        winner, decided_by = judge(conflict, chosen.stance if chosen else None)
+        winner, decided_by = judge(conflict, chosen.position if chosen else None)
         preferred = winner.sides[0].relationship_id if winner else None
         conflicts.append((number, positions, preferred, decided_by))
-        for stance in conflict:
-            held = None if stance is winner else _multirange(stance.contested)
-            placed |= {side.relationship_id: (number, held) for side in stance.sides}
+        for position in conflict:
+            held = None if position is winner else _multirange(position.contested)
+            placed |= {side.relationship_id: (number, held) for side in position.sides}
 
     write.run(SQL["delete_conflicts"], numbers=list(former))
     if conflicts:
@@ -82,9 +83,9 @@ def _rejudge(write: Write, sides: dict[int, Side]) -> None:
     )
 
 
-def _take_predecessor(conflict: list[Stance], former: dict[int, Any]) -> Any:
+def _take_predecessor(conflict: list[Position], former: dict[int, Any]) -> Any:
     """The oldest stored conflict that shared a side with this one, which then keeps its ID."""
-    numbers = {side.conflict_id for stance in conflict for side in stance.sides}
+    numbers = {side.conflict_id for position in conflict for side in position.sides}
     available = [number for number in numbers if number in former]
     return former.pop(min(available)) if available else None
 

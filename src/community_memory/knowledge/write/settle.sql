@@ -16,7 +16,7 @@ WITH supported AS (
     FROM (SELECT DISTINCT subject_id, predicate_id, object_id FROM touched) AS t,
     LATERAL (
         SELECT relationship_id, variant, tier, stated_tier, source_ids,
-               tier_of(stated_tier, source_ids, %(require_source)s, false) >= 'validated_claim'
+               is_accepted_tier(tier_of(stated_tier, source_ids, %(require_source)s, false))
                    AS counts
         FROM relationship
         WHERE team_id = %(team)s AND subject_id = t.subject_id AND predicate_id = t.predicate_id
@@ -32,7 +32,9 @@ WITH supported AS (
 ), revised AS (
     UPDATE relationship AS r
     SET tier = n.tier, version = version + (revised_in <> %(write)s)::integer,
-        revised_in = %(write)s
+        revised_in = %(write)s,
+        -- One that this transaction stored or changed has its time, which may be a backup's.
+        revised_at = CASE WHEN revised_in < %(first_write)s THEN %(written_at)s ELSE revised_at END
     FROM revision AS n
     WHERE r.team_id = %(team)s AND r.relationship_id = n.relationship_id
     RETURNING r.relationship_id
@@ -40,31 +42,43 @@ WITH supported AS (
 INSERT INTO touched (relationship_id, material) SELECT relationship_id, true FROM revised;
 
 -- name: contested
--- The touched questions that have, or could have, a conflict.
+-- The touched questions (see `Question` in settle.py) that have, or could have, a conflict.
 SELECT q.*
 FROM (
     SELECT DISTINCT subject_id, predicate_id,
            CASE WHEN predicate_id <> ALL (ARRAY(
                SELECT predicate_id FROM predicate WHERE team_id = %(team)s AND single_valued
            )) THEN object_id END AS object_id
-    FROM touched WHERE subject_id IS NOT NULL
+    FROM (
+        SELECT subject_id, predicate_id, object_id FROM touched WHERE subject_id IS NOT NULL
+        UNION ALL
+        -- An undirected relationship also answers a question about its other end.
+        SELECT object_id, predicate_id, subject_id FROM touched AS t
+        WHERE subject_id < object_id AND EXISTS (
+            SELECT FROM relationship
+            WHERE team_id = %(team)s AND undirected AND object_id = t.object_id
+              AND predicate_id = t.predicate_id AND subject_id = t.subject_id
+            OFFSET 0)
+    ) AS triple
 ) AS q
 WHERE (
-    SELECT count(conflict_id) + count(host_conflict_key) > 0 OR min(object_id) < max(object_id)
+    SELECT count(conflict_id) + count(host_conflict_key) > 0 OR min(other_id) < max(other_id)
            OR (bool_or(positive) AND NOT bool_and(positive))
-    FROM answers(%(team)s, q.subject_id, q.predicate_id, q.object_id)
+    FROM answers(%(team)s, q.subject_id, q.predicate_id, q.object_id) AS a, LATERAL (
+        SELECT CASE WHEN a.subject_id = q.subject_id THEN a.object_id ELSE a.subject_id END
+    ) AS answer (other_id)
 )
 ORDER BY 1, 2, 3;
 
 -- name: sides
 SELECT r.relationship_id, r.subject_id, r.predicate_id, r.object_id, r.variant,
-       r.status = 'active' AND r.tier >= 'validated_claim' AS accepted,
+       is_accepted(r.status, r.tier) AS accepted,
        q.object_id IS NULL AS single_valued, r.positive, r.scope, r.valid_from, r.valid_to,
        r.source_ids,
        r.source_ids && ARRAY(
            SELECT source_id FROM source WHERE team_id = %(team)s AND authoritative
        ) AS authoritative,
-       r.conflict_id, r.host_conflict_key, r.host_conflict_resolved, r.host_preferred
+       r.conflict_id, r.host_conflict_key, r.host_conflict_resolved, r.host_preferred, r.undirected
 FROM unnest(%(subjects)s::bigint[], %(predicates)s::integer[], %(objects)s::bigint[])
          AS q (subject_id, predicate_id, object_id),
      LATERAL answers(%(team)s, q.subject_id, q.predicate_id, q.object_id) AS r;
@@ -119,7 +133,9 @@ WITH revision AS MATERIALIZED (
     UPDATE relationship AS r
     SET conflict_id = n.conflict_id, held_during = n.held_during,
         version = version + (n.material AND revised_in <> %(write)s)::integer,
-        revised_in = CASE WHEN n.material THEN %(write)s ELSE revised_in END
+        revised_in = CASE WHEN n.material THEN %(write)s ELSE revised_in END,
+        revised_at = CASE WHEN n.material AND revised_in < %(first_write)s THEN %(written_at)s
+                          ELSE revised_at END
     FROM revision AS n
     WHERE r.team_id = %(team)s AND r.relationship_id = n.relationship_id
     RETURNING r.relationship_id, n.material

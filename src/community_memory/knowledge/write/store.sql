@@ -1,28 +1,36 @@
--- name: create_stated
--- Of the rows that state one relationship, one leads: an active one, with the highest tier. Each
--- row is compared with the one before it, which costs far less than a partition for each.
-CREATE TEMPORARY TABLE stated ON COMMIT DROP AS
+-- name: fill_stated
+-- Several rows may state one relationship. The one that `leads` is stored: an active one, with the
+-- highest tier. Rows are sorted, and each is compared with the one before it, which costs far less
+-- than a window partition for each relationship.
+INSERT INTO stated
 WITH numbers AS MATERIALIZED (
     SELECT array_agg(resolved ORDER BY number) AS of FROM mention
-), resolved AS (
-    SELECT (SELECT of FROM numbers)[subject] AS subject_id,
+), resolved AS NOT MATERIALIZED (
+    SELECT (SELECT of FROM numbers)[subject] AS given_subject_id,
            ((SELECT of FROM numbers)[predicate])::integer AS predicate_id,
-           coalesce(value_id, (SELECT of FROM numbers)[object]) AS object_id,
+           coalesce(value_id, (SELECT of FROM numbers)[object]) AS given_object_id,
            ((SELECT of FROM numbers)[profile])::integer AS profile_id,
            nullif((SELECT of FROM numbers)[source], 0) AS source_id,
            CASE stated_tier WHEN 'fact' THEN 0 WHEN 'validated_claim' THEN 1
                             WHEN 'candidate' THEN 3 WHEN 'hypothesis' THEN 4 ELSE 2 END AS doubt,
            *
     FROM incoming
+), ordered AS (
+    SELECT CASE WHEN undirected THEN least(given_subject_id, given_object_id)
+                ELSE given_subject_id END AS subject_id,
+           CASE WHEN undirected THEN greatest(given_subject_id, given_object_id)
+                ELSE given_object_id END AS object_id,
+           *
+    FROM resolved
 ), compared AS (
     SELECT *,
            (lag(object_id) OVER w = object_id AND lag(predicate_id) OVER w = predicate_id
             AND lag(subject_id) OVER w = subject_id) IS TRUE AS same_triple,
            lag(variant) OVER w = variant AND lag(profile_id) OVER w = profile_id AS same_rest
-    FROM resolved
+    FROM ordered
     WINDOW w AS (
         ORDER BY subject_id, predicate_id, object_id, variant, profile_id,
-                 coalesce(status, 'active'), doubt, host_id, status, position
+                 coalesce(status, 'active'), doubt, hold DESC, host_id, status, position
         ROWS CURRENT ROW)
 )
 SELECT subject_id, object_id, variant, source_id, position, predicate_id, profile_id, same_triple,
@@ -33,56 +41,75 @@ SELECT subject_id, object_id, variant, source_id, position, predicate_id, profil
        ) END AS existing_id,
        CASE WHEN source_id IS NULL THEN '{}' ELSE ARRAY[source_id] END AS source_ids,
        value, evidence_digest, evidence, scope, valid_from, valid_to, stated_tier, status,
-       host_id, host_version, host_conflict_key, host_conflict_resolved, host_preferred
+       host_id, host_version, host_conflict_key, host_conflict_resolved, host_preferred,
+       undirected, replaces_in, has_past, stated_at, revised_at, hold, retracted_by, given_subject_id
 FROM compared AS s;
 
 -- name: survey_stated
 SELECT bool_or(NOT leads) AS repeats, bool_or(existing_id IS NOT NULL) AS existing,
        bool_or(leads AND existing_id IS NULL) AS new,
        bool_or(value IS NOT NULL OR evidence IS NOT NULL) AS text,
-       bool_or(NOT leads AND host_conflict_key IS NOT NULL) AS judged_repeats
+       bool_or(NOT leads AND host_conflict_key IS NOT NULL) AS judged_repeats,
+       bool_or(undirected) AS undirected, bool_or(replaces_in IS NOT NULL) AS replacements
 FROM stated;
 
 -- name: analyse_stated
 ANALYZE stated (leads, existing_id, evidence_digest);
 
 -- name: gather_sources
--- A leading row takes the sources of the rows that follow it and share its status.
+-- A leading row takes the sources of the rows that follow it and share its status. An accepted row
+-- takes none from a candidate or a hypothesis.
 UPDATE stated AS s
 SET source_ids = ARRAY(SELECT DISTINCT unnest(s.source_ids || rest.source_ids) ORDER BY 1)
 FROM (
     SELECT subject_id, predicate_id, object_id, variant, profile_id,
-           coalesce(status, 'active') AS status, array_agg(source_id) AS source_ids
+           coalesce(status, 'active') AS status, is_tentative(stated_tier) AS tentative,
+           array_agg(source_id) AS source_ids
     FROM stated WHERE NOT leads AND source_id IS NOT NULL
-    GROUP BY 1, 2, 3, 4, 5, 6
+    GROUP BY 1, 2, 3, 4, 5, 6, 7
 ) AS rest
 WHERE s.leads AND coalesce(s.status, 'active') = rest.status
+  AND is_tentative(s.stated_tier) = rest.tentative
   AND (s.subject_id, s.predicate_id, s.object_id, s.variant, s.profile_id)
     = (rest.subject_id, rest.predicate_id, rest.object_id, rest.variant, rest.profile_id);
 
 -- name: gather_judgements
--- Likewise a host's conflict, if it has none of its own. An open one comes first.
+-- A leading row with no host's conflict takes one from the rows that follow it, an open one first.
 UPDATE stated AS s
 SET host_conflict_key = rest.host_conflict_key, host_conflict_resolved = rest.host_conflict_resolved,
     host_preferred = rest.host_preferred
 FROM (
-    SELECT DISTINCT ON (1, 2, 3, 4, 5, 6)
+    SELECT DISTINCT ON (1, 2, 3, 4, 5, 6, 7)
            subject_id, predicate_id, object_id, variant, profile_id,
-           coalesce(status, 'active') AS status,
+           coalesce(status, 'active') AS status, is_tentative(stated_tier) AS tentative,
            host_conflict_resolved, host_conflict_key, host_preferred
     FROM stated WHERE NOT leads AND host_conflict_key IS NOT NULL
-    ORDER BY 1, 2, 3, 4, 5, 6, 7, 8, 9
+    ORDER BY 1, 2, 3, 4, 5, 6, 7, 8, 9, 10
 ) AS rest
 WHERE s.leads AND s.host_conflict_key IS NULL AND coalesce(s.status, 'active') = rest.status
+  AND is_tentative(s.stated_tier) = rest.tentative
   AND (s.subject_id, s.predicate_id, s.object_id, s.variant, s.profile_id)
     = (rest.subject_id, rest.predicate_id, rest.object_id, rest.variant, rest.profile_id);
 
+-- name: silence_held
+-- Stating a relationship that is on hold adds nothing to it, not even evidence. Counts those.
+WITH held AS MATERIALIZED (
+    SELECT * FROM stated
+    WHERE existing_id IN (SELECT relationship_id FROM relationship WHERE team_id = %(team)s AND hold)
+), silenced AS (
+    UPDATE stated AS s SET evidence = NULL, evidence_digest = NULL
+    WHERE evidence IS NOT NULL AND (subject_id, predicate_id, object_id, variant, profile_id) IN (
+        SELECT subject_id, predicate_id, object_id, variant, profile_id FROM held)
+)
+SELECT count(*) FROM held WHERE coalesce(status, 'active') = 'active';
+
 -- name: restate
+-- Gives the relationships that `remember` revived, with the status that each had.
 WITH revision AS MATERIALIZED (
-    SELECT old.relationship_id, new.*, derived.*, revises.version AS revised,
+    SELECT old.relationship_id, old.status AS old_status, s.hold IS TRUE AS hold, new.*, derived.*, revises.version AS revised,
            revises.version AND (
-               (old.status = 'active' AND old.tier >= 'validated_claim')
-               OR (new.status = 'active' AND derived.tier >= 'validated_claim')) AS material,
+               is_accepted(old.status, old.tier)
+               OR is_accepted(new.status, derived.tier)) AS material,
            revises.version OR revises.detail AS updated
     FROM stated AS s,
     LATERAL (
@@ -92,22 +119,28 @@ WITH revision AS MATERIALIZED (
     LATERAL (
         SELECT coalesce(s.status, CASE WHEN %(revive)s THEN 'active' ELSE old.status END) AS status,
                CASE WHEN %(exact)s THEN s.source_ids
+                    -- What was cited for a candidate is no support once it is accepted.
+                    WHEN is_tentative(old.stated_tier) AND NOT is_tentative(s.stated_tier)
+                    THEN s.source_ids
                     WHEN s.source_ids <@ old.source_ids THEN old.source_ids
                     ELSE ARRAY(SELECT DISTINCT unnest(old.source_ids || s.source_ids) ORDER BY 1)
                END AS source_ids,
-               -- Stating it plainly lifts a ceiling, and keeps a floor.
-               CASE WHEN s.stated_tier IS NULL AND old.stated_tier >= 'validated_claim'
+               -- Stating it with no tier accepts a candidate or a hypothesis, but doesn't take
+               -- away a validated_claim or fact that an import stated.
+               CASE WHEN s.stated_tier IS NULL AND is_accepted_tier(old.stated_tier)
                          AND NOT %(exact)s THEN old.stated_tier
                     ELSE s.stated_tier END AS stated_tier,
                CASE WHEN %(exact)s THEN s.host_id
                     ELSE coalesce(s.host_id, old.host_id) END AS host_id,
                CASE WHEN %(exact)s THEN s.host_version
                     ELSE coalesce(s.host_version, old.host_version) END AS host_version,
-               %(exact)s OR s.host_conflict_key IS NOT NULL AS rejudged
+               %(exact)s OR s.host_conflict_key IS NOT NULL AS rejudged,
+               CASE WHEN s.has_past THEN s.retracted_by ELSE %(retractor)s END AS retracted_by
         OFFSET 0
     ) AS new,
     LATERAL (
-        -- Settling corrects the tier for equivalents; until then a fact stays one.
+        -- Other profiles' sources are counted later, by `retier`. A fact stays one until then, so
+        -- that its version isn't raised for nothing.
         SELECT CASE WHEN new.status <> 'active' AND new.stated_tier IS NOT DISTINCT FROM old.stated_tier
                     THEN old.tier
                     ELSE tier_of(new.stated_tier, new.source_ids, %(require_source)s,
@@ -126,62 +159,88 @@ WITH revision AS MATERIALIZED (
                IS DISTINCT FROM
                (old.status, old.tier, old.source_ids, old.host_id, old.host_version) AS version,
                (new.stated_tier, derived.host_conflict_key, derived.host_conflict_resolved,
-                derived.host_preferred)
+                derived.host_preferred, s.hold IS TRUE)
                IS DISTINCT FROM
                (old.stated_tier, old.host_conflict_key, old.host_conflict_resolved,
-                old.host_preferred) AS detail
+                old.host_preferred, old.hold) AS detail
     ) AS revises
-    WHERE s.existing_id IS NOT NULL
+    WHERE s.existing_id IS NOT NULL AND NOT old.hold
       AND (revises.version OR revises.detail OR derived.origin <> old.origin)
+      -- A candidate leaves an accepted relationship as it is, unless it revives it, or comes from
+      -- a host or a replacing import, whose rows are all that still holds.
+      AND (NOT is_tentative(s.stated_tier) OR is_tentative(old.stated_tier) OR %(exact)s
+           OR (old.status <> 'active' AND new.status = 'active')
+           OR (%(revive)s AND %(origin)s::origin = 'imported' AND old.origin = 'imported'))
 ), restated AS (
     UPDATE relationship AS r
     SET status = n.status, tier = n.tier, stated_tier = n.stated_tier, source_ids = n.source_ids,
         origin = n.origin, host_id = n.host_id, host_version = n.host_version,
         host_conflict_key = n.host_conflict_key, host_conflict_resolved = n.host_conflict_resolved,
-        host_preferred = n.host_preferred,
+        host_preferred = n.host_preferred, hold = n.hold,
+        retracted_by = CASE WHEN n.status <> 'retracted' THEN NULL
+                            WHEN r.status = 'retracted' THEN r.retracted_by
+                            ELSE n.retracted_by END,
         superseded_by = CASE WHEN n.status = 'superseded' THEN r.superseded_by END,
         version = r.version + (n.revised AND r.revised_in <> %(write)s)::integer,
-        revised_in = CASE WHEN n.revised THEN %(write)s ELSE r.revised_in END
+        revised_in = CASE WHEN n.revised THEN %(write)s ELSE r.revised_in END,
+        revised_at = CASE WHEN n.revised THEN %(written_at)s ELSE r.revised_at END
     FROM revision AS n
     WHERE r.team_id = %(team)s AND r.relationship_id = n.relationship_id
     RETURNING r.relationship_id, r.subject_id, r.predicate_id, r.object_id, n.material, n.updated
+), noted AS (
+    INSERT INTO touched
+    SELECT relationship_id, subject_id, predicate_id, object_id, material FROM restated WHERE updated
 )
-INSERT INTO touched
-SELECT relationship_id, subject_id, predicate_id, object_id, material FROM restated WHERE updated;
+SELECT relationship_id, old_status FROM revision
+WHERE %(origin)s::origin = 'remembered' AND old_status <> 'active' AND status = 'active';
 
 -- name: add
--- In the order of the identity index, which is also the order in which `stated` was written.
+-- In the order of the identity index. `stated` was written in that order, but gathering repeats
+-- moves rows. Where there were none, the sort keys are constants, and the planner drops the sort.
 INSERT INTO relationship (
     team_id, relationship_id, profile_id, subject_id, predicate_id, object_id, variant, value,
     positive, scope, valid_from, valid_to, status, stated_tier, tier, source_ids, origin,
-    revised_in, host_id, host_version, host_conflict_key, host_conflict_resolved, host_preferred
+    revised_in, host_id, host_version, host_conflict_key, host_conflict_resolved, host_preferred,
+    undirected, hold, stated_at, revised_at, retracted_by
 )
-SELECT %(team)s, %(last)s + row_number() OVER (), profile_id, subject_id, predicate_id, object_id,
-       variant, value, positive, scope, valid_from, valid_to, coalesce(status, 'active'),
+SELECT %(team)s, %(last)s + row_number() OVER identity, profile_id, subject_id, predicate_id,
+       object_id, variant, value, positive, scope, valid_from, valid_to, coalesce(status, 'active'),
        stated_tier,
        tier_of(stated_tier, source_ids, %(require_source)s,
                cardinality(source_ids) > 1 OR source_ids && ARRAY(
                    SELECT source_id FROM source WHERE team_id = %(team)s AND authoritative)),
        source_ids, %(origin)s::origin, %(write)s, host_id, host_version, host_conflict_key,
-       host_conflict_resolved, host_preferred
+       host_conflict_resolved, host_preferred, undirected IS TRUE, hold IS TRUE,
+       CASE WHEN has_past THEN stated_at ELSE %(written_at)s END, revised_at,
+       CASE WHEN status = 'retracted' THEN
+           CASE WHEN has_past THEN retracted_by ELSE %(retractor)s END END
 FROM stated
-WHERE leads AND existing_id IS NULL;
+WHERE leads AND existing_id IS NULL
+WINDOW identity AS (
+    ORDER BY CASE WHEN %(repeats)s THEN subject_id END, CASE WHEN %(repeats)s THEN predicate_id END,
+             CASE WHEN %(repeats)s THEN object_id END, CASE WHEN %(repeats)s THEN variant END,
+             CASE WHEN %(repeats)s THEN profile_id END
+    ROWS CURRENT ROW);
 
 -- name: looks_empty
--- As it does when it was last measured full of a dry run's or a failed import's rows. All of its
--- indexes then seem equally good, and a probe may read the whole team.
-SELECT reltuples < relpages FROM pg_class WHERE oid = 'relationship'::regclass AND relpages > 0;
+-- Whether the planner takes the table for nearly empty, as it does if ANALYZE last ran over the dead
+-- rows of a dry run or a failed import. All indexes then seem equally good to it, and looking up
+-- one row may read the whole team.
+-- It does the same with a small table that has never been analysed.
+SELECT reltuples < relpages AND (relpages > 0 OR pg_relation_size(oid) < 1000000)
+FROM pg_class WHERE oid = 'relationship'::regclass;
 
 -- name: analyse
 ANALYZE (SKIP_LOCKED) entity, relationship;
 
 -- name: touch_added
--- Only those that can have an equivalent or a rival, which spares a first import nearly all.
+-- Only new relationships that could have an equivalent or a rival need settling. In a first import,
+-- that is almost none of them.
 INSERT INTO touched
 SELECT NULL, subject_id, predicate_id, object_id, false
 FROM stated
 WHERE leads AND existing_id IS NULL AND (
-    same_triple OR host_conflict_key IS NOT NULL
+    same_triple OR NOT positive OR host_conflict_key IS NOT NULL
     OR (subject_id <= %(known_entities)s AND object_id <= %(known_entities)s)
     OR predicate_id = ANY (ARRAY(
         SELECT predicate_id FROM predicate WHERE team_id = %(team)s AND single_valued)));
@@ -210,19 +269,24 @@ WITH added AS (
     FROM stated AS s, LATERAL identified(
         %(team)s, s.subject_id, s.predicate_id, s.object_id, s.variant, s.profile_id) AS r
     WHERE s.evidence_digest IS NOT NULL
+      -- A candidate lends no evidence to a relationship that was stated as accepted.
+      AND (is_tentative(r.stated_tier) OR NOT is_tentative(s.stated_tier))
     ON CONFLICT DO NOTHING
     RETURNING relationship_id
 )
--- No triple, as evidence has no say in tiers or conflicts.
+-- With no subject, so that settling skips them: evidence has no say in tiers or conflicts.
 INSERT INTO touched (relationship_id, material) SELECT DISTINCT relationship_id, false FROM added;
 
--- name: with_new_text
-SELECT relationship_id FROM touched WHERE subject_id IS NULL
-UNION
+-- name: with_new_evidence
+SELECT DISTINCT relationship_id FROM touched WHERE subject_id IS NULL ORDER BY relationship_id;
+
+-- name: with_only_a_new_value
 SELECT r.relationship_id
 FROM stated AS s, LATERAL identified(
     %(team)s, s.subject_id, s.predicate_id, s.object_id, s.variant, s.profile_id) AS r
 WHERE s.value IS NOT NULL AND s.leads AND s.existing_id IS NULL
+EXCEPT
+SELECT relationship_id FROM touched WHERE subject_id IS NULL
 ORDER BY relationship_id;
 
 -- name: count_touched
@@ -238,7 +302,8 @@ ORDER BY s.position;
 -- name: retract_unstated
 WITH retracted AS (
     UPDATE relationship AS r
-    SET status = 'retracted', version = version + 1, revised_in = %(write)s
+    SET status = 'retracted', retracted_by = %(retractor)s, version = version + 1,
+        revised_in = %(write)s, revised_at = %(written_at)s
     WHERE team_id = %(team)s AND status = 'active' AND origin = %(origin)s::origin
       AND relationship_id <= %(last)s
       AND (origin = 'mirrored' OR profile_id = ANY (ARRAY(
@@ -246,6 +311,6 @@ WITH retracted AS (
           UNION
           SELECT profile_id FROM profile WHERE team_id = %(team)s AND name = %(also_profile)s)))
       AND NOT EXISTS (SELECT FROM stated WHERE existing_id = r.relationship_id)
-    RETURNING relationship_id, subject_id, predicate_id, object_id, tier >= 'validated_claim'
+    RETURNING relationship_id, subject_id, predicate_id, object_id, is_accepted_tier(tier)
 )
 INSERT INTO touched SELECT * FROM retracted;

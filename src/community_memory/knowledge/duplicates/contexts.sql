@@ -1,0 +1,2 @@
+-- name: statements
+SELECT subject_id, predicate_id, object_id FROM eligible(%(team)s, now());

@@ -1,0 +1,6 @@
+-- name: names
+-- An alias is one more name of its entity.
+SELECT coalesce(alias_of, entity_id) AS entity_id, alias_of IS NOT NULL AS alias, name, type,
+       key IS NOT NULL AS keyed
+FROM entity WHERE team_id = %(team)s
+ORDER BY 1, 2, 3;

@@ -1,0 +1,17 @@
+-- name: by_name
+-- In the order of the index entity_by_name, whose last column is `place`.
+SELECT e.*,
+       (SELECT count(*) FROM eligible(%(team)s, now()) WHERE subject_id = e.entity_id)
+       + (SELECT count(*) FROM eligible(%(team)s, now())
+          WHERE object_id = e.entity_id AND object_id > 0 AND subject_id <> object_id) AS links
+FROM (
+    SELECT entity_id, key, name, type, folded, CASE WHEN key IS NULL THEN 0 ELSE entity_id END AS place
+    FROM entity
+    WHERE team_id = %(team)s AND folded >= %(folded)s AND folded <= %(end)s AND alias_of IS NULL
+      AND (folded, CASE WHEN key IS NULL THEN 0 ELSE entity_id END) > (%(folded)s, %(number)s::bigint)
+      -- The database may know the case of ASCII letters only, so it is given several spellings.
+      AND (%(types)s::text[] IS NULL
+           OR lower(type) = ANY (ARRAY(SELECT lower(unnest(%(types)s::text[])))))
+    ORDER BY folded, place
+    LIMIT %(limit)s
+) AS e;

@@ -1,0 +1,2 @@
+-- name: active
+SELECT count(*) FROM relationship WHERE team_id = %(team)s AND status = 'active';

@@ -1,0 +1,16 @@
+-- name: remember
+SELECT r.relationship_id, r.version, r.subject_id, r.object_id, r.value, r.tier, r.status,
+       r.positive, r.scope, r.valid_from, r.valid_to, r.host_id, r.host_version,
+       r.stated_at, r.undirected, r.hold,
+       coalesce(r.revised_at, CASE WHEN r.version = 1 THEN r.stated_at END) AS changed_at,
+       predicate_name AS predicate, source_names AS sources, %(profile_name)s::text AS profile,
+       (head).entity_id AS head_id, (head).key AS head_key, (head).name AS head_name,
+       (head).type AS head_type,
+       (tail).entity_id AS tail_id, (tail).key AS tail_key, (tail).name AS tail_name,
+       (tail).type AS tail_type,
+       entities_before, relationships_before, sequence_rose, has_siblings
+FROM remember_alone(
+    %(team)s, %(row)s::incoming, %(profile)s::mention, %(subject)s::mention, %(predicate)s::mention,
+    %(object)s::mention, %(source)s::mention, %(require_source)s, %(quota)s,
+    %(terms)s, %(words_version)s
+), LATERAL (SELECT (stored).*) AS r;
