@@ -15,6 +15,8 @@ from community_memory.settings.team import read_settings
 from tests.support.groups import by_letters, clique, plant
 from tests.support.waiting import wait_until
 
+pytestmark = pytest.mark.slow
+
 
 class Planted:
     def __init__(self, team, *extra):

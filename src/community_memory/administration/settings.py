@@ -6,6 +6,8 @@ from community_memory.database import audit, due
 from community_memory.database.scope import Team, Transaction
 from community_memory.database.statements import load_sql
 from community_memory.knowledge.write.ledger import writing
+from community_memory.search.state import note_new_text
+from community_memory.settings.budgets import check_ceilings
 from community_memory.settings.team import Settings, chosen_settings, resolve_settings
 
 SQL = load_sql(__file__)
@@ -13,7 +15,7 @@ SQL = load_sql(__file__)
 
 def update_settings(team: Team, /, **changes: object) -> Settings:
     """Change settings, all or none. A value may be text; None goes back to the default."""
-    with team.transaction() as tx:
+    with team.transaction(locks=True) as tx:
         return change_settings(tx, changes)
 
 
@@ -25,11 +27,14 @@ def change_settings(tx: Transaction, changes: dict[str, object]) -> Settings:
         if value is not None or name not in Settings.model_fields
     }
     settings = resolve_settings(chosen)
+    check_ceilings(tx, settings)
     tx.run(SQL["save"], settings=Jsonb(settings.model_dump(mode="json", include=set(chosen))))
     # An empty write, which derives the tiers afresh if require_source has changed.
     with writing(tx):
         pass
     due.reconsider(tx)
+    if "meaning_enabled" in changes:
+        note_new_text(tx)
     for name in changes:
         audit.record(tx, "config.set", f"{name}={getattr(settings, name)}")
     return settings

@@ -1,1 +1,1 @@
-"""Stored results of detection, their freshness and their summaries."""
+"""What runs have found: communities as stored, their freshness, and their history."""

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from community_memory.clustering.contract import Configuration
+from community_memory.communities.quotes import stale_quotes
 from community_memory.communities.records import Freshness, StaleReason
 from community_memory.communities.runs import KeptRun, kept_run
 from community_memory.database.scope import Transaction
@@ -49,7 +50,7 @@ def read_current(tx: Transaction, settings: Settings) -> Current | None:
     run = kept_run(row)
     freshness = _freshness(run, row.now, row.change_sequence)
     reason: StaleReason | None = None
-    if run.configuration_hash != Configuration.of(settings).hash:
+    if not Configuration.of(settings).accepts(run.configuration_hash):
         reason = "configuration_changed"
     elif mirror_is_stale(tx, settings):
         reason = "mirror_behind"
@@ -76,7 +77,8 @@ def stale_among(
     if current.all_stale is not None:
         return dict.fromkeys(lineages, current.all_stale)
     rows = tx.rows(SQL["asked"], lineages=list(lineages), **_scope(current))
-    stale: dict[int, StaleReason] = {row.lineage_id: "source_lapsed" for row in rows if row.lapsed}
+    stale = stale_quotes(tx, current.run, current.now, lineages)
+    stale |= {row.lineage_id: "source_lapsed" for row in rows if row.lapsed}
     if not rows or current.freshness.changes_behind == 0:
         return stale
     renamed = _with_ancestors(tx, current, tx.column(SQL["renamed"], **_scope(current)))
@@ -86,8 +88,9 @@ def stale_among(
 
 
 def any_stale(tx: Transaction, current: Current) -> bool:
-    """Whether any community is stale. A stale one makes its ancestors so, so the top will tell."""
-    return bool(stale_among(tx, current, tx.column(SQL["top_level"], **_scope(current))))
+    """Whether any community is stale. A stale source shows at level 0, but a value may not."""
+    top_level = tx.column(SQL["top_level"], **_scope(current))
+    return bool(stale_among(tx, current, top_level) or stale_quotes(tx, current.run, current.now))
 
 
 def _with_changed_source(tx: Transaction, current: Current, sources: dict[int, int]) -> set[int]:
@@ -102,7 +105,7 @@ def _with_changed_source(tx: Transaction, current: Current, sources: dict[int, i
         page = tx.row(SQL["follow_log"], after=after, size=size, **_scope(current))
         unsure -= _with_ancestors(tx, current, page.lineages)
         if page.purged:
-            break  # With no row to give its ends, only the sources can tell where it was.
+            break  # A purged relationship has no ends to follow, so read the sources instead.
         after, backlog = page.last_sequence, backlog - size
         size = min(2 * size, _LARGEST_PAGE_CHANGES)
     else:

@@ -40,7 +40,7 @@ LATERAL (
 WHERE change.team_id = %(team)s AND change.entity_id IS NOT NULL AND change.sequence > %(sequence)s;
 
 -- name: backlog
--- The changes that could have touched a source, counted only as far as matters.
+-- How many changes could have touched a source. Past `enough`, following them isn't worthwhile.
 SELECT count(*)
 FROM (
     SELECT FROM change

@@ -17,10 +17,12 @@ from community_memory.communities.records import (
     Member,
     StaleReason,
 )
-from community_memory.communities.runs import KeptRun, check_bounds, kept_run, open_run
+from community_memory.communities.runs import KeptRun, check_bounds, choose_run, kept_run, open_run
 from community_memory.database.ids import not_found
+from community_memory.database.replicas import replica_read
 from community_memory.database.scope import Team, Transaction
 from community_memory.database.statements import load_sql
+from community_memory.errors import NotFound
 from community_memory.settings.team import read_settings
 
 SQL = load_sql(__file__)
@@ -28,7 +30,7 @@ SQL = load_sql(__file__)
 
 @dataclass(frozen=True, slots=True)
 class Place:
-    """Where a community's rows are."""
+    """The run and the lineage under which a community's rows are stored."""
 
     run: KeptRun
     lineage: int
@@ -38,6 +40,7 @@ class Place:
         return {"generation": self.run.generation, "lineage": self.lineage}
 
 
+@replica_read
 def list_communities(
     team: Team,
     *,
@@ -57,12 +60,14 @@ def list_communities(
         )
 
 
+@replica_read
 def get_community(team: Team, community_id: str) -> Community:
     """One community. A superseded one reads for as long as a run that holds it is kept."""
     with team.transaction(snapshot=True) as tx:
         return read_community(tx, locate(tx, community_id))
 
 
+@replica_read
 def list_members(
     team: Team, community_id: str, *, limit: int | None = None, offset: int = 0
 ) -> list[Member]:
@@ -71,6 +76,7 @@ def list_members(
         return read_members(tx, locate(tx, community_id), limit=limit, offset=offset)
 
 
+@replica_read
 def list_community_sources(
     team: Team, community_id: str, *, limit: int | None = None, offset: int = 0
 ) -> list[CommunitySource]:
@@ -103,10 +109,8 @@ def read_communities(
     if parent_id is not None:
         place = locate(tx, parent_id, run_id)
         run, parent = place.run, place.lineage
-    elif run_id is not None:
-        run = open_run(tx, tx.ids.parse("run", run_id))
-    elif current is not None:
-        run = current.run
+    elif (chosen := choose_run(tx, run_id)) is not None:
+        run = chosen
     else:
         return []
     lineages = tx.column(
@@ -117,6 +121,16 @@ def read_communities(
         **_window(limit, offset),
     )
     return list(read_lineages(tx, run, lineages, current).values())
+
+
+def top_lineages(tx: Transaction, run: KeptRun, limit: int) -> list[int]:
+    """A run's largest level-0 communities, in the order in which they are listed."""
+    window = _window(limit, 0)
+    return tx.column(SQL["in_order"], generation=run.generation, level=0, parent=0, **window)
+
+
+def no_communities() -> NotFound:
+    return NotFound("The team has no communities yet. Run: community-memory detect")
 
 
 def read_community(tx: Transaction, place: Place) -> Community:
@@ -176,7 +190,7 @@ def read_sources(
 
 
 def _window(limit: int | None, offset: int) -> dict[str, int | None]:
-    # FETCH … WITH TIES has no way to say "all".
+    # FETCH … WITH TIES needs a number, so no limit is sent as a huge one.
     return {"limit": limit, "offset": offset, "end": 2**62 if limit is None else offset + limit}
 
 
@@ -202,4 +216,5 @@ def _community(
         fresh=reason is None,
         stale_reason=reason,
         freshness=freshness,
+        label=row.label,
     )

@@ -1,7 +1,8 @@
 -- Each LATERAL with OFFSET 0 or LIMIT is one index probe, whatever the planner's estimates.
 
 -- name: locate
--- Staged rows are never found, as no completed run's generation has reached them.
+-- The newest kept run that holds the community. An unpublished run's rows have a negative `born`,
+-- and belong to that run alone. Rows that a run is still writing match no completed run.
 SELECT c.lineage_id, r.*
 FROM community AS c,
 LATERAL (
@@ -19,7 +20,8 @@ ORDER BY r.generation DESC
 LIMIT 1;
 
 -- name: in_order
--- Names only break ties, so they are read only for the rows that can reach the page.
+-- Communities of one size are ordered by their anchors' names. WITH TIES cuts the list down first,
+-- so that names are looked up only for rows that could be on the page.
 SELECT c.lineage_id
 FROM (
     SELECT lineage_id, level, size, anchor_entity_id FROM community
@@ -40,6 +42,8 @@ LIMIT %(limit)s OFFSET %(offset)s;
 -- name: describe
 SELECT c.lineage_id, c.community_id, c.level, c.size, c.source_count, c.leaf, c.oversize,
        s.title, s.summary, s.generator, life.current_lineage,
+       (SELECT label FROM community_label
+        WHERE team_id = %(team)s AND lineage_id = c.lineage_id AND c.born > 0) AS label,
        (SELECT community_id FROM community
         WHERE team_id = %(team)s AND lineage_id = c.parent_lineage_id
           AND alive(born, ended, %(generation)s)) AS parent_id,
@@ -70,7 +74,7 @@ LATERAL (
 ORDER BY asked.position;
 
 -- name: members
--- Names only break ties, so they are read only for the rows that can reach the page.
+-- Members of one score are ordered by name. As above, the list is cut down before names are read.
 SELECT e.entity_id, e.key, e.name, e.type, top.score
 FROM (
     SELECT m.entity_id, m.score
@@ -89,7 +93,7 @@ ORDER BY top.score DESC, e.folded, e.key NULLS FIRST
 LIMIT %(limit)s OFFSET %(offset)s;
 
 -- name: sources
--- The host's version is known only for the relationship as it is now.
+-- Runs don't store a host's version, so it is given only if the relationship hasn't changed since.
 SELECT page.relationship_id, page.version, r.host_id,
        CASE WHEN r.version = page.version THEN r.host_version END AS host_version,
        (SELECT name FROM profile WHERE team_id = %(team)s AND profile_id = page.profile_id) AS owner

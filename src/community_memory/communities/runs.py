@@ -1,10 +1,10 @@
 """Read runs, and open the results that a run stored."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
-from community_memory.communities.records import Omitted, Run
+from community_memory.communities.records import Omitted, Run, RunStatus
 from community_memory.database.ids import RunId, not_found
 from community_memory.database.scope import Team, Transaction
 from community_memory.database.statements import load_sql
@@ -13,6 +13,8 @@ from community_memory.errors import BadInput, NotFound
 SQL = load_sql(__file__)
 
 _LARGEST_BOUND = 10**12
+# A worker resumes a released run within its next poll, and the run shouldn't read as failed first.
+_HANDOVER = timedelta(seconds=5)
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,13 +53,21 @@ def read_run(tx: Transaction, number: int) -> Run:
     return _run(tx, row)
 
 
+def choose_run(tx: Transaction, run_id: str | None) -> KeptRun | None:
+    """The results of the named run or, with no name, of the current one. None if there is none."""
+    if run_id is not None:
+        return open_run(tx, tx.ids.parse("run", run_id))
+    row = tx.row(SQL["current"])
+    return None if row is None else kept_run(row)
+
+
 def open_run(tx: Transaction, number: int) -> KeptRun:
     """A run's results. ``NotFound`` says why there are none."""
     row = tx.row(SQL["one"], run=number)
     if row is None:
         raise not_found("run")
     if row.status != "completed":
-        raise NotFound(f"That run has no communities, as its status is {row.status}.")
+        raise NotFound(f"That run has no communities, as its status is {_state(tx, row)[0]}.")
     if row.pruned:
         raise NotFound("That run's communities have been pruned. Raise runs_kept to keep more.")
     return kept_run(row)
@@ -81,15 +91,28 @@ def check_bounds(**bounds: int | None) -> None:
             raise BadInput(f"{name} must be from 0 to {_LARGEST_BOUND:,}.")
 
 
+def _state(tx: Transaction, row: Any) -> tuple[RunStatus, str | None]:
+    """A run's status and reason. A run whose process died had no chance to record its own."""
+    if row.status == "running":
+        if row.queued and row.attempts == 0:
+            return "running", "The run is queued, and waits for a worker."
+        if tx.value(SQL["unattended"], grace=_HANDOVER):
+            if row.queued:
+                return "running", "The run was interrupted, and waits for a worker."
+            return "failed", "The run was interrupted: its process stopped, or lost the database."
+    return row.status, row.reason
+
+
 def _run(tx: Transaction, row: Any) -> Run:
+    status, reason = _state(tx, row)
     duration = None if row.completed_at is None else row.completed_at - row.started_at
     return Run(
         run_id=tx.ids.format("run", row.run_id),
         team_id=tx.team.name,
         window_key=row.window_key,
         purpose=row.purpose,
-        status=row.status,
-        reason=row.reason,
+        status=status,
+        reason=reason,
         mode=row.mode,
         base_run_id=None if row.base_run_id is None else tx.ids.format("run", row.base_run_id),
         attempts=row.attempts,

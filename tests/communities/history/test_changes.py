@@ -10,6 +10,8 @@ from community_memory.communities.history.changes import lineage_history
 from community_memory.communities.history.comparison import LevelSizes
 from tests.support.runs import caves, clique, completed, groups, link
 
+pytestmark = pytest.mark.slow
+
 
 def retract(team, relationships):
     for relationship in relationships:
@@ -113,13 +115,14 @@ def test_changes_start_from_a_kept_run_once_the_usual_one_is_pruned(team):
     link(team, *caves(3))
     first = completed(team)
     link(team, ("x", "y"))
-    second = completed(team)
+    completed(team)
     assert cm.list_changes(team).since_run_id == first.run_id
 
-    completed(team)
+    cm.update_settings(team, runs_kept=1)
+    only = completed(team)
 
     changes = cm.list_changes(team)
-    assert (changes.since_run_id, changes.communities) == (second.run_id, ())
+    assert (changes.since_run_id, changes.communities) == (only.run_id, ())
 
 
 def test_runs_with_nothing_in_them_can_be_compared(team, other_team, cli):

@@ -1,27 +1,24 @@
-"""One run's communities, read in pieces small enough to draw. The pages and the report share it."""
+"""The shape of one run's hierarchy, read in bounded pieces: sizes, parts, links and neighbours."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
-from community_memory.communities.freshness import Current, stale_among
+from community_memory.communities.freshness import Current, read_current, stale_among
 from community_memory.communities.read import Place, read_lineages
 from community_memory.communities.records import Community
 from community_memory.communities.runs import KeptRun
 from community_memory.database.scope import Transaction
 from community_memory.database.statements import load_sql
-from community_memory.portal.drawing import insides
-from community_memory.portal.drawing.layout import Link
-from community_memory.portal.drawing.pictures import Picture, draw_map
+from community_memory.settings.team import read_settings
 
 SQL = load_sql(__file__)
 
 _BAND_STARTS = (1, 3, 6, 11, 21, 51, 201, 1_001, 10_001)
 _FEWEST_BANDS = 6
 _CHECKED_FOR_FRESHNESS = 1_000
-_MOST_WITH_GRAPHS = 12
-_MOST_SOURCES_INSIDE = 300
+#: The parent lineage of a top-level community.
 _TOP = 0
 
 
@@ -42,13 +39,6 @@ class Staleness:
 
 
 @dataclass(frozen=True, slots=True)
-class CommunityMap:
-    communities: Sequence[Community]
-    insides: list[insides.Inside]
-    pictures: list[Picture]
-
-
-@dataclass(frozen=True, slots=True)
 class Neighbours:
     #: The closest, with the total weight of the edges that join them.
     closest: list[tuple[Community, int]]
@@ -57,12 +47,17 @@ class Neighbours:
 
 @dataclass(frozen=True, slots=True)
 class Atlas:
+    """A kept run, open in a snapshot. ``current`` is what its freshness is judged by."""
+
     tx: Transaction
     run: KeptRun
     current: Current | None
 
+    def lineage(self, community: Community) -> int:
+        return self.tx.ids.parse("lin", community.lineage_id)
+
     def place(self, community: Community) -> Place:
-        return Place(self.run, self.tx.ids.parse("lin", community.lineage_id))
+        return Place(self.run, self.lineage(community))
 
     def describe(self, lineages: Collection[int]) -> dict[int, Community]:
         return read_lineages(self.tx, self.run, lineages, self.current) if lineages else {}
@@ -88,61 +83,76 @@ class Atlas:
         return Staleness(len(rows), len(stale))
 
     def child_count(self, community: Community) -> int:
-        return int(self._rows("child_count", lineage=self.place(community).lineage)[0][0])
+        return int(self._rows("child_count", lineage=self.lineage(community))[0][0])
 
     def ancestors(self, community: Community) -> list[Community]:
         """From the top level down."""
-        rows = self._rows("ancestors", lineage=self.place(community).lineage)
-        return list(self.describe([row.lineage_id for row in rows]).values())
+        return list(self.describe(self.descent(self.lineage(community))[:-1]).values())
+
+    def descent(self, lineage: int) -> list[int]:
+        """The lineages from the top level down to this one."""
+        return [*(row.lineage_id for row in self._rows("ancestors", lineage=lineage)), lineage]
+
+    def leaves_of(self, entities: Collection[int]) -> dict[int, tuple[int, int]]:
+        """Each one's leaf and its score there. An entity in no community is absent."""
+        rows = self._rows("leaves_of", entities=list(entities))
+        return {entity: (lineage, score) for entity, lineage, score in rows}
+
+    def communities_of(self, entity: int) -> list[Community]:
+        """Those that hold an entity, from the top level down."""
+        place = self.leaves_of([entity]).get(entity)
+        return list(self.describe(self.descent(place[0])).values()) if place else []
+
+    def roster(self, lineages: Collection[int], *, limit: int) -> dict[int, list[str]]:
+        """The names of the run's best connected members, each under the deepest of these
+        communities that holds it.
+        """
+        parents = dict(self._rows("parents"))
+        names = defaultdict(list)
+        for lineage, name in self._rows("roster", limit=limit):
+            while lineage != _TOP and lineage not in lineages:
+                lineage = parents[lineage]
+            if lineage != _TOP:
+                names[lineage].append(name)
+        return dict(names)
 
     def neighbours(self, community: Community, parent: Community | None, limit: int) -> Neighbours:
         rows = self._rows(
             "neighbours",
-            lineage=self.place(community).lineage,
-            parent=_TOP if parent is None else self.place(parent).lineage,
+            lineage=self.lineage(community),
+            parent=_TOP if parent is None else self.lineage(parent),
             limit=limit,
         )
         found = self.describe([row.lineage_id for row in rows])
         closest = [(found[row.lineage_id], row.weight) for row in rows]
         return Neighbours(closest, rows[0].total if rows else 0)
 
-    def map(self, siblings: Sequence[Community]) -> CommunityMap | None:
-        if not siblings:
-            return None
-        position = {self.place(sibling).lineage: index for index, sibling in enumerate(siblings)}
-        rows = self._rows("links", lineages=list(position))
-        links = [Link(position[a], position[b], weight) for a, b, weight in rows]
-        pictures = draw_map(
-            [each.title for each in siblings], [each.size for each in siblings], links
-        )
-        return CommunityMap(siblings, self._insides(siblings), pictures)
+    def links(self, lineages: Collection[int]) -> list[tuple[int, int, int]]:
+        """Each linked pair among these siblings, with the total weight of the edges between."""
+        return [tuple(row) for row in self._rows("links", lineages=list(lineages))]
 
-    def _insides(self, siblings: Sequence[Community]) -> list[insides.Inside]:
-        """Parts as discs. A leaf shows its members: as a graph if there is room, else as dots."""
-        lineages = [self.place(sibling).lineage for sibling in siblings]
-        parts = defaultdict(list)
-        for row in self._rows("largest_children", lineages=lineages, limit=insides.MAX_DISCS):
-            parts[row.parent_lineage_id].append(row.size)
-        drawn = dict(zip(parts, insides.pack(list(parts.values())), strict=True))
-        roomy = [
-            lineage
-            for lineage, sibling in zip(lineages, siblings, strict=True)
-            if sibling.leaf
-            and len(siblings) <= _MOST_WITH_GRAPHS
-            and sibling.size <= insides.MAX_DOTS
-            and sibling.source_count <= _MOST_SOURCES_INSIDE
-        ]
+    def part_sizes(self, lineages: Collection[int], *, limit: int) -> dict[int, list[int]]:
+        """The sizes of each one's largest parts, falling. A leaf is absent."""
+        sizes = defaultdict(list)
+        for row in self._rows("largest_children", lineages=list(lineages), limit=limit):
+            sizes[row.parent_lineage_id].append(row.size)
+        return dict(sizes)
+
+    def leaf_edges(self, lineages: Collection[int]) -> dict[int, list[tuple[int, int]]]:
+        """The two entities of every source of these leaves. Ask only about small ones."""
         edges = defaultdict(list)
-        for lineage, subject, other in self._rows("leaf_edges", lineages=roomy):
+        for lineage, subject, other in self._rows("leaf_edges", lineages=list(lineages)):
             edges[lineage].append((subject, other))
-        drawn |= {lineage: insides.graph(pairs) for lineage, pairs in edges.items()}
-        return [
-            drawn.get(lineage) or insides.dots(sibling.size)
-            for lineage, sibling in zip(lineages, siblings, strict=True)
-        ]
+        return dict(edges)
 
     def _rows(self, name: str, **parameters: object) -> list[Any]:
         return self.tx.rows(SQL[name], generation=self.run.generation, **parameters)
+
+
+def open_current(tx: Transaction) -> Atlas | None:
+    """None until the team's first run is published."""
+    current = read_current(tx, read_settings(tx))
+    return None if current is None else Atlas(tx, current.run, current)
 
 
 def _band_name(band: int) -> str:

@@ -49,7 +49,8 @@ WITH RECURSIVE above (lineage_id, height) AS (
 SELECT lineage_id FROM above WHERE height > 0 ORDER BY height DESC;
 
 -- name: neighbours
--- A link is stored under its lower end, so the lower siblings are asked one by one.
+-- A link is stored once, indexed by the lower of its two lineage numbers. So links to siblings with
+-- a higher number are one range, while each sibling with a lower number has to be probed.
 SELECT lineage_id, weight, count(*) OVER () AS total
 FROM (
     SELECT b_lineage_id AS lineage_id, weight FROM community_link
@@ -65,7 +66,7 @@ FROM (
     ) AS link
     WHERE sibling.team_id = %(team)s AND sibling.parent_lineage_id = %(parent)s
       AND sibling.lineage_id < %(lineage)s AND alive(sibling.born, sibling.ended, %(generation)s)
-      -- One with no edges out has no links. Tiny components can number many thousands.
+      -- Skip a sibling whose edges all stay inside it: it has no links, and there can be thousands.
       AND sibling.volume > 2 * sibling.inner_weight
 ) AS linked
 ORDER BY weight DESC, lineage_id
@@ -85,3 +86,27 @@ LATERAL (
     WHERE team_id = %(team)s AND relationship_id = s.relationship_id
     OFFSET 0
 ) AS r;
+
+-- name: leaves_of
+SELECT asked.entity_id, m.lineage_id, m.score
+FROM unnest(%(entities)s::bigint[]) AS asked (entity_id),
+LATERAL (
+    SELECT lineage_id, score FROM community_member
+    WHERE team_id = %(team)s AND entity_id = asked.entity_id AND alive(born, ended, %(generation)s)
+    OFFSET 0
+) AS m;
+
+-- name: parents
+SELECT lineage_id, parent_lineage_id FROM community
+WHERE team_id = %(team)s AND alive(born, ended, %(generation)s);
+
+-- name: roster
+SELECT m.lineage_id, e.name
+FROM (
+    SELECT lineage_id, entity_id, score FROM community_member
+    WHERE team_id = %(team)s AND alive(born, ended, %(generation)s)
+    ORDER BY score DESC, entity_id
+    LIMIT %(limit)s
+) AS m,
+LATERAL (SELECT name FROM entity WHERE team_id = %(team)s AND entity_id = m.entity_id OFFSET 0) AS e
+ORDER BY m.score DESC, m.entity_id;

@@ -1,6 +1,6 @@
 -- Each LATERAL with OFFSET 0 or LIMIT is one index probe, whatever the planner's estimates.
 
--- name: acquaintances
+-- name: neighbours
 -- For each of these entities, a few of the community's members that it is related to.
 SELECT asked.entity_id, other.entity_id AS other_id, member.score
 FROM unnest(%(entities)s::bigint[]) AS asked (entity_id),
@@ -19,7 +19,8 @@ LATERAL (
 WHERE member.lineage_id IN (SELECT lineage_id FROM subtree(%(team)s, %(generation)s, %(lineage)s));
 
 -- name: edges
--- The sum keeps the planner from the index by object, where a hub has the most rows.
+-- Adding 0 to object_id makes the planner use the index by subject. By object, it would read all of
+-- a hub's incoming relationships.
 SELECT e.subject_id, e.object_id, p.name AS predicate
 FROM unnest(%(entities)s::bigint[]) AS asked (entity_id),
 LATERAL (

@@ -1,5 +1,5 @@
 -- name: sources
--- With no sort over the whole, the walk stops as soon as it has enough.
+-- There is no final ORDER BY, so PostgreSQL stops descending the hierarchy once the page is full.
 WITH RECURSIVE below (lineage_id) AS (
     SELECT %(lineage)s::bigint
     UNION ALL

@@ -1,15 +1,12 @@
 -- name: communities
-SELECT * FROM community
+SELECT lineage_id, community_id, parent_lineage_id, level, size FROM community
 WHERE team_id = %(team)s AND alive(born, ended, %(generation)s)
 ORDER BY level, size DESC, lineage_id;
 
 -- name: members
-SELECT * FROM community_member WHERE team_id = %(team)s AND alive(born, ended, %(generation)s);
-
--- name: titles
-SELECT wanted.lineage_id, (
-    SELECT title FROM community_summary
-    WHERE team_id = %(team)s AND lineage_id = wanted.lineage_id
-      AND alive(born, ended, %(generation)s)
-)
-FROM unnest(%(lineages)s) AS wanted (lineage_id);
+-- Two runs share most of their rows, so each is read once. `runs` is 1 for a row of only the old
+-- run, 2 for one of only the new, and 3 for one of both.
+SELECT entity_id, lineage_id, score,
+       alive(born, ended, %(old)s)::integer + 2 * alive(born, ended, %(new)s)::integer AS runs
+FROM community_member
+WHERE team_id = %(team)s AND (alive(born, ended, %(old)s) OR alive(born, ended, %(new)s));

@@ -1,87 +1,51 @@
 """What has become of the communities since a run, and of one lineage over time."""
 
-from dataclasses import dataclass
-from datetime import datetime
-from typing import Literal
+from datetime import date
+from itertools import islice
 
 import numpy as np
 
 from community_memory.clustering.graph import NONE, Ints, Mask
-from community_memory.communities.history.alignment import Group, Move, Pair, read_pair
+from community_memory.communities.freshness import read_freshness
+from community_memory.communities.history.alignment import Pair, read_pair
+from community_memory.communities.history.baseline import choose_baseline
+from community_memory.communities.history.causes import Causes, read_causes
 from community_memory.communities.history.overlap import destinations, find, origins, overlap
-from community_memory.communities.runs import check_bounds, open_run
+from community_memory.communities.history.records import (
+    Change,
+    ChangeKind,
+    Changes,
+    LineageEvent,
+    LineageStep,
+)
+from community_memory.communities.read import no_communities
+from community_memory.communities.runs import check_bounds, choose_run
+from community_memory.database.replicas import replica_read
 from community_memory.database.scope import Team, Transaction
 from community_memory.database.statements import load_sql
-from community_memory.errors import BadInput, NotFound
 
 SQL = load_sql(__file__)
 
-EventKind = Literal["born", "split", "merged", "died"]
-ChangeKind = EventKind | Literal["changed"]
 
+@replica_read
+def list_changes(
+    team: Team, *, since: str | date | None = None, limit: int | None = 100, statements: int = 20
+) -> Changes:
+    """How the current communities differ from those of an earlier published run, and why.
 
-@dataclass(frozen=True, slots=True)
-class Change:
-    """``after`` was born, or split from ``before``; ``before`` died, or merged into ``after``; or
-    they are one lineage, whose members or sources changed.
-    """
-
-    kind: ChangeKind
-    before: Group | None
-    after: Group | None
-
-
-@dataclass(frozen=True, slots=True)
-class Changes:
-    #: None if the current communities are the team's first.
-    since_run_id: str | None
-    run_id: str
-    #: How many communities there are of each kind of change, and how many are ``unchanged``.
-    community_counts: dict[str, int]
-    #: How many entities ``joined`` the communities, ``left`` them, or ``moved`` between leaves.
-    entity_counts: dict[str, int]
-    communities: tuple[Change, ...]
-    moves: tuple[Move, ...]
-
-
-@dataclass(frozen=True, slots=True)
-class LineageEvent:
-    """A lineage began or ended. It split from, or merged into, the other."""
-
-    kind: EventKind
-    lineage_id: str
-    title: str | None
-    other_lineage_id: str | None
-    other_title: str | None
-
-
-@dataclass(frozen=True, slots=True)
-class LineageStep:
-    """A run that touched a lineage, and what it left. There is no community if it ended it."""
-
-    run_id: str
-    completed_at: datetime
-    community_id: str | None
-    size: int | None
-    events: tuple[LineageEvent, ...]
-
-
-def list_changes(team: Team, *, since: str | None = None, limit: int | None = 100) -> Changes:
-    """How the current communities differ from those of an earlier published run.
-
-    By default that is the run before the last one that clustered, or the next that is still kept.
+    ``since`` is a run's ID, or a time that stands for the run that was current then. By default it
+    is the run before the last one that clustered, or the next that is still kept.
     ``limit`` bounds each list, and not the counts. Beginnings and ends come first, and then the
-    best connected entities.
+    best connected entities. Each change gives up to ``statements`` of those behind it.
     """
-    check_bounds(limit=limit)
+    check_bounds(limit=limit, statements=statements)
     with team.transaction(snapshot=True) as tx:
-        current, previous = tx.row(SQL["current_and_previous"])
+        current = choose_run(tx, None)
         if current is None:
-            raise NotFound("The team has no communities yet. Run: community-memory detect")
-        earlier = previous if since is None else tx.ids.parse("run", since)
-        if earlier is not None and open_run(tx, earlier).generation < 0:
-            raise BadInput("That run was never published, so it has no lineages. Use compare.")
-        pair = read_pair(tx, earlier or 0, current)
+            raise no_communities()
+        earlier = choose_baseline(tx, since)
+        pair = read_pair(tx, earlier, current)
+        causes = read_causes(tx, pair)
         forebear = find(pair.old.communities["lineage_id"], pair.new.communities["lineage_id"])
         kinds = _changes(pair, forebear)
         counts = {str(kind): len(old) for kind, (old, _) in kinds.items()}
@@ -90,12 +54,15 @@ def list_changes(team: Team, *, since: str | None = None, limit: int | None = 10
         movers = {"moved": _moved(pair, forebear), "left": now == NONE, "joined": was == NONE}
         nodes = np.concatenate([np.flatnonzero(chosen) for chosen in movers.values()])
         return Changes(
-            since_run_id=None if earlier is None else tx.ids.format("run", earlier),
-            run_id=tx.ids.format("run", current),
+            since_run_id=None if earlier is None else tx.ids.format("run", earlier.number),
+            run_id=tx.ids.format("run", current.number),
             community_counts=counts,
             entity_counts={name: int(chosen.sum()) for name, chosen in movers.items()},
-            communities=_described(tx, pair, kinds, limit),
+            communities=_described(tx, pair, causes, _first(kinds, limit), statements),
             moves=pair.moves(tx, nodes[:limit], was, now),
+            since_at=None if earlier is None else earlier.completed_at,
+            freshness=read_freshness(tx, current),
+            statements_complete=causes.complete,
         )
 
 
@@ -113,6 +80,8 @@ def lineage_history(tx: Transaction, lineage: int, *, limit: int) -> list[Lineag
                 row.title,
                 row.other_lineage_id and tx.ids.format("lin", row.other_lineage_id),
                 row.other_title,
+                row.label,
+                row.other_label,
             )
             for row in tx.rows(SQL["events"], lineage=lineage, run=step.run_id, limit=limit)
         )
@@ -123,7 +92,10 @@ def lineage_history(tx: Transaction, lineage: int, *, limit: int) -> list[Lineag
 
 
 def _changes(pair: Pair, forebear: Ints) -> dict[ChangeKind, tuple[Ints, Ints]]:
-    """For each kind of change, the communities before and after."""
+    """For each kind of change, the communities before and after.
+
+    ``forebear`` gives, for each new community, the old one of the same lineage, or ``NONE``.
+    """
     old, new = pair.old, pair.new
     pairs = overlap(old.side, new.side)
     began, kept = np.flatnonzero(forebear == NONE), np.flatnonzero(forebear != NONE)
@@ -143,19 +115,45 @@ def _changes(pair: Pair, forebear: Ints) -> dict[ChangeKind, tuple[Ints, Ints]]:
     }
 
 
+def _first(
+    kinds: dict[ChangeKind, tuple[Ints, Ints]], limit: int | None
+) -> list[tuple[ChangeKind, int, int]]:
+    each = (
+        (kind, before, after)
+        for kind, (old, new) in kinds.items()
+        for before, after in zip(old.tolist(), new.tolist(), strict=True)
+    )
+    return list(islice(each, limit))
+
+
 def _described(
-    tx: Transaction, pair: Pair, kinds: dict[ChangeKind, tuple[Ints, Ints]], limit: int | None
+    tx: Transaction,
+    pair: Pair,
+    causes: Causes,
+    changes: list[tuple[ChangeKind, int, int]],
+    statements: int,
 ) -> tuple[Change, ...]:
-    changes: list[Change] = []
-    for kind, (old, new) in kinds.items():
-        room = None if limit is None else limit - len(changes)
-        groups = zip(pair.old.groups(tx, old[:room]), pair.new.groups(tx, new[:room]), strict=True)
-        changes += [Change(kind, before, after) for before, after in groups]
-    return tuple(changes)
+    befores = pair.old.groups(tx, np.array([old for _, old, _ in changes], np.int64))
+    afters = pair.new.groups(tx, np.array([new for _, _, new in changes], np.int64))
+    # A split or a merge is about the part that left or joined, and not all of the larger whole.
+    behind = [
+        causes.touching(NONE if kind == "split" else old, NONE if kind == "merged" else new)
+        for kind, old, new in changes
+    ]
+    shown = causes.describe(tx, behind, statements)
+    return tuple(
+        Change(kind, before, after, statements=first, statement_counts=causes.counts(all_of))
+        for (kind, _, _), before, after, all_of, first in zip(
+            changes, befores, afters, behind, shown, strict=True
+        )
+    )
 
 
 def _moved(pair: Pair, forebear: Ints) -> Mask:
-    """An entity hasn't moved if its leaf was only split, or folded into an ancestor."""
+    """Which entities changed leaf, other than by a split of their leaf or a merge of its parts.
+
+    So an entity has stayed if either run's leaf is, in the other run, its leaf or an ancestor.
+    """
     old, new = pair.old.side, pair.new.side
     heir = find(forebear, np.arange(len(old.parent)))
     moved: Mask = (old.leaf_of != NONE) & (new.leaf_of != NONE)

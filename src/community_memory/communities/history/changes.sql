@@ -1,18 +1,3 @@
--- name: current_and_previous
-WITH published AS (
-    SELECT run_id, mode, pruned FROM run
-    WHERE team_id = %(team)s AND purpose = 'publish' AND status = 'completed'
-)
-SELECT current_run_id, (
-    -- If that run has been pruned, the next that is kept. The current run always is.
-    SELECT min(run_id) FROM published
-    WHERE NOT pruned AND run_id >= (
-        SELECT max(run_id) FROM published
-        WHERE run_id < (SELECT max(run_id) FROM published WHERE mode IN ('full', 'refresh'))
-    )
-) AS previous_run_id
-FROM team WHERE team_id = %(team)s;
-
 -- name: steps
 SELECT r.run_id, r.completed_at, c.community_id, c.size
 FROM run AS r
@@ -39,7 +24,11 @@ SELECT kind, lineage_id, other_lineage_id,
         ORDER BY born DESC LIMIT 1) AS title,
        (SELECT title FROM community_summary
         WHERE team_id = %(team)s AND lineage_id = event.other_lineage_id AND born <= %(run)s
-        ORDER BY born DESC LIMIT 1) AS other_title
+        ORDER BY born DESC LIMIT 1) AS other_title,
+       (SELECT label FROM community_label
+        WHERE team_id = %(team)s AND lineage_id = event.lineage_id) AS label,
+       (SELECT label FROM community_label
+        WHERE team_id = %(team)s AND lineage_id = event.other_lineage_id) AS other_label
 FROM lineage_event AS event
 WHERE team_id = %(team)s AND run_id = %(run)s AND %(lineage)s IN (lineage_id, other_lineage_id)
 ORDER BY lineage_id <> %(lineage)s, lineage_id

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from community_memory.clustering.graph import NONE, Ints
-from community_memory.communities.history.alignment import Move, Result, read_pair
+from community_memory.communities.history.alignment import Result, read_pair
 from community_memory.communities.history.overlap import match, overlap
+from community_memory.communities.history.records import Move
 from community_memory.communities.records import Run
 from community_memory.communities.runs import check_bounds, open_run, read_run
 from community_memory.database.scope import Team, Transaction
@@ -58,10 +59,10 @@ def compare_runs(team: Team, a: str, b: str, *, limit: int | None = 100) -> Comp
     check_bounds(limit=limit)
     with team.transaction(snapshot=True) as tx:
         first, second = (open_run(tx, tx.ids.parse("run", run_id)) for run_id in (a, b))
-        pair = read_pair(tx, first.generation, second.generation)
+        pair = read_pair(tx, first, second)
         old, new = pair.old.side, pair.new.side
         shared = np.flatnonzero((old.leaf_of != NONE) & (new.leaf_of != NONE))
-        was, now = pair.old.top_of(), pair.new.top_of()
+        was, now = pair.old.at_level(0), pair.new.at_level(0)
         moved = shared[_outside_majority(was[shared], now[shared])]
         matches = match(overlap(old, new), old, new, np.full(len(new.parent), NONE))
         left = _side(tx, first.number, pair.old, len(shared))
@@ -105,7 +106,7 @@ def _agreement(old: Ints, new: Ints) -> float | None:
     if not len(old):
         return None
     apart = _entropy(old) + _entropy(new)
-    # Two results that each have one community agree, though neither tells anything.
+    # With one community in each result both entropies are 0, and the results do agree.
     return round(2 * (apart - _entropy(_cells(old, new))) / apart, 6) if apart else 1.0
 
 
@@ -115,5 +116,6 @@ def _entropy(labels: Ints) -> float:
 
 
 def _cells(old: Ints, new: Ints) -> Ints:
+    """One number for each combination of an old and a new community."""
     cells: Ints = old * (np.int64(new.max(initial=0)) + 1) + new
     return cells

@@ -9,6 +9,8 @@ from community_memory.clustering.graph import NONE, Ints, total_by
 #: Two communities can be the same group if they share this much of all the members of both.
 MIN_JACCARD = 0.3
 
+_SLOTS_PER_NUMBER = 4
+
 
 @dataclass(frozen=True, slots=True)
 class Side:
@@ -30,6 +32,13 @@ class Overlap:
 
 def find(numbers: Ints, wanted: Ints) -> Ints:
     """Where each wanted number stands among ``numbers``, or ``NONE``. They may be far apart."""
+    if len(numbers):
+        below, above = int(numbers.min()) - 1, int(numbers.max()) + 1
+        if above - below <= _SLOTS_PER_NUMBER * (len(numbers) + len(wanted)):
+            # A slot for each possible number is many times as fast as sorting and searching.
+            slots = np.full(above - below + 1, NONE, np.int64)
+            slots[numbers.astype(np.int64) - below] = np.arange(len(numbers))
+            return slots.take(wanted.astype(np.int64) - below, mode="clip")
     order = np.append(np.argsort(numbers), NONE)
     found = order[np.searchsorted(numbers[order[:-1]], wanted)]
     return np.where(np.append(numbers, NONE)[found] == wanted, found, NONE)
@@ -71,6 +80,7 @@ def destinations(pairs: Overlap, old: Side, new: Side) -> Ints:
 
 
 def _holders(ours: Ints, theirs: Ints, shared: Ints, our_size: Ints, their_size: Ints) -> Ints:
+    """For each of our communities, the smallest of theirs that holds over half its members."""
     most = np.flatnonzero(2 * shared > our_size[ours])
     most = most[np.argsort(their_size[theirs[most]], kind="stable")]
     held, first = np.unique(ours[most], return_index=True)
@@ -82,6 +92,7 @@ def _holders(ours: Ints, theirs: Ints, shared: Ints, our_size: Ints, their_size:
 def _with_ancestors(
     parent: Ints, ours: Ints, theirs: Ints, shared: Ints
 ) -> tuple[Ints, Ints, Ints]:
+    """Add a row for each ancestor of ``ours``, which shares all that its descendants share."""
     levels = [(ours, theirs, shared)]
     while (nested := parent[ours] != NONE).any():
         ours, theirs, shared = _summed(parent[ours[nested]], theirs[nested], shared[nested])

@@ -33,9 +33,9 @@ def read_stored(tx: Transaction, generation: int) -> Stored:
 
 
 def stored_from(communities: Rows, links: Rows) -> Stored:
-    rows = communities[
+    rows = communities.take(
         np.lexsort([communities["lineage_id"], -communities["size"], communities["level"]])
-    ]
+    )
     lineages = rows["lineage_id"]
     a, b = find(lineages, links["a_lineage_id"]), find(lineages, links["b_lineage_id"])
     tree = Tree(

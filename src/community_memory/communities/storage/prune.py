@@ -18,14 +18,15 @@ def discard(tx: Transaction, run_id: int) -> None:
     if generation is None:
         return
     _on_every_table(tx, "delete_born", generation=generation)
-    # A negative generation ends nothing, and an ``ended`` of that value is its neighbour's.
+    # A run that is never published (generation -N) ends no other run's rows. Rows with
+    # ``ended = -N`` are those of run N + 1, which must stay ended.
     if generation > 0:
         _on_every_table(tx, "revive_ended", generation=generation)
     tx.run(SQL["delete_events"], run=run_id)
 
 
 def prune(tx: Transaction) -> None:
-    """Empty the runs beyond ``runs_kept``, but for the current one and each version's last."""
+    """Empty the runs beyond ``runs_kept``, except the current one and each version's last."""
     runs = tx.rows(SQL["readable"], runs_kept=read_settings(tx).runs_kept)
     kept = [run.generation for run in runs if run.keep]
     gaps = set()

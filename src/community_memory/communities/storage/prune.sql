@@ -12,14 +12,25 @@ UPDATE {table} SET ended = NULL WHERE team_id = %(team)s AND ended = %(generatio
 DELETE FROM lineage_event WHERE team_id = %(team)s AND run_id = %(run)s;
 
 -- name: readable
+-- Renewals and summaries runs find nothing new, so they can't push out the last runs that did. Of
+-- each such result, the run that found it is kept, and the last that showed it. A team that
+-- keeps one run wants no history at all.
+WITH readable AS (
+    SELECT run_id, generation, algorithm, mode IN ('full', 'refresh') AS clustered,
+           lead(mode) OVER (PARTITION BY purpose ORDER BY run_id) IN ('full', 'refresh') AS replaced
+    FROM run
+    WHERE team_id = %(team)s AND status = 'completed' AND NOT pruned
+)
 SELECT run_id, generation,
-       row_number() OVER (ORDER BY run_id DESC) <= %(runs_kept)s
+       count(*) OVER newer < %(runs_kept)s
+       OR (clustered OR replaced IS TRUE) AND %(runs_kept)s > 1
+          AND count(*) FILTER (WHERE clustered) OVER newer < %(runs_kept)s
        OR run_id = max(run_id) OVER (
            PARTITION BY algorithm -> 'name', algorithm -> 'version', algorithm -> 'library')
        OR run_id IS NOT DISTINCT FROM (SELECT current_run_id FROM team WHERE team_id = %(team)s)
        AS keep
-FROM run
-WHERE team_id = %(team)s AND status = 'completed' AND NOT pruned;
+FROM readable
+WINDOW newer AS (ORDER BY run_id DESC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING);
 
 -- name: mark_pruned
 UPDATE run SET pruned = true WHERE team_id = %(team)s AND run_id = %(run)s;

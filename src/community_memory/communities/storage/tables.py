@@ -1,19 +1,27 @@
 """The result tables as arrays, and how a generation comes to hold other rows than it did."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from psycopg import sql
 
+from community_memory.clustering.sets import sorting
 from community_memory.database.arrays import TIME, Rows, execute, read_rows
 from community_memory.database.scope import Transaction
 from community_memory.database.statements import Sql, load_sql
-from community_memory.summaries.store import Target
 
 SQL = load_sql(__file__)
 
 #: In a lineage's place: no parent, no leaf, or an input that belongs to the run alone.
 NO_LINEAGE = 0
+
+
+class Target(NamedTuple):
+    """When new rows begin and end. Only a run that is never to be published sets ``ended``."""
+
+    generation: int
+    ended: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,16 +49,21 @@ class Table:
     def _run(
         self, tx: Transaction, name: str, columns: tuple[str, ...], rows: Rows, **params: object
     ) -> None:
+        # A column that has one value throughout is sent once. The key gives the number of rows.
+        uniform = {c for c in columns if c not in self.key and (rows[c] == rows[c][0]).all()}
         statement = sql.SQL(SQL[name]).format(
             table=sql.Identifier(self.name),
             columns=sql.SQL(", ").join(map(sql.Identifier, columns)),
             values=sql.SQL(", ").join(
-                sql.SQL(SQL["values"]).format(sql.Placeholder(column), sql.Identifier(column))
+                sql.SQL(SQL["one_value" if column in uniform else "values"]).format(
+                    sql.Placeholder(column), sql.Identifier(column)
+                )
                 for column in columns
             ),
             wanted=sql.SQL(", ").join(sql.Identifier("wanted", column) for column in columns),
         )
-        execute(tx, statement, **{column: rows[column] for column in columns}, **params)
+        values = {column: rows[column][: 1 if column in uniform else None] for column in columns}
+        execute(tx, statement, **values, **params)
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,19 +77,20 @@ class Delta:
 
 def difference(table: Table, old: Rows, new: Rows) -> Delta:
     """What turns the old rows into the new, leaving alone those that are the same."""
-    both = np.concatenate([old, new]) if len(old) else new
-    # One number sorts five times as fast as two. Were it to overflow, rows would only be rewritten.
-    first, last = both[table.key[0]], both[table.key[-1]]
-    order = np.argsort(first * (last.max(initial=0) + 1) + last)
-    both = both.take(order)
-    if not len(old):
-        return Delta(table, old, both)
-    raw = both.view(np.dtype((np.void, both.itemsize)))
-    twin = np.flatnonzero(raw[1:] == raw[:-1])
-    changed = np.ones(len(both), np.bool_)
-    changed[twin] = changed[twin + 1] = False
+    # Sorting by key puts equal rows side by side. Packing the key into one number is five times as
+    # fast, and if that overflows, the only harm is that some equal rows are written again.
+    first, last = (np.append(old[name], new[name]) for name in (table.key[0], table.key[-1]))
+    keys, order = sorting(first * (last.max(initial=0) + 1) + last)
     is_old = order < len(old)
-    return Delta(table, both[changed & is_old], both[changed & ~is_old])
+    pairs = np.flatnonzero((keys[1:] == keys[:-1]) & is_old[:-1] & ~is_old[1:])
+    # NumPy compares whole rows far faster as bytes than field by field.
+    as_bytes = np.dtype((np.void, table.dtype.itemsize))
+    before, after = old.take(order[pairs]), new.take(order[pairs + 1] - len(old))
+    twins = pairs[before.view(as_bytes) == after.view(as_bytes)]
+    changed = np.ones(len(order), np.bool_)
+    changed[twins] = changed[twins + 1] = False
+    ended, born = order[changed & is_old], order[changed & ~is_old] - len(old)
+    return Delta(table, old.take(ended), new.take(born))
 
 
 def _table(name: str, key_columns: int, **columns: str | np.dtype[np.timedelta64]) -> Table:
@@ -115,7 +129,7 @@ SOURCES = _table(
 )
 LINKS = _table("community_link", 2, a_lineage_id="i8", b_lineage_id="i8", weight="i4")
 OMISSIONS = _table("run_omission", 1, relationship_id="i8", conflict_id="i8", resolved="?")
-# Its texts are the summariser's to write. A run only ends those of lineages that end.
+# Only the key: ``summaries.store`` writes the texts, and a run ends the rows of ended lineages.
 SUMMARIES = _table("community_summary", 1, lineage_id="i8")
 
 TABLES = (COMMUNITIES, MEMBERS, SOURCES, LINKS, OMISSIONS, SUMMARIES)

@@ -4,13 +4,17 @@ SELECT * FROM {table} WHERE team_id = %(team)s AND alive(born, ended, %(generati
 -- name: values
 unnest({}) AS {}
 
+-- name: one_value
+({})[1] AS {}
+
 -- name: add
 INSERT INTO {table} (team_id, born, ended, {columns})
 SELECT %(team)s::integer, %(generation)s::bigint, %(ended)s::bigint, {values};
 
 -- name: end
--- An update by way of a conflict, which is one index probe whatever the planner's estimates. The
--- lock keeps a row that is being purged from being put back.
+-- This is an UPDATE written as an INSERT that always conflicts, which makes it one index probe for
+-- each row whatever the planner's estimates. Without the lock, a row that a purge is deleting
+-- would not conflict, and so be inserted again.
 INSERT INTO {table}
 SELECT stored.*
 FROM (SELECT {values}) AS wanted,

@@ -1,0 +1,55 @@
+"""What an administrator sees of teams: names, settings and counts, and never any knowledge."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from community_memory.database.connection import Database
+from community_memory.database.scope import Team, deleted
+from community_memory.database.statements import load_sql
+from community_memory.settings.budgets import read_ceilings
+from community_memory.settings.team import Settings, read_settings
+
+SQL = load_sql(__file__)
+
+
+@dataclass(frozen=True, slots=True)
+class ListedTeam:
+    name: str
+    created_at: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class Usage:
+    #: The active ones, which are what ``max_relationships`` counts.
+    relationships: int
+    #: Retracted and superseded ones too.
+    stored_relationships: int
+    entities: int
+    communities: int
+    #: Those that aren't revoked.
+    keys: int
+
+
+@dataclass(frozen=True, slots=True)
+class Account(ListedTeam):
+    """A team, as an administrator sees it."""
+
+    settings: Settings
+    #: The most that the team's own operators may set each of these settings to.
+    ceilings: dict[str, int]
+    usage: Usage
+
+
+def list_accounts(database: Database, *, after: str, limit: int) -> list[ListedTeam]:
+    """By name."""
+    with database.system("list teams for the administrator") as queries:
+        return [ListedTeam(*row) for row in queries.rows(SQL["page"], after=after, limit=limit)]
+
+
+def get_account(team: Team) -> Account:
+    with team.transaction(snapshot=True) as tx:
+        created_at = tx.value(SQL["created_at"])
+        if created_at is None:
+            raise deleted(team)
+        usage = Usage(*tx.row(SQL["usage"]))
+        return Account(team.name, created_at, read_settings(tx), read_ceilings(tx), usage)

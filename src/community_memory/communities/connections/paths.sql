@@ -1,0 +1,21 @@
+-- name: statements
+-- For each pair of entities, what is said between them: the best supported first, then the oldest.
+-- Where several profiles say the same, one speaks for them all.
+SELECT step.a, step.b, said.relationship_id
+FROM unnest(%(a)s::bigint[], %(b)s::bigint[]) AS step (a, b),
+LATERAL (
+    SELECT relationship_id, tier
+    FROM (
+        SELECT DISTINCT ON (r.subject_id, r.predicate_id, r.variant) r.relationship_id, r.tier
+        FROM (VALUES (step.a, step.b), (step.b, step.a)) AS way (subject_id, object_id),
+        LATERAL (
+            SELECT * FROM graph_input(%(team)s, now())
+            WHERE subject_id = way.subject_id AND object_id = way.object_id
+            OFFSET 0
+        ) AS r
+        ORDER BY r.subject_id, r.predicate_id, r.variant, r.tier DESC, r.relationship_id
+    ) AS distinct_statements
+    ORDER BY tier DESC, relationship_id
+    LIMIT %(limit)s
+) AS said
+ORDER BY said.tier DESC, said.relationship_id;

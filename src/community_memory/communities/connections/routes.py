@@ -1,0 +1,151 @@
+"""The shortest routes between two entities, found by searching outwards from both.
+
+A route is the entities that it passes. Each step of the search widens whichever side has fewer
+links to read, so a hub is opened only when there is no cheaper way on.
+"""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from community_memory.clustering.graph import Ints
+from community_memory.clustering.sets import distinct
+from community_memory.communities.connections.links import MAX_LINKS, links_up_to, too_many_links
+from community_memory.database.arrays import Rows, read_rows
+from community_memory.database.scope import Transaction
+from community_memory.database.statements import load_sql
+
+SQL = load_sql(__file__)
+
+#: A route of up to this many steps is found whatever it costs.
+CERTAIN_STEPS = 4
+#: A longer one is sought until it would have more steps than this, or read more links.
+MAX_STEPS = 30
+LINKS_FOR_LONGER_ROUTES = 200_000
+
+_FIRST_TRY_LINKS = 500
+# When both sides have more than this, further tries would cost more than they could save.
+_LAST_TRY_LINKS = 32_000
+_MOST_COUNTED = 5_000
+_LINKS_COUNTED = 100_000
+
+
+@dataclass(slots=True)
+class _Side:
+    #: The entities that are furthest from this side's end, and all that have been reached.
+    frontier: Ints
+    seen: Ints
+    #: For each step outwards, its links: from an entity, to another that is one step further out.
+    steps: list[tuple[Ints, Ints]] = field(default_factory=list)
+    #: The frontier is known to have more links than this.
+    exceeds: int = 0
+
+    def widen(self, links: Rows) -> None:
+        outward = links[~np.isin(links["other_id"], self.seen)]
+        self.steps.append((outward["entity_id"], outward["other_id"]))
+        self.frontier = distinct(outward["other_id"])
+        self.seen = np.concatenate([self.seen, self.frontier])
+        self.exceeds = 0
+
+    def steps_to(self, middle: Ints) -> list[tuple[Ints, Ints]]:
+        """Only the links that lead on to one of those entities of the frontier."""
+        kept = []
+        for inner, outer in reversed(self.steps):
+            useful = np.isin(outer, middle)
+            kept.append((inner[useful], outer[useful]))
+            middle = inner[useful]
+        return kept[::-1]
+
+
+def shortest_routes(tx: Transaction, start: int, end: int, limit: int) -> list[list[int]]:
+    """Up to ``limit`` routes of the least length. Those that avoid hubs come first."""
+    sides = [_Side(np.array([entity]), np.array([entity])) for entity in (start, end)]
+    degrees: list[tuple[Ints, Ints]] = []
+    read = 0
+    for length in range(1, MAX_STEPS + 1):
+        most = MAX_LINKS if length <= CERTAIN_STEPS else LINKS_FOR_LONGER_ROUTES - read
+        cheaper = _read_cheaper(tx, sides, most)
+        if cheaper is None and length <= CERTAIN_STEPS:
+            raise too_many_links()
+        if cheaper is None:
+            break
+        side, links = cheaper
+        read += len(links) * (length > CERTAIN_STEPS)
+        degrees.append(_degrees(links))
+        side.widen(links)
+        middle = np.intersect1d(sides[0].frontier, sides[1].frontier, assume_unique=True)
+        if len(middle):
+            degrees.append((middle, _count_degrees(tx, middle)))
+            backwards = [(outer, inner) for inner, outer in reversed(sides[1].steps_to(middle))]
+            steps = sides[0].steps_to(middle) + backwards
+            entities, neighbours = map(np.concatenate, zip(*degrees, strict=True))
+            return _quietest(steps, entities, neighbours, limit)
+        if not len(side.frontier):
+            break
+    return []
+
+
+def _read_cheaper(tx: Transaction, sides: list[_Side], most: int) -> tuple[_Side, Rows] | None:
+    """The links of one side's frontier. The sides take turns, under a limit that keeps growing."""
+    while True:
+        side = min(sides, key=lambda each: (max(each.exceeds, len(each.frontier)), each.exceeds))
+        if side.exceeds >= most:
+            return None
+        limit = max(4 * side.exceeds, 16 * len(side.frontier), _FIRST_TRY_LINKS)
+        limit = most if side.exceeds >= _LAST_TRY_LINKS else min(limit, most)
+        links = links_up_to(tx, side.frontier, limit)
+        if links is not None:
+            return side, links
+        side.exceeds = limit
+
+
+def _degrees(links: Rows) -> tuple[Ints, Ints]:
+    """The entities whose links these are, and how many neighbours each has."""
+    width = np.int64(links["other_id"].max(initial=0)) + 1
+    pairs = distinct(links["entity_id"] * width + links["other_id"])
+    entities, neighbours = np.unique(pairs // width, return_counts=True)
+    return entities, neighbours
+
+
+def _count_degrees(tx: Transaction, entities: Ints) -> Ints:
+    """For the entities where the two sides meet, whose links neither side has read.
+
+    The more of them there are, the sooner each count stops. Any beyond the first few thousand are
+    taken to be as busy as the busiest.
+    """
+    if len(entities) == 1:
+        return np.ones(1, np.int64)  # Every route passes it, so it decides nothing.
+    counted = entities[:_MOST_COUNTED]
+    cap = _LINKS_COUNTED // len(counted)
+    rows = read_rows(tx, SQL["neighbours"], np.dtype([("n", "i8")]), entities=counted, cap=cap)
+    return np.pad(rows["n"], (0, len(entities) - len(counted)), constant_values=cap)
+
+
+def _quietest(
+    steps: list[tuple[Ints, Ints]], entities: Ints, neighbours: Ints, limit: int
+) -> list[list[int]]:
+    """The routes whose entities' numbers of neighbours have the least product.
+
+    Going backwards gives each link the least cost of any way on from it. Going forwards, the best
+    ``limit`` beginnings are then exactly the beginnings of the best routes.
+    """
+    order = np.argsort(entities)
+    entities, own_cost = entities[order], np.log(neighbours[order])
+    rest = np.zeros(len(entities))
+    for here, there in reversed(steps):
+        a, b = np.searchsorted(entities, here), np.searchsorted(entities, there)
+        rest[a] = np.inf
+        np.minimum.at(rest, a, own_cost[b] + rest[b])
+
+    routes: list[tuple[float, list[int]]] = [(0, [int(steps[0][0][0])])]
+    for here, there in steps:
+        options = []
+        for spent, route in routes:
+            onward = np.searchsorted(entities, distinct(there[here == route[-1]]))
+            totals = np.round(spent + own_cost[onward] + rest[onward], 9)
+            for best in np.argsort(totals, kind="stable")[:limit]:
+                entity = onward[best]
+                longer = [*route, int(entities[entity])]
+                options.append((totals[best], longer, spent + own_cost[entity]))
+        routes = [(spent, route) for _, route, spent in sorted(options)[:limit]]
+    return [route for _, route in routes]

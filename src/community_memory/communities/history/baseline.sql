@@ -1,0 +1,26 @@
+-- name: previous
+WITH published AS (
+    SELECT run_id, mode FROM run
+    WHERE team_id = %(team)s AND purpose = 'publish' AND status = 'completed'
+)
+SELECT max(run_id) FROM published
+WHERE run_id < (SELECT max(run_id) FROM published WHERE mode IN ('full', 'refresh'));
+
+-- name: current_at
+-- NULL if there was none yet. Old runs' records may have been deleted, which leaves a gap in the
+-- numbers before the first that remains. Then it is 0, as any of those may be the one.
+SELECT coalesce(
+    max(run_id) FILTER (WHERE published AND completed_at <= %(time)s),
+    CASE WHEN min(run_id) FILTER (WHERE published) > min(position) FILTER (WHERE published)
+         THEN 0 END)
+FROM (
+    SELECT run_id, completed_at, purpose = 'publish' AND status = 'completed' AS published,
+           row_number() OVER (ORDER BY run_id) AS position
+    FROM run WHERE team_id = %(team)s
+) AS recorded;
+
+-- name: next_kept
+-- There is always one, as the current run is never pruned.
+SELECT min(run_id) FROM run
+WHERE team_id = %(team)s AND purpose = 'publish' AND status = 'completed' AND NOT pruned
+  AND run_id >= %(run)s;

@@ -1,0 +1,27 @@
+-- name: latest_community
+-- Rows born after the current run belong to one that is still being written.
+SELECT community_id FROM community
+WHERE team_id = %(team)s AND lineage_id = %(lineage)s AND born > 0
+  AND born <= (SELECT current_run_id FROM team WHERE team_id = %(team)s)
+ORDER BY born DESC
+LIMIT 1;
+
+-- name: save
+INSERT INTO community_label (team_id, lineage_id, label) VALUES (%(team)s, %(lineage)s, %(label)s)
+ON CONFLICT (team_id, lineage_id) DO UPDATE SET label = excluded.label;
+
+-- name: remove
+DELETE FROM community_label WHERE team_id = %(team)s AND lineage_id = ANY (%(lineages)s::bigint[]);
+
+-- name: remove_unreadable
+-- No kept run holds these lineages, so nothing is left to tell what their labels were about.
+DELETE FROM community_label AS l
+WHERE team_id = %(team)s AND NOT EXISTS (
+    SELECT FROM community WHERE team_id = %(team)s AND lineage_id = l.lineage_id OFFSET 0);
+
+-- name: of_lineages
+SELECT lineage_id, label FROM community_label
+WHERE team_id = %(team)s AND lineage_id = ANY (%(lineages)s::bigint[]);
+
+-- name: all
+SELECT lineage_id, label FROM community_label WHERE team_id = %(team)s;

@@ -1,0 +1,122 @@
+"""Labels, and the descriptions that stand beside a summary."""
+
+import json
+
+import pytest
+
+import community_memory as cm
+from tests.support.groups import by_letters, clique
+from tests.support.knowledge import one, sequence
+from tests.support.runs import completed, link
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture
+def found(team):
+    cm.remember(team, [*clique("A"), *clique("B"), *clique("C")])
+    completed(team)
+    return by_letters(team)
+
+
+def labels(team):
+    return {letters: each.label for letters, each in by_letters(team).items() if each.label}
+
+
+def test_a_label_follows_its_lineage_and_is_no_knowledge(team, found):
+    before = sequence(team)
+
+    labelled = cm.label_community(team, found["A"].community_id, "  Payments\n team ")
+
+    assert (labelled.label, labelled.title) == ("Payments team", found["A"].title)
+    assert labelled.fresh
+    assert sequence(team) == before
+    link(team, ("A0", "A9"), ("A1", "A9"))
+    completed(team, full=True)
+    now = by_letters(team)["A"]
+    assert now.community_id != labelled.community_id
+    assert labels(team) == {"A": "Payments team"}
+    with team.transaction() as tx:
+        viewed = tx.rows("SELECT DISTINCT lineage_id, label FROM community_record WHERE label > ''")
+    assert viewed == [(now.lineage_id, "Payments team")]
+    assert not any(c.label for c in cm.list_communities(team, run_id=_trial(team)))
+
+    # A superseded community's ID, and the lineage's, lead to the community of today.
+    assert cm.label_community(team, labelled.community_id, "Money").community_id == now.community_id
+    assert cm.label_community(team, now.lineage_id, None).label is None
+    assert labels(team) == {}
+
+
+def test_what_cannot_be_labelled(team, other_team, found):
+    [trial, *_] = cm.list_communities(team, run_id=_trial(team))
+    with pytest.raises(cm.BadInput, match="never published"):
+        cm.label_community(team, trial.community_id, "x")
+    with pytest.raises(cm.BadInput, match="100 characters"):
+        cm.label_community(team, found["A"].community_id, "x" * 101)
+    for foreign in (found["A"].community_id, found["A"].lineage_id):
+        with pytest.raises(cm.NotFound):
+            cm.label_community(other_team, foreign, "x")
+
+    cm.merge_entities(team, ["C1", "C2", "C3", "C4"], into="C0")
+    completed(team)
+    with pytest.raises(cm.BadInput, match="not in the current run"):
+        cm.label_community(team, found["C"].community_id, "x")
+
+
+def test_a_purge_removes_the_labels_that_may_quote_it(team):
+    for letter in "ABCD":
+        cm.remember(team, clique(letter))
+    link(team, ("Ann Lee", "A0"), ("Ann Lee", "A1"))
+    password = one(team, "A0", "password", value="hunter2")
+    completed(team)
+    texts = {"A": "Ann's projects", "B": "Rivals of ann lee", "C": "Ann Moss", "D": "Try hunter2"}
+    for letter, community in by_letters(team).items():
+        cm.label_community(team, community.community_id, texts[letter])
+
+    cm.purge(team, "Ann Lee", dry_run=True)
+    cm.purge(team, link(team, ("A2", "A3"))[0].relationship_id)
+    assert labels(team) == texts
+    cm.purge(team, "Ann Lee")
+    cm.purge(team, password.relationship_id)
+
+    with team.transaction() as tx:
+        assert tx.column("SELECT label FROM community_label") == ["Ann Moss"]
+
+
+def test_the_commands_mark_a_label_beside_the_title(team, found, cli):
+    community = found["B"]
+
+    reply = json.loads(cli("label", community.community_id, "Core \x1b[2J", "--json").stdout)
+
+    assert (reply["label"], reply["title"]) == ("Core \x1b[2J", community.title)
+    for command in (["communities"], ["show", community.community_id]):
+        assert f"Core \\x1b[2J [label] · {community.title}" in cli(*command).stdout
+    assert cli("label", community.community_id).exit_code == 2
+    assert "no label" in cli("label", community.community_id, "--remove").stdout
+    assert labels(team) == {}
+
+
+def test_descriptions_are_read_at_that_moment(team, found, cli):
+    community = found["A"].community_id
+    assert cm.list_descriptions(team, community) == []
+    wrong = one(team, "A0", "Description", value="Takes cheques")
+    one(team, "A1", "description", value="Keeps the books", source="wiki")
+    one(team, "A2", "description", value="A guess", tier="candidate")
+    one(team, "A3", "description", value="Denied", polarity="negative")
+    one(team, "A4", "motto", value="Not a description")
+    one(team, "B0", "description", value="Of another community")
+    assert [r.value for r in cm.list_descriptions(team, community)] == [
+        "Takes cheques",
+        "Keeps the books",
+    ]
+
+    cm.retract(team, wrong.relationship_id)
+
+    shown = json.loads(cli("show", community, "--json").stdout)
+    assert [r["value"] for r in shown["descriptions"]] == ["Keeps the books"]
+    assert shown["summary"] == found["A"].summary
+    assert "A1  [wiki]\n  “Keeps the books”" in cli("show", community).stdout
+
+
+def _trial(team):
+    return completed(team, trial={"resolution": 2}).run_id
