@@ -1,12 +1,18 @@
+import pytest
+
 import community_memory as cm
+from community_memory.summaries.deterministic.generator import UNDESCRIBED
 from tests.support.knowledge import one
 from tests.support.summaries import everything_stored, nested_groups, stars, state, texts
+
+pytestmark = pytest.mark.slow
 
 TABLES = ("community_summary", "provider_reply")
 
 
 def test_a_purged_name_leaves_every_run_and_level(team):
-    state(team, [(f"n{n}", "knows", "Zelda") for n in range(1, 17)] + nested_groups(6))
+    fans = [(f"{kind}{n}", "knows", "Zelda") for kind in ("n", "fan") for n in range(1, 9)]
+    state(team, fans + nested_groups(6))
     cm.update_settings(team, max_community_size=12)
     runs = [cm.detect(team)]
     zelda = one(team, "Zelda", "uses", "n1").subject
@@ -15,7 +21,8 @@ def test_a_purged_name_leaves_every_run_and_level(team):
     cm.purge(team, zelda.entity_id)
     assert "Zelda" not in everything_stored(team, *TABLES)
     for run in runs:
-        assert all(summary.startswith("Connects") for _, summary in texts(team, run_id=run.run_id))
+        for community in cm.list_communities(team, run_id=run.run_id):
+            assert (community.title == UNDESCRIBED.title) == (community.size == 0)
 
 
 def test_a_purged_triple_leaves_summaries_and_cached_replies(team, provider):

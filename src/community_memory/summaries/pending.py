@@ -17,14 +17,14 @@ class Pending(NamedTuple):
 
     lineage: int
     anchor: int
-    #: The cache has a reply for this anchor, which may be for this community.
+    #: Some cached reply is filed under this anchor. If none is, the cache need not be searched.
     maybe_cached: bool
 
 
 def outdated_lineages(
     tx: Transaction, generation: int, *, keep: dict[str, object] | None
 ) -> list[int]:
-    """Those with neither today's deterministic summary, nor a generator that includes ``keep``."""
+    """Lineages whose summary is neither this version's, nor by a generator matching ``keep``."""
     return tx.column(
         SQL["outdated"],
         generation=generation,
@@ -44,7 +44,7 @@ def count_pending(tx: Transaction, generation: int, endpoint: Endpoint | None) -
 
 
 def read_last_pause(tx: Transaction) -> float:
-    """The seconds for which the current run left its pending summaries."""
+    """How many seconds the current run told workers to wait before asking the provider again."""
     return float(tx.value(SQL["last_pause"]) or 0)
 
 

@@ -4,7 +4,8 @@ WHERE team_id = %(team)s AND alive(born, ended, %(generation)s)
   AND NOT generator @> %(deterministic)s::jsonb AND NOT generator @> %(keep)s::jsonb;
 
 -- name: pending
--- A rejected answer leaves its provenance under "fallback", which settles the community too.
+-- Where an answer was rejected, "fallback" records the model and contract that gave it. Such a
+-- community is not pending, as asking the same again would only pay for the same answer.
 SELECT s.lineage_id, c.anchor_entity_id, (
     SELECT true FROM provider_reply AS r
     WHERE r.team_id = %(team)s AND r.anchor_entity_id = c.anchor_entity_id LIMIT 1

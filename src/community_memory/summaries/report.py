@@ -31,6 +31,8 @@ class Report:
     stopped: Stop | None = None
     #: How long workers leave the pending summaries before they go on.
     resume_after_seconds: float = 0
+    #: Of the deterministic generator, whose texts stand wherever a provider's don't.
+    deterministic_version: object = field(default_factory=lambda: GENERATOR["version"])
 
     def as_json(self) -> dict[str, Any]:
         return vars(self) | {"failures": dict(sorted(self.failures.items()))}
@@ -48,12 +50,15 @@ def team_endpoint(settings: Settings) -> Endpoint | None:
 
 def summaries_outdated(stored: Stored, settings: Settings) -> bool:
     """Whether a run would have summaries to write though nothing else has changed."""
-    stored = stored or {"generator": GENERATOR, "pending": 0}
+    stored = stored or Report(GENERATOR).as_json()
+    if stored.get("deterministic_version") != GENERATOR["version"]:
+        return True
     if settings.summary_generator == "deterministic":
         return bool(stored["generator"] != GENERATOR or stored.get("stopped"))
     endpoint = team_endpoint(settings)
     if endpoint is None:
-        # Once, to report it. Summaries that another process got from a provider are left alone.
+        # One run is due, only to record "not_configured". None is due if a process that does have a
+        # provider wrote the summaries.
         return stored["generator"] == GENERATOR and stored.get("stopped") is None
     return bool(stored["generator"] != provider_generator(endpoint) or stored["pending"])
 

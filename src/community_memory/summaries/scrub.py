@@ -7,8 +7,9 @@ from collections.abc import Collection
 from community_memory.database.scope import Transaction
 from community_memory.database.statements import load_sql
 from community_memory.summaries.deterministic.generator import GENERATOR, UNDESCRIBED
+from community_memory.summaries.material import describe_stored
 from community_memory.summaries.provider.cache import forget_replies
-from community_memory.summaries.provider.material import describe_stored
+from community_memory.summaries.store import as_columns
 
 SQL = load_sql(__file__)
 
@@ -22,22 +23,21 @@ def scrub_summaries(
 ) -> None:
     """Write the lineages' summaries again in place, in every run, from what is left.
 
-    Call it under the lease, once the records are deleted. A summary names only its own
-    community's members and sources, so ``lineages`` are those that ever held one of them, with
-    their ancestors.
+    Call it under the lease, once the records are deleted. ``lineages`` are those that ever held
+    one as a member or a source, with their ancestors. Those that quote a value are found here.
     """
     forget_replies(tx, entities=entities, relationships=relationships)
     born_of: dict[int, dict[int, int]] = defaultdict(dict)
-    for row in tx.rows(SQL["rows"], lineages=list(lineages)):
+    quoting = tx.column(SQL["quoting"], relationships=list(relationships))
+    for row in tx.rows(SQL["rows"], lineages=[*lineages, *quoting]):
         born_of[row.generation][row.lineage_id] = row.born
     for generation, born in born_of.items():
-        described = describe_stored(tx, generation, born)
-        texts = [described.get(lineage, UNDESCRIBED) for lineage in born]
+        valid_at = tx.value(SQL["valid_at"], generation=generation)
+        described = describe_stored(tx, generation, born, valid_at=valid_at)
+        texts = {lineage: described.get(lineage, UNDESCRIBED) for lineage in born}
         tx.run(
             SQL["rewrite"],
-            lineages=list(born),
             born=list(born.values()),
-            titles=[text.title for text in texts],
-            summaries=[text.summary for text in texts],
             generator=json.dumps(GENERATOR),
+            **as_columns(texts),
         )

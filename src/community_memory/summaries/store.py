@@ -1,40 +1,55 @@
 """Store summaries for one generation, leaving what earlier runs read as it was."""
 
 import json
-from collections.abc import Mapping
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping
 
+from community_memory.communities.storage.tables import Target
 from community_memory.database.scope import Transaction
 from community_memory.database.statements import load_sql
 from community_memory.summaries.deterministic.generator import Text
+from community_memory.summaries.deterministic.values import Quotes
 
 SQL = load_sql(__file__)
-
-
-class Target(NamedTuple):
-    """The life of the rows to write. Only a run that is never to be published gives ``ended``."""
-
-    generation: int
-    ended: int | None = None
 
 
 def store_summaries(
     tx: Transaction, target: Target, texts: Mapping[int, Text], generator: Mapping[str, object]
 ) -> None:
-    """Make ``texts`` their lineages' summaries from this generation on, writing only changes."""
+    """Make ``texts`` their lineages' summaries from this generation on, writing only changes.
+
+    A text with no plan, as a provider's is, takes over the plan and the quotes of the text that it
+    replaces, so that a purge reaches all that the plan holds.
+    """
     if not texts:
         return
     common = {"generation": target.generation, "generator": json.dumps(generator)}
     changed = dict(texts)
     for row in tx.rows(SQL["alive"], lineages=list(texts), **common):
-        if row.same_generator and texts[row.lineage_id] == (row.title, row.summary):
+        text = texts[row.lineage_id]
+        quotes = None
+        if row.quoted_ids:
+            quotes = Quotes(tuple(row.quoted_ids), tuple(row.quoted_versions), row.quoted_until)
+        if text.plan is None:
+            text = changed[row.lineage_id] = text._replace(plan=row.plan, quotes=quotes)
+        if row.same_generator and text == (row.title, row.summary, row.plan, quotes):
             del changed[row.lineage_id]
     tx.run(SQL["end_previous"], lineages=list(changed), **common)
-    tx.run(
-        SQL["insert"],
-        ended=target.ended,
-        lineages=list(changed),
-        titles=[text.title for text in changed.values()],
-        summaries=[text.summary for text in changed.values()],
-        **common,
-    )
+    tx.run(SQL["insert"], ended=target.ended, **as_columns(changed), **common)
+
+
+def as_columns(texts: Mapping[int, Text]) -> dict[str, list[object]]:
+    """Parameters for a statement that writes texts. Uneven arrays can nest only as text."""
+    quotes = [text.quotes for text in texts.values()]
+    return {
+        "lineages": list(texts),
+        "titles": [text.title for text in texts.values()],
+        "summaries": [text.summary for text in texts.values()],
+        "plans": [text.plan for text in texts.values()],
+        "quoted_ids": [each and _array(each.ids) for each in quotes],
+        "quoted_versions": [each and _array(each.versions) for each in quotes],
+        "quoted_until": [each and each.until and each.until.isoformat() for each in quotes],
+    }
+
+
+def _array(numbers: Iterable[int]) -> str:
+    return f"{{{','.join(map(str, numbers))}}}"

@@ -4,9 +4,20 @@ import pytest
 
 import community_memory as cm
 from community_memory.summaries.deterministic import generator as deterministic
-from community_memory.summaries.provider.material import describe_stored
+from community_memory.summaries.deterministic.prose import MAX_SUMMARY_CHARS
+from community_memory.summaries.deterministic.titles import MAX_TITLE_CHARS
+from community_memory.summaries.material import describe_stored
 from tests.support.knowledge import one
-from tests.support.summaries import nested_groups, stars, state, texts
+from tests.support.summaries import nested_groups, professions, stars, state, texts
+
+LEAF = (
+    "Connects 27 entities, including Musician 09, Musician 10 and Musician 13. Many share "
+    "“occupation”: drummer (16) or singer (16). Some share “language”: English (24)."
+)
+PARENT = (
+    "Many share “occupation”: drummer or singer. Some share “language”: English. "
+    "Members include Musician 09, Musician 10 and Musician 13."
+)
 
 
 def test_the_wording_changes_only_with_the_version(team):
@@ -23,16 +34,52 @@ def test_the_wording_changes_only_with_the_version(team):
     )
     cm.update_settings(team, resolution=0.1)
     cm.detect(team)
-    assert deterministic.VERSION == 1
-    assert cm.list_communities(team)[0].summary_generator == {"kind": "deterministic", "version": 1}
+    assert cm.list_communities(team)[0].summary_generator == {"kind": "deterministic", "version": 2}
     assert texts(team) == [
         (
-            "Ledger, Billing and Refunds",
+            "Depends on Ledger",
             "Connects 6 entities, chiefly Ledger, Billing, Refunds, Tax and Audit. "
             "Billing depends on Ledger, as do Refunds and 2 others. "
-            "Billing calls Refunds and Tax; Ledger is linked by “language” to Go.",
+            "Billing calls Refunds and Tax. Ledger is linked by “language” to Go.",
         ),
         ("Ann and Bo", "Connects Ann and Bo. Ann knows Bo."),
+    ]
+
+
+@pytest.mark.parametrize(("most", "summary"), [(50, LEAF), (8, PARENT)], ids=["leaf", "parent"])
+def test_a_title_gives_what_members_share_and_siblings_do_not(team, most, summary):
+    state(team, professions())
+    cm.update_settings(team, max_community_size=most, resolution=0.5)
+    cm.detect(team)
+    musicians, scientists = texts(team, level=0)
+    # English has more links than any other member, but the scientists have nearly half of them.
+    assert musicians == ("Occupation: drummer or singer", summary)
+    assert scientists[0] == "Occupation: physicist or chemist"
+
+
+def test_a_predicate_that_runs_both_ways_is_not_taken_for_a_trait(team):
+    friends = [(name, "knows", "Zoe") for name in ("Ann", "Bo", "Cy")]
+    state(team, [*friends, *(triple[::-1] for triple in friends)])
+    cm.detect(team)
+    assert texts(team)[0][0] == "Zoe, Ann and Bo — knows"
+
+
+def test_types_stand_in_for_a_predicate_that_says_nothing(team):
+    kinds = dict.fromkeys(["Ann", "Bo", "Cy", "Di"], "person") | {"Oslo": "city", "Rome": None}
+    cm.import_statements(
+        team,
+        [
+            cm.Statement("Ann", "related to", name, subject_type="person", object_type=kind)
+            for name, kind in list(kinds.items())[1:]
+        ],
+    )
+    cm.detect(team)
+    assert texts(team) == [
+        (
+            "person: Ann, Bo and Cy",
+            "Connects 6 entities, chiefly Ann, Bo, Cy and Di (person); Oslo (city). "
+            "Around Ann are Bo, Cy and 3 others.",
+        )
     ]
 
 
@@ -45,7 +92,7 @@ def test_summaries_ignore_row_order_ids_and_repeats(team, other_team):
     for each in (team, other_team):
         cm.update_settings(each, max_community_size=12)
         cm.detect(each)
-    assert len(texts(team)) > 20
+    assert len(dict(texts(team))) == len(texts(team)) > 20
     assert texts(team) == texts(other_team)
 
 
@@ -57,22 +104,11 @@ def test_stored_rows_give_the_same_texts_as_the_graph_in_memory(team):
     assert not all(community.leaf for community in communities)
     lineages = [team.ids.parse("lin", community.lineage_id) for community in communities]
     with team.transaction() as tx:
+        written = dict(tx.rows("SELECT lineage_id, plan FROM community_summary"))
+        tx.run("UPDATE community_summary SET plan = NULL")
         described = describe_stored(tx, team.ids.parse("run", run.run_id), lineages)
-    assert [described[lineage] for lineage in lineages] == texts(team)
-
-
-def test_a_parent_is_named_after_several_of_its_children(team):
-    state(team, nested_groups(3))
-    cm.update_settings(team, max_community_size=12)
-    cm.detect(team)
-    parents = [community for community in cm.list_communities(team) if not community.leaf]
-    assert parents
-    for parent in parents:
-        named = set(parent.title.replace(" and ", ", ").split(", "))
-        children = cm.list_communities(team, parent_id=parent.community_id)
-        members = [{m.name for m in cm.list_members(team, c.community_id)} for c in children]
-        assert named <= set().union(*members)
-        assert sum(bool(named & child) for child in members) >= 2
+    assert [described[lineage][:2] for lineage in lineages] == texts(team)
+    assert {lineage: text.plan for lineage, text in described.items()} == written
 
 
 def test_communities_whose_members_share_names_get_different_titles(team):
@@ -102,8 +138,8 @@ def test_texts_stay_bounded_and_distinct_however_long_the_names(team):
     cm.detect(team)
     titles, summaries = zip(*texts(team), strict=True)
     assert len(set(titles)) == 3
-    assert max(map(len, titles)) <= deterministic.MAX_TITLE_CHARS
-    assert max(map(len, summaries)) <= deterministic.MAX_SUMMARY_CHARS
+    assert max(map(len, titles)) <= MAX_TITLE_CHARS
+    assert max(map(len, summaries)) <= MAX_SUMMARY_CHARS
 
 
 def test_only_the_graph_reaches_a_summary(team):
@@ -135,11 +171,37 @@ def test_a_new_generator_version_rewrites_summaries_and_clusters_nothing(team, m
     state(team, stars(3, 2))
     first = cm.detect(team)
     before = cm.list_communities(team)
-    monkeypatch.setitem(deterministic.GENERATOR, "version", 2)
+    monkeypatch.setitem(deterministic.GENERATOR, "version", 3)
     second = cm.detect(team)
     after = cm.list_communities(team)
     assert (second.mode, second.configuration_hash) == ("summaries", first.configuration_hash)
     assert [c.community_id for c in after] == [c.community_id for c in before]
-    assert {c.summary_generator["version"] for c in after} == {2}
+    assert {c.summary_generator["version"] for c in after} == {3}
     earlier = cm.list_communities(team, run_id=first.run_id)
-    assert {c.summary_generator["version"] for c in earlier} == {1}
+    assert {c.summary_generator["version"] for c in earlier} == {2}
+
+
+def test_a_team_with_a_provider_gets_a_new_version_where_the_provider_failed(
+    team, provider, monkeypatch
+):
+    provider.behave = lambda r: r.say("Prose") if "Hub1" in r.names else r.answer()
+    state(team, stars(3, 2))
+    cm.detect(team)
+    monkeypatch.setitem(deterministic.GENERATOR, "version", 3)
+    assert cm.detect(team).mode == "summaries"
+    by_model, by_rules = (c.summary_generator for c in cm.list_communities(team))
+    assert (by_model["kind"], by_rules["version"], len(provider.requests)) == ("provider", 3, 2)
+    assert cm.detect(team).mode == "renewal"
+
+
+def test_a_link_with_no_direction_is_given_none(team, other_team, provider):
+    """Such a link's ends are stored in the order in which the team first met them."""
+    for each, first in ((team, "Acme"), (other_team, "Zoe")):
+        one(each, first, "note", value="met first")
+        one(each, "Zoe", "founded", "Acme", undirected=True)
+        cm.update_settings(each, summary_generator="provider")
+        cm.detect(each, call_provider=False)
+        assert texts(each)[0][1] == "Connects Acme and Zoe. Acme is linked by “founded” with Zoe."
+        cm.detect(each)
+    told = {"id": 1, "subject": "Acme", "predicate": "founded", "object": "Zoe", "undirected": True}
+    assert [request.data["triples"] for request in provider.requests] == [[told], [told]]

@@ -1,5 +1,6 @@
 """Whatever a provider does, the run completes and each community has a summary."""
 
+import signal
 import sys
 import threading
 import time
@@ -11,11 +12,14 @@ import psycopg
 import pytest
 
 import community_memory as cm
-from community_memory.summaries.deterministic.generator import MAX_SUMMARY_CHARS
+from community_memory.summaries.deterministic.prose import MAX_SUMMARY_CHARS
 from community_memory.summaries.provider.calls import FAULTS_UNTIL_DOWN, MAX_RETRIES
+from community_memory.summaries.provider.endpoint import DEFAULT_MAX_REPLY_TOKENS
 from community_memory.summaries.report import summaries_due_at
 from tests.support.provider import API_KEY, Request
 from tests.support.summaries import everything_stored, kinds, stars, state, texts
+
+pytestmark = pytest.mark.slow
 
 DETERMINISTIC = [("Hub0 and Spoke0.0", "Connects Hub0 and Spoke0.0. Spoke0.0 depends on Hub0.")]
 
@@ -29,6 +33,10 @@ BAD_ANSWERS = {
     "refusal": ("refusal", lambda r: r.say(None, refusal="I can't help with that.")),
     "filter": ("refusal", lambda r: r.say("", finish_reason="content_filter")),
     "out of tokens": ("truncated", lambda r: r.say('{"title": "Hu', finish_reason="length")),
+    "full context": ("truncated", lambda r: r.say('{"title": "Hu', finish_reason="model_length")),
+    "filtered question": ("refusal", lambda r: r.refuse(400, code="content_filter", type=None)),
+    "fenced prose": ("not_json", lambda r: r.say("```\nAbout hubs.\n```")),
+    "fenced extra": ("invalid", lambda r: r.say(f"```json\n{r.reply(owner='Mars')}\n```")),
     "cut at the limit": ("truncated", lambda r: r.answer(summary="x" * MAX_SUMMARY_CHARS)),
     "too long": ("invalid", lambda r: r.answer(summary="x" * (MAX_SUMMARY_CHARS + 1))),
     "new connection": ("invalid", lambda r: r.answer(connections=[["Hub0", "owns", "Mars"]])),
@@ -47,6 +55,13 @@ FAULTS = {
     "redirect": ("bad_request", 1, lambda r: r.send(307, b"", location="/elsewhere")),
     "429": ("rate_limited", TRIES, lambda r: r.send(429, {}, retry_after="soon")),
     "500": ("server_error", TRIES, lambda r: r.send(500, b"\xff")),
+    "no quota": ("out_of_quota", 1, lambda r: r.refuse(429, code="insufficient_quota")),
+    "broke off": ("server_error", TRIES, lambda r: r.say('{"title": "Hu', finish_reason="error")),
+    "error in a 200": (
+        "server_error",
+        TRIES,
+        lambda r: r.send(200, {"choices": [], "error": {"code": 502, "message": "Model down"}}),
+    ),
     "hangs up": ("unreachable", TRIES, lambda r: None),
     "web page": ("bad_response", 1, lambda r: r.send(200, b"<html>", content_type="text/html")),
     "endless body": ("oversized", 1, lambda r: r.pour(200, b" " * 65_536)),
@@ -114,6 +129,54 @@ def test_a_provider_that_is_down_is_left_alone(team, provider, status, requests)
     assert len(provider.requests) == requests
     assert (run.summaries["stopped"], run.summaries["pending"]) == ("provider_down", 40)
     assert due_after(team, run) == timedelta(minutes=5)
+
+
+def test_an_empty_account_stops_the_run_at_the_first_call(team, provider):
+    provider.behave = lambda r: r.refuse(
+        429, type="insufficient_quota", code="credit_balance_exhausted"
+    )
+    state(team, stars(*[1] * 5))
+    report = cm.detect(team).summaries
+    assert (report["failures"], report["pending"]) == ({"out_of_quota": 1}, 5)
+    assert len(provider.requests) == 1
+
+
+def test_an_answer_that_broke_off_counts_against_the_token_cap(team, provider):
+    provider.behave = lambda r: r.say("", finish_reason="error")
+    state(team, stars(1))
+    assert cm.detect(team).summaries["tokens"] > TRIES * DEFAULT_MAX_REPLY_TOKENS
+
+
+def test_ctrl_c_keeps_the_answers_that_were_paid_for(team, provider):
+    def behave(request):
+        if len(provider.requests) != 4:
+            return request.answer()
+        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        return request.hang()
+
+    provider.behave = behave
+    state(team, stars(*[1] * 5))
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            cm.detect(team)
+    finally:
+        signal.signal(signal.SIGINT, handler)
+    report = cm.detect(team).summaries
+    assert (report["cached"], report["calls"]) == (3, 2)
+
+
+def test_a_lease_lost_during_a_call_is_reported_as_that(team, provider):
+    def behave(request):
+        with team.transaction() as tx:
+            tx.run("DELETE FROM lease WHERE team_id = %(team)s")
+        request.answer()
+
+    provider.behave = behave
+    state(team, stars(1))
+    with pytest.raises(cm.Unavailable, match="lost its lease"):
+        cm.detect(team)
+    assert "Around" not in everything_stored(team, "provider_reply")
 
 
 def test_workers_wait_ever_longer_for_a_provider_that_stays_down(team, provider):

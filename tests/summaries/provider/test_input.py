@@ -15,6 +15,8 @@ from tests.support.knowledge import one, sequence, stored
 from tests.support.provider import API_KEY, MODEL
 from tests.support.summaries import everything_stored, kinds, nested_groups, stars, state, texts
 
+pytestmark = pytest.mark.slow
+
 
 def test_nothing_is_sent_until_the_team_chooses_the_provider(other_team, provider):
     state(other_team, stars(2))

@@ -8,6 +8,8 @@ from tests.support.knowledge import one
 from tests.support.summaries import kinds, nested_groups, stars, state, texts
 from tests.support.waiting import wait_until
 
+pytestmark = pytest.mark.slow
+
 
 def asked(provider):
     """The first member of each community asked about since the last look."""

@@ -1,52 +1,50 @@
-"""The default generator. What it writes depends on names and triples, never on IDs or row order."""
+"""The default generator. What it writes depends on names, triples and earlier titles.
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain
-from typing import NamedTuple, TypeVar
+It never depends on IDs or on the order of rows.
+"""
 
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+import numpy as np
+
+from community_memory.database.scope import Transaction
+from community_memory.summaries.deterministic.plan import Plan, Title
 from community_memory.summaries.deterministic.portraits import (
-    CENTRAL_MEMBERS,
-    FACTS,
-    NAMES_IN_FACT,
+    Forest,
+    Portrait,
+    SharedValue,
+    portray,
 )
-from community_memory.summaries.deterministic.sentences import (
-    MAX_NAME_CHARS,
-    Phrase,
-    clip,
-    join,
-    sentence,
+from community_memory.summaries.deterministic.prose import choose_outline, word_leaf, word_parent
+from community_memory.summaries.deterministic.sentences import MAX_NAME_CHARS, Phrase, clip
+from community_memory.summaries.deterministic.titles import (
+    propose_titles,
+    still_describes,
+    word_title,
+)
+from community_memory.summaries.deterministic.values import Quotes, find_values
+from community_memory.summaries.deterministic.vocabulary import (
+    Vocabulary,
+    read_entities,
+    read_phrases,
 )
 
 #: Raise it with any change to what is chosen or how it is worded. Stored summaries of another
 #: version are then rewritten by a run that clusters nothing.
-VERSION = 1
+VERSION = 2
 GENERATOR = {"kind": "deterministic", "version": VERSION}
 
-MAX_TITLE_CHARS = 120
-MAX_SUMMARY_CHARS = 600
-
-LEAVES_OF_PARENT = 3
-
-_NAMES_IN_TITLE = 3
-# A third name goes in a title only while the title stays this short.
-_SHORT_TITLE_CHARS = 60
-
-_Item = TypeVar("_Item")
-
-
-class Outline(NamedTuple):
-    """A community to describe."""
-
-    size: int
-    is_leaf: bool
-    #: A leaf itself. For a parent, the leaves that hold the best-ranked of its children's anchors.
-    leaves: Sequence[int]
+_MAX_TYPE_CHARS = 24
 
 
 class Text(NamedTuple):
     title: str
     summary: str
+    #: A dumped ``Plan``. A provider's text has none.
+    plan: str | None = None
+    quotes: Quotes | None = None
 
 
 #: Stands where everything that a summary could name has been purged.
@@ -56,86 +54,121 @@ UNDESCRIBED = Text("Untitled", "What this community held has been purged.")
 class Writer:
     """Writes one run's texts, so that no two of its titles are the same."""
 
-    def __init__(
-        self,
-        central: Sequence[Sequence[int]],
-        facts: Sequence[Sequence[Sequence[int]]],
-        *,
-        names: Mapping[int, str],
-        keys: Mapping[int, str],
-        phrases: Mapping[int, Phrase],
-        taken_titles: Iterable[str],
-    ) -> None:
-        self._central = central
-        self._facts = facts
-        self._names = {number: clip(name, MAX_NAME_CHARS) for number, name in names.items()}
-        self._keys = keys
-        self._phrases = phrases
+    def __init__(self, tx: Transaction, taken_titles: Iterable[str] = ()) -> None:
+        self._tx = tx
         self._taken = set(taken_titles)
-        self._ordinals: Counter[str] = Counter()
+        # The last number that each title was given, so that many namesakes don't each count up.
+        self._numbered: dict[str, int] = {}
 
-    def write(self, outline: Outline) -> Text:
-        # A parent's names come from its children in turn, so none of them has the same title.
-        members = _interleave([self._central[leaf] for leaf in outline.leaves])
-        facts = _interleave([self._facts[leaf] for leaf in outline.leaves])
-        names = self._distinct_names(members)[:CENTRAL_MEMBERS]
-        if not names:
-            return UNDESCRIBED
-        title = next(t for t in self._titles(names, members[0]) if t not in self._taken)
-        self._taken.add(title)
-        return Text(title, self._summary(outline, names, facts[:FACTS]))
+    def reword(
+        self, plans: Mapping[int, Plan], values: Mapping[int, Sequence[SharedValue]]
+    ) -> dict[int, Text]:
+        """Texts for parents whose plans and values still hold, unless the title is now taken."""
+        quoted = [claim for plan in plans.values() for claim in plan.quoted()]
+        phrases = read_phrases(self._tx, {claim.predicate for claim in quoted})
+        words = self._read_words((claim.hub for claim in quoted), phrases, values)
+        return {
+            lineage: _parent_text(title, plan, values.get(lineage, ()), words)
+            for lineage, plan in plans.items()
+            if (title := self._take(plan.title, words))
+        }
 
-    def _distinct_names(self, members: Sequence[int]) -> list[str]:
-        names = self._names
-        return list({names[member]: None for member in members if member in names})
+    def write(
+        self, forest: Forest, lineages: list[int], earlier: Mapping[int, Title], at: datetime | None
+    ) -> dict[int, Text]:
+        """A text for each wanted community that has a member. ``lineages`` are the forest's.
 
-    def _titles(self, names: Sequence[str], first_member: int) -> Iterator[str]:
-        """Ever more particular titles. Only communities whose members share names need a second."""
-        title = join(names[:_NAMES_IN_TITLE])
-        if len(title) > _SHORT_TITLE_CHARS:
-            title = join(names[:2])
-        yield title
-        for count in range(_NAMES_IN_TITLE, len(names) + 1):
-            if len(longer := join(names[:count])) <= MAX_TITLE_CHARS:
-                yield longer
-        if first_member in self._keys:
-            yield f"{title} ({clip(self._keys[first_member], MAX_TITLE_CHARS - len(title) - 3)})"
+        Earlier titles that still hold have first pick, and then the communities in their order.
+        Values are those that hold ``at`` that time, or now.
+        """
+        phrases = read_phrases(self._tx, np.flatnonzero(np.bincount(forest.predicate_id)).tolist())
+        undirected = np.array([phrase.undirected for phrase in phrases.values()], np.bool_)
+        portrayed = dict(portray(forest, np.fromiter(phrases, np.int64), undirected))
+        values = find_values(self._tx, forest, at)
+        portrayed |= {index: portrayed[index]._replace(values=values[index]) for index in values}
+        portraits = {lineages[index]: portrayed[index] for index in sorted(portrayed)}
+        earlier = _naming_members(earlier, forest, lineages)
+        named = _members(portraits.values()).union(*(title.names for title in earlier.values()))
+        words = self._read_words(named, phrases, values)
+
+        kept: dict[int, tuple[Title, str]] = {}
+        for lineage, portrait in portraits.items():
+            title = earlier.get(lineage)
+            if title and still_describes(title, portrait) and (text := self._take(title, words)):
+                kept[lineage] = title, text
+        return {
+            lineage: _text(portrait, *(kept.get(lineage) or self._choose(portrait, words)), words)
+            for lineage, portrait in portraits.items()
+        }
+
+    def _choose(self, portrait: Portrait, words: Vocabulary) -> tuple[Title, str]:
+        for title in propose_titles(portrait, words):
+            if text := self._take(title, words):
+                return title, text
+        best = next(propose_titles(portrait, words))
+        plain = word_title(best, words)
         while True:
-            self._ordinals[title] += 1
-            yield f"{title} ({self._ordinals[title] + 1})"
+            self._numbered[plain] = self._numbered.get(plain, 1) + 1
+            title = best._replace(mark=self._numbered[plain])
+            if text := self._take(title, words):
+                return title, text
 
-    def _summary(self, outline: Outline, names: list[str], facts: Sequence[Sequence[int]]) -> str:
-        if len(names) == outline.size:
-            summary = sentence(f"Connects {join(names)}")
-        else:
-            summary = sentence(f"Connects {outline.size:,} entities, chiefly {join(names)}")
-        clauses = [clause for fact in facts if (clause := self._clause(fact, outline.is_leaf))]
-        # At most three sentences, so the last one takes two clauses if they fit.
-        if len(clauses) > 2:
-            last = f"{clauses[1]}; {clauses[2]}"
-            if len(summary) + len(clauses[0]) + len(last) + 4 <= MAX_SUMMARY_CHARS:
-                clauses[1] = last
-        for clause in clauses[:2]:
-            if len(summary) + len(clause) + 2 <= MAX_SUMMARY_CHARS:
-                summary = f"{summary} {sentence(clause)}"
-        return summary
-
-    def _clause(self, fact: Sequence[int], counted: bool) -> str | None:
-        triples, predicate, inbound, member, *others = fact
-        names = self._distinct_names(others)
-        if not names or member not in self._names:
+    def _take(self, title: Title, words: Vocabulary) -> str | None:
+        """The title's words, unless another community has them."""
+        text = word_title(title, words)
+        if text in self._taken:
             return None
-        if len(names) > 1 and self._names[member] in names:
-            names.remove(self._names[member])  # A namesake would read as a link to itself.
-        rest = None
-        if triples > NAMES_IN_FACT:
-            names = names[: NAMES_IN_FACT - 1]
-            # A parent's fact comes from one leaf, so its count would be too low.
-            rest = f"{triples - len(names):,} others" if counted else "others"
-        phrase = self._phrases[predicate]
-        tell = phrase.inward if inbound else phrase.outward
-        return tell(self._names[member], names, rest)
+        self._taken.add(text)
+        return text
+
+    def _read_words(
+        self,
+        members: Iterable[int],
+        phrases: Mapping[int, Phrase],
+        values: Mapping[int, Sequence[SharedValue]],
+    ) -> Vocabulary:
+        entities = read_entities(self._tx, set(members))
+        texts = {value.claim: value.text for shared in values.values() for value in shared}
+        names = {**entities.names, **{claim.hub: text for claim, text in texts.items()}}
+        if texts:
+            phrases = {**phrases, **read_phrases(self._tx, {claim.predicate for claim in texts})}
+        return Vocabulary(
+            {number: clip(name, MAX_NAME_CHARS) for number, name in names.items()},
+            entities.keys,
+            {number: clip(type_, _MAX_TYPE_CHARS) for number, type_ in entities.types.items()},
+            phrases,
+        )
 
 
-def _interleave(rows: Sequence[Sequence[_Item]]) -> Sequence[_Item]:
-    return rows[0] if len(rows) == 1 else list(chain.from_iterable(zip(*rows, strict=True)))
+def _naming_members(
+    titles: Mapping[int, Title], forest: Forest, lineages: list[int]
+) -> dict[int, Title]:
+    """The titles of the forest's lineages, but for those that name an entity which has left."""
+    present = {n: titles[lineage] for n, lineage in enumerate(lineages) if lineage in titles}
+    pairs = [(index, name) for index, title in present.items() for name in title.names]
+    communities, names = np.array(pairs, np.int64).reshape(-1, 2).T
+    untrue = set(communities[~forest.holds(communities, names)].tolist())
+    return {lineages[index]: title for index, title in present.items() if index not in untrue}
+
+
+def _members(portraits: Iterable[Portrait]) -> set[int]:
+    members: list[int] = []
+    for portrait in portraits:
+        members += portrait.central
+        for trait in portrait.traits:
+            members += trait.examples
+    return set(members)
+
+
+def _text(portrait: Portrait, title: Title, worded: str, words: Vocabulary) -> Text:
+    if not portrait.is_leaf:
+        plan = Plan(title, choose_outline(portrait, title, words))
+        return _parent_text(worded, plan, portrait.values, words)
+    summary = word_leaf(portrait, title, words)
+    return Text(worded, summary, Plan(title, None).dump(VERSION), Quotes.of(portrait.values))
+
+
+def _parent_text(title: str, plan: Plan, values: Sequence[SharedValue], words: Vocabulary) -> Text:
+    assert plan.outline
+    summary = word_parent(plan.outline, plan.title, values, words)
+    return Text(title, summary, plan.dump(VERSION), Quotes.of(values))

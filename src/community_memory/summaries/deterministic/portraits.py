@@ -1,159 +1,238 @@
-"""Choose what is worth saying about each leaf: its central members and its most telling triples.
+"""Find what sets each community apart: its central members, and the traits that members share.
 
-Only the leaf's own members and triples count, so a change elsewhere never alters the choice.
-A parent is told through the leaves that hold its children's anchors. So any summary needs a few
-leaves at most, and a refresh never reads a large community to describe it.
+A *trait* is a predicate and a member, its *hub*, that other members are linked to in the same
+direction: "occupation: singer". It counts for more the more members have it, and the more of the
+hub's links stay inside the community. So a hub that the siblings use as much ranks low.
 """
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from community_memory.clustering.graph import Ints
+from community_memory.clustering.graph import NONE, Ints, Mask
+from community_memory.clustering.sets import distinct, numbering, run_starts, sorting
+from community_memory.clustering.tree import by_level, is_leaf, levels, sizes
+from community_memory.communities.history.overlap import find
+from community_memory.database.arrays import Rows
+from community_memory.summaries.deterministic.plan import Claim
 
-CENTRAL_MEMBERS = 5
-FACTS = 3
-NAMES_IN_FACT = 3
-
-# A fact is worth the triples in it, and more if it brings a member or a predicate not yet told.
-_NEW_MEMBER_FACTOR = 4
-_NEW_PREDICATE_FACTOR = 3
+#: The central members that are kept of a leaf, and of a parent. Each may be a trait's hub.
+_CENTRAL = (6, 16)
+#: The traits that are kept of a leaf, and of a parent.
+_TRAITS = (8, 16)
+NAMES_IN_TRAIT = 3
 
 
 @dataclass(frozen=True, slots=True)
-class Leaves:
-    """The members of some leaves, in canonical order, and the triples between them."""
+class Forest:
+    """Some communities with all their descendants, members and sources."""
 
-    count: int
-    #: For each member: its entity number, and its leaf or -1.
+    #: For each community: its parent's index or ``NONE``, and whether to portray it.
+    parent: Ints
+    wanted: Mask
+    #: For each member, in canonical order: its number, its leaf or ``NONE``, and its weighted
+    #: degree in the team's whole graph.
     entity_ids: Ints
     leaf_of: Ints
-    #: For each triple: two indices of members, and a predicate. Lower predicates win ties.
+    degree: Ints
+    #: For each source: two indices of members, a predicate's number, and its edge's weight.
     subject: Ints
-    predicate: Ints
+    predicate_id: Ints
     object: Ints
+    weight: Ints
+
+    def holds(self, communities: Ints, entities: Ints) -> Mask:
+        """Whether each entity is a member of the community whose index is beside it."""
+        # The spare last entries are those that NONE, as an index, selects.
+        home = np.append(self.leaf_of, NONE)[find(self.entity_ids, entities)]
+        parent = np.append(self.parent, NONE)
+        found: Mask = home == communities
+        while (home != NONE).any():
+            home = parent[home]
+            found |= home == communities
+        return found
 
 
-@dataclass(frozen=True, slots=True)
-class Highlights:
-    """A row for each leaf. Members are given as entity numbers, and 0 pads."""
-
-    #: ``[leaf, CENTRAL_MEMBERS]``, by falling number of neighbours in the leaf.
-    central: Ints
-    #: ``[leaf, FACTS, (triples, predicate, inbound, member, *others)]``. A fact gathers the
-    #: triples that share a central member, a predicate and a direction. The first is about the
-    #: first member.
-    facts: Ints
-
-
-MEMBER_COLUMN = 3
+class Trait(NamedTuple):
+    hub: int
+    predicate: int
+    #: The hub is the object. A predicate with no direction is never inbound.
+    inbound: bool
+    #: The members that have the trait, and all that are linked to the hub in any way.
+    holders: int
+    neighbours: int
+    worth: float
+    #: The best-connected holders, padded with 0.
+    examples: tuple[int, ...]
 
 
-def choose_highlights(leaves: Leaves) -> Highlights:
-    home = leaves.leaf_of[leaves.subject]
-    inside = np.flatnonzero((home >= 0) & (home == leaves.leaf_of[leaves.object]))
-    subject, object_ = leaves.subject[inside], leaves.object[inside]
-    ranked = rank_members(leaves.leaf_of, subject, object_)
-    # From here on a member is its place in ``ranked``: by leaf, then by rank.
-    leaf, entity_ids = leaves.leaf_of[ranked], leaves.entity_ids[ranked]
-    rank = _place_in_group(leaf)
-    is_central = rank < CENTRAL_MEMBERS
-    central = np.zeros((leaves.count, CENTRAL_MEMBERS), np.int64)
-    central[leaf[is_central], rank[is_central]] = entity_ids[is_central]
-
-    facts = np.zeros((leaves.count, FACTS, MEMBER_COLUMN + 1 + NAMES_IN_FACT), np.int64)
-    place = np.zeros(len(leaves.leaf_of), np.int64)
-    place[ranked] = np.arange(len(ranked))
-    member, predicate, inbound, other = _spokes(
-        place[subject], leaves.predicate[inside], place[object_], is_central
-    )
-    if not len(member):
-        return Highlights(central, facts)
-
-    opens_fact = _differs(member) | _differs(predicate) | _differs(inbound)
-    fact_of = np.cumsum(opens_fact) - 1
-    head = np.flatnonzero(opens_fact)
-    fact_member, fact_predicate, fact_leaf = member[head], predicate[head], leaf[member[head]]
-    pair = np.minimum(member, other) * len(ranked) + np.maximum(member, other)
-
-    untold = np.ones(len(member), bool)
-    new_member, new_predicate = np.ones(len(head), bool), np.ones(len(head), bool)
-    for turn in range(FACTS):
-        triples = np.bincount(fact_of[untold], minlength=len(head))
-        worth = triples * np.where(new_member, _NEW_MEMBER_FACTOR, 1)
-        worth *= np.where(new_predicate, _NEW_PREDICATE_FACTOR, 1)
-        if turn == 0:
-            worth[rank[fact_member] == 0] += worth.max()
-        best = _first_best(worth, fact_leaf)
-        facts[fact_leaf[best], turn, : MEMBER_COLUMN + 1] = np.column_stack(
-            (
-                triples[best],
-                fact_predicate[best],
-                inbound[head[best]],
-                entity_ids[fact_member[best]],
-            )
-        )
-        told = np.flatnonzero(untold & np.isin(fact_of, best))
-        position = _place_in_group(fact_of[told])
-        named, column = told[position < NAMES_IN_FACT], position[position < NAMES_IN_FACT]
-        facts[leaf[member[named]], turn, MEMBER_COLUMN + 1 + column] = entity_ids[other[named]]
-
-        # Two members are linked once, so a symmetric predicate is not told from both ends.
-        untold &= ~np.isin(pair, pair[told])
-        new_member &= ~np.isin(fact_member, fact_member[best])
-        new_predicate &= fact_predicate != facts[fact_leaf, turn, 1]
-    return Highlights(central, facts)
+class SharedValue(NamedTuple):
+    #: Its hub is the value's hash.
+    claim: Claim
+    holders: int
+    #: The holders' share of the members that could have it.
+    share: float
+    #: The statements of the best-connected holders.
+    witnesses: Rows
+    text: str = ""
 
 
-def rank_members(leaf_of: Ints, subject: Ints, object_: Ints) -> Ints:
-    """The members that are in a leaf: by leaf, then by falling neighbours, then canonically."""
-    nodes = len(leaf_of)
-    pairs = np.sort(
-        np.minimum(subject, object_).astype(np.int64) * nodes + np.maximum(subject, object_)
-    )
-    neighbours = np.bincount(
-        np.concatenate(np.divmod(pairs[_differs(pairs)], nodes)), minlength=nodes
-    )
-    placed = np.flatnonzero(leaf_of >= 0)
-    return placed[np.lexsort((-neighbours[placed], leaf_of[placed]))]
+class Portrait(NamedTuple):
+    """Members are entity numbers. Each list has the most telling first."""
+
+    size: int
+    sources: int
+    is_leaf: bool
+    central: list[int]
+    traits: list[Trait]
+    values: Sequence[SharedValue] = ()
 
 
-def _spokes(
-    subject: Ints, predicate: Ints, object_: Ints, is_central: NDArray[np.bool_]
-) -> tuple[Ints, ...]:
-    """Each distinct triple, once for each central end of it, sorted.
+def portray(forest: Forest, predicates: Ints, undirected: Mask) -> Iterator[tuple[int, Portrait]]:
+    """Each wanted community's index and portrait.
 
-    The columns are that end, the predicate, whether that end is the object, and the other end.
+    ``predicates`` are the numbers in use, in canonical order, and ``undirected`` marks those that
+    have no direction. Only that order and the members' break ties.
     """
-    outward, inward = is_central[subject], is_central[object_]
-    member = np.concatenate((subject[outward], object_[inward]))
-    other = np.concatenate((object_[outward], subject[inward]))
-    predicate = np.concatenate((predicate[outward], predicate[inward]))
-    inbound = np.repeat((0, 1), (outward.sum(), inward.sum()))
-
-    fact = (member * (int(predicate.max(initial=0)) + 1) + predicate) * 2 + inbound
-    order = np.lexsort((other, fact))
-    order = order[_differs(fact[order]) | _differs(other[order])]
-    return member[order], predicate[order], inbound[order], other[order]
+    graph = _Graph(forest, predicates, undirected)
+    size, leaf = sizes(forest.parent, forest.leaf_of).tolist(), is_leaf(forest.parent)
+    for home in partitions(forest):
+        central, traits, sources = graph.survey(home, leaf)
+        for community, members in central.items():
+            counts = size[community], sources[community], bool(leaf[community])
+            yield community, Portrait(*counts, members, traits.get(community, []))
 
 
-def _differs(values: Ints) -> NDArray[np.bool_]:
-    """Where a run of equal values starts."""
-    differs = np.ones(len(values), bool)
-    differs[1:] = values[1:] != values[:-1]
-    return differs
+def partitions(forest: Forest) -> Iterator[Ints]:
+    """For each level, every member's community there, if that is a wanted one."""
+    # The spare last entries are those that NONE, as an index, selects.
+    parent, wanted = np.append(forest.parent, NONE), np.append(forest.wanted, False)
+    level = np.append(levels(forest.parent), NONE)
+    home = forest.leaf_of
+    for depth, communities in reversed(list(enumerate(by_level(forest.parent)))):
+        here = level[home] == depth
+        if wanted[communities].any():
+            yield np.where(here & wanted[home], home, NONE)
+        home = np.where(here, parent[home], home)
 
 
-def _place_in_group(groups: Ints) -> Ints:
-    """0, 1, 2… along each run of equal values."""
-    index = np.arange(len(groups))
-    return index - np.maximum.accumulate(np.where(_differs(groups), index, 0))
+class _Traits(NamedTuple):
+    """An entry for each trait, by hub and then predicate."""
+
+    hub: Ints
+    predicate: Ints
+    inbound: Mask
+    holders: Ints
+    #: The holders of each trait in turn, the best examples first.
+    members: Ints
 
 
-def _first_best(worth: Ints, groups: Ints) -> Ints:
-    """The first index of each sorted group's greatest worth, if that is above zero."""
-    opens = _differs(groups)
-    greatest = np.maximum.reduceat(worth, np.flatnonzero(opens))[np.cumsum(opens) - 1]
-    best = np.flatnonzero((worth == greatest) & (worth > 0))
-    return best[_differs(groups[best])]
+class _Graph:
+    """A forest's members and sources. Here a member is its place by falling degree."""
+
+    def __init__(self, forest: Forest, predicates: Ints, undirected: Mask) -> None:
+        self._order = np.argsort(-forest.degree, kind="stable")
+        place = np.empty(len(self._order), np.int32)
+        place[self._order] = np.arange(len(place))
+        self._entity_ids, self._degree = forest.entity_ids[self._order], forest.degree[self._order]
+        self._subject, self._object = place[forest.subject], place[forest.object]
+        rank = np.zeros(predicates.max(initial=0) + 1, np.int32)
+        rank[predicates] = np.arange(len(predicates))
+        self._predicate = rank[forest.predicate_id]
+        self._predicates, self._undirected = predicates, undirected
+
+        # Several sources can stand behind one edge, which counts once.
+        low, high = np.minimum(self._subject, self._object), np.maximum(self._subject, self._object)
+        pair = low.astype(np.int64) * len(place) + high
+        pair, edges = sorting(pair)
+        self._counts_edge = np.zeros(len(pair), np.bool_)
+        self._counts_edge[edges[run_starts(pair)]] = True
+        self._weight = forest.weight
+
+    def survey(
+        self, home: Ints, leaf: Mask
+    ) -> tuple[dict[int, list[int]], dict[int, list[Trait]], list[int]]:
+        """Each community's central members, traits and number of sources.
+
+        ``home`` gives the community of each of the forest's members, at one level.
+        """
+        home = home[self._order].astype(np.int32)
+        sources = _inside(home, self._subject, self._object)
+        inside = sources[self._counts_edge[sources]]
+        ends = np.concatenate((self._subject[inside], self._object[inside]))
+        neighbours = np.bincount(ends, minlength=len(home))
+        inner_weight = np.bincount(ends, np.tile(self._weight[inside], 2), len(home))
+        # The share of each member's weight that stays inside its community.
+        loyalty = inner_weight / np.maximum(self._degree, 1)
+
+        placed = np.flatnonzero(home != NONE)
+        central = placed[_best(home[placed], (neighbours * loyalty)[placed], leaf, _CENTRAL)]
+        found = self._find_traits(sources, central)
+        worth = found.holders * loyalty[found.hub] ** 2
+        best = _best(home[found.hub], worth, leaf, _TRAITS)
+
+        hub, holders, turn = found.hub[best], found.holders[best], np.arange(NAMES_IN_TRAIT)
+        first = np.cumsum(found.holders)[best] - holders
+        examples = self._entity_ids[found.members.take(first + turn[:, None], mode="clip")]
+        columns = (
+            self._entity_ids[hub],
+            self._predicates[found.predicate[best]],
+            found.inbound[best],
+            holders,
+            neighbours[hub],
+            worth[best],
+        )
+        named = zip(*np.where(turn[:, None] < holders, examples, 0).tolist(), strict=True)
+        traits = list(map(Trait._make, zip(*(c.tolist() for c in columns), named, strict=True)))
+        members = self._entity_ids[central].tolist()
+        return (
+            {community: members[part] for community, part in _runs(home[central])},
+            {community: traits[part] for community, part in _runs(home[hub])},
+            np.bincount(home[self._subject[sources]], minlength=len(leaf)).tolist(),
+        )
+
+    def _find_traits(self, sources: Ints, hubs: Ints) -> _Traits:
+        """All that the hubs have within those sources. Each triple counts at both of its ends."""
+        is_hub = np.zeros(len(self._order), np.bool_)
+        is_hub[hubs] = True
+        outward = sources.compress(is_hub.take(self._subject[sources]))
+        inward = sources.compress(is_hub.take(self._object[sources]))
+        hub = np.concatenate((self._subject[outward], self._object[inward]))
+        other = np.concatenate((self._object[outward], self._subject[inward]))
+        predicate = self._predicate[np.concatenate((outward, inward))]
+        inbound = (np.arange(len(hub)) >= len(outward)) & ~self._undirected[predicate]
+
+        # Packed into single numbers, which sort several times as fast as columns do.
+        hubs, place = np.flatnonzero(is_hub), np.cumsum(is_hub) - 1
+        packed = (place[hub] * len(self._predicates) + predicate) * 2 + inbound
+        traits, trait = numbering(packed)
+        # Hubs go last among the examples of an undirected trait, as they are named anyway.
+        last = self._undirected[predicate] & is_hub[other]
+        spokes = distinct((trait * np.int64(2) + last) * len(is_hub) + other)
+        hub, predicate = np.divmod(traits // 2, len(self._predicates))
+        holders = np.bincount(spokes // (2 * len(is_hub)), minlength=len(traits))
+        return _Traits(hubs[hub], predicate, traits % 2 == 1, holders, spokes % len(is_hub))
+
+
+def _inside(home: Ints, a: Ints, b: Ints) -> Ints:
+    """The pairs whose ends are in one community."""
+    at = home.take(a)
+    return np.flatnonzero((at != NONE) & (at == home.take(b)))
+
+
+def _best(community: Ints, worth: np.ndarray, leaf: Mask, most: tuple[int, int]) -> Ints:
+    """The indices of each community's worthiest items, in order. The earlier wins a tie."""
+    # Ranked first, as a stable sort is far quicker for whole numbers.
+    worths, rank = np.unique(-worth, return_inverse=True)
+    _, order = sorting(community * np.int64(len(worths)) + rank)
+    index = np.arange(len(order))
+    place = index - np.maximum.accumulate(np.where(run_starts(community[order]), index, 0))
+    return order[place < np.where(leaf[community[order]], *most)]
+
+
+def _runs(values: Ints) -> Iterator[tuple[int, slice]]:
+    """Each run of equal values, as that value and its place."""
+    starts = np.flatnonzero(run_starts(values)).tolist()
+    return zip(values[starts].tolist(), map(slice, starts, [*starts[1:], None]), strict=False)

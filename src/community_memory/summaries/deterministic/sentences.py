@@ -1,14 +1,14 @@
 """Put names and triples into short English sentences.
 
-A predicate is never conjugated or reversed. One that doesn't read as an English verb is quoted,
-which is right for a noun and for any other language.
+A predicate is never reversed. One that doesn't read as an English verb is quoted, which is right
+for a noun and for any other language.
 """
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-MAX_NAME_CHARS = 48
+MAX_NAME_CHARS = 60
 MAX_PREDICATE_CHARS = 48
 
 _IDENTIFIER = re.compile(r"[A-Za-z]+(?:_[A-Za-z]+)+|[a-z]+(?:[A-Z][a-z]+)+|[A-Z]{3,}")
@@ -28,7 +28,12 @@ _OPENINGS = {
         r"|located|married|named|related|responsible|similar) [a-z]+"
     ): "is",
 }
+_AUXILIARY = re.compile(r"^(?:is|was) (?:an? )?(?=\S+ )")
 _ECHOES = {"is": ("is", "are"), "was": ("was", "were"), "can": ("can", "can")}
+_PLURALS = {"is": "are", "was": "were", "has": "have"}
+_LONG_PLURAL_ENDING = re.compile(r"(?:ch|sh|ss|x|zz|o)es$")
+# These say only that two entities are linked. The first is what a statement with no predicate gets.
+_VAGUE = re.compile(r"(?:is )?(?:related|relates|linked|connected|associated)(?: to| with)?")
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,13 +43,21 @@ class Phrase:
     text: str
     #: For a verb, the auxiliary that repeats it, as in "as does Ann" and "as do Ann and Bo".
     echo: tuple[str, str] | None
+    #: It says no more than that two entities are linked, so it is left out of the text.
+    vague: bool = False
+    #: Neither end is the subject. A vague one is undirected too.
+    undirected: bool = False
 
     @classmethod
-    def of(cls, predicate: str) -> "Phrase":
+    def of(cls, predicate: str, *, undirected: bool = False) -> "Phrase":
         if _IDENTIFIER.fullmatch(predicate):
             predicate = _WORD_BREAK.sub(" ", predicate).lower()
         text = clip(predicate, MAX_PREDICATE_CHARS)
         words = text.lower().split() or [""]
+        if _VAGUE.fullmatch(text.lower()):
+            return cls(text, None, vague=True, undirected=True)
+        if undirected:
+            return cls(text, None, undirected=True)
         if words[0] in _ECHOES:
             return cls(text, _ECHOES[words[0]])
         if words[0] == "has" and len(words) > 1 and _PAST.fullmatch(words[1]):
@@ -60,10 +73,43 @@ class Phrase:
             return cls(text, ("did", "did"))
         return cls(text, None)
 
+    @property
+    def label(self) -> str:
+        """For a title: "born in" and "member of", without the words that a sentence needs."""
+        return _AUXILIARY.sub("", self.text) if self.echo else self.text
+
+    @property
+    def as_field(self) -> "Phrase":
+        """For a literal value, whose predicate is mostly a noun: "tags" is no verb there."""
+        return Phrase(self.label, None)
+
+    def heading(self, objects: Sequence[str]) -> str:
+        """``genre: opera or jazz``, ``born in Rome or Paris``."""
+        return f"{self.label}{'' if self.echo else ':'} {join(objects, conjunction='or')}"
+
+    def shared(self, subjects: str, objects: Sequence[str]) -> str:
+        """A clause for a plural subject, each part of which has one of the objects."""
+        either = join(objects, conjunction="or")
+        if self.echo is None:
+            return f"{subjects} share “{self.text}”: {either}"
+        verb, *rest = self.text.split(" ")
+        if rest[:1] == ["a"] and rest[2:] == ["of"]:  # "is a member of"
+            rest = [rest[1] + ("es" if rest[1].endswith("s") else "s"), "of"]
+        return " ".join([subjects, _plural(verb.lower()), *rest, either])
+
+    def spread(self, subjects: Sequence[str]) -> str:
+        """A clause for subjects that each have several objects, which go unnamed."""
+        verb = "each link" if len(subjects) > 1 else "links"
+        return f"{join(subjects)} {verb} to several others by “{self.text}”"
+
     def outward(self, subject: str, objects: Sequence[str], rest: str | None) -> str:
         """A clause for triples that share their subject."""
+        if self.vague:
+            verb = "are" if len(objects) > 1 or rest else "is"
+            return f"Around {subject} {verb} {join(objects, rest)}"
         if self.echo is None:
-            return f"{subject} is linked by “{self.text}” to {join(objects, rest)}"
+            towards = "with" if self.undirected else "to"
+            return f"{subject} is linked by “{self.text}” {towards} {join(objects, rest)}"
         return f"{subject} {self.text} {join(objects, rest)}"
 
     def inward(self, object_: str, subjects: Sequence[str], rest: str | None) -> str:
@@ -76,15 +122,23 @@ class Phrase:
         return f"{subjects[0]} {self.text} {object_}, as {auxiliary} {join(subjects[1:], rest)}"
 
 
-def join(names: Sequence[str], rest: str | None = None) -> str:
+def _plural(verb: str) -> str:
+    if verb in _PLURALS or not verb.endswith("s"):
+        return _PLURALS.get(verb, verb)
+    if verb.endswith("ies") and len(verb) > len("ties"):
+        return f"{verb.removesuffix('ies')}y"
+    return verb.removesuffix("es" if _LONG_PLURAL_ENDING.search(verb) else "s")
+
+
+def join(names: Sequence[str], rest: str | None = None, *, conjunction: str = "and") -> str:
     """``A``, ``A and B``, ``A, B and C``, or ``A, B and 4 others``."""
     *first, last = [*names, rest] if rest else names
     if len(first) < 2:
-        return f"{first[0]} and {last}" if first else last
+        return f"{first[0]} {conjunction} {last}" if first else last
     # Names such as "Washington, D.C." would blur a list that commas divide.
     if ", " in "".join(names):
-        return f"{'; '.join(first)}; and {last}"
-    return f"{', '.join(first)} and {last}"
+        return f"{'; '.join(first)}; {conjunction} {last}"
+    return f"{', '.join(first)} {conjunction} {last}"
 
 
 def clip(text: str, limit: int) -> str:

@@ -1,60 +1,78 @@
-"""Look up the words that highlights refer to, and have the deterministic generator write."""
+"""Look up the words behind entities' and predicates' numbers."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from community_memory.clustering.graph import Ints
 from community_memory.database import arrays
 from community_memory.database.scope import Transaction
 from community_memory.database.statements import load_sql
-from community_memory.summaries.deterministic.generator import Outline, Text, Writer
-from community_memory.summaries.deterministic.portraits import (
-    MEMBER_COLUMN,
-    Leaves,
-    choose_highlights,
-)
 from community_memory.summaries.deterministic.sentences import Phrase
 
 SQL = load_sql(__file__)
 
 
-def describe(
-    tx: Transaction, leaves: Leaves, outlines: Mapping[int, Outline], *, taken_titles: Iterable[str]
-) -> dict[int, Text]:
-    """A text for each outlined lineage. An earlier outline has first pick of the titles."""
-    leaves, predicates = order_predicates(tx, leaves)
-    highlights = choose_highlights(leaves)
-    facts = highlights.facts
-    told = np.unique(facts[facts[:, :, 0] > 0][:, 1]).tolist()
-    names, keys = read_names(tx, np.append(highlights.central, facts[:, :, MEMBER_COLUMN:]))
-    writer = Writer(
-        highlights.central.tolist(),
-        facts.tolist(),
-        names=names,
-        keys=keys,
-        phrases={index: Phrase.of(predicates[index]) for index in told},
-        taken_titles=taken_titles,
-    )
-    return {lineage: writer.write(outline) for lineage, outline in outlines.items()}
+class Predicate(NamedTuple):
+    name: str
+    #: Some statement of it has no direction, so which end is its subject may mean nothing.
+    undirected: bool
 
 
-def order_predicates(tx: Transaction, leaves: Leaves) -> tuple[Leaves, list[str]]:
-    """Replace predicates' numbers with their places in canonical order, and give their names."""
-    used = np.flatnonzero(np.bincount(leaves.predicate))
-    rows = tx.rows(SQL["predicates"], numbers=used.tolist())
-    place = np.zeros(int(used.max(initial=0)) + 1, np.int32)
-    place[[row.predicate_id for row in rows]] = np.arange(len(rows))
-    return replace(leaves, predicate=place[leaves.predicate]), [row.name for row in rows]
+@dataclass(frozen=True, slots=True)
+class Entities:
+    """By number. ``keys`` and ``types`` lack the entities that have none."""
+
+    names: Mapping[int, str]
+    keys: Mapping[int, str]
+    types: Mapping[int, str]
 
 
-def read_names(tx: Transaction, entity_ids: Ints) -> tuple[dict[int, str], dict[int, str]]:
-    """The names of the entities that still exist, and the keys of those that have one."""
-    distinct = np.flatnonzero(np.bincount(entity_ids))
-    [columns] = arrays.execute(tx, SQL["entities"], numbers=distinct)
-    numbers, names, keys = (column or [] for column in columns)
-    return (
-        dict(zip(numbers, names, strict=True)),
-        {number: key for number, key in zip(numbers, keys, strict=True) if key},
+@dataclass(frozen=True, slots=True)
+class Vocabulary(Entities):
+    """Names and types are cut to the length that a text allows.
+
+    A literal value is named by its hash, which is negative.
+    """
+
+    phrases: Mapping[int, Phrase]
+
+    def phrase(self, predicate: int, hubs: Sequence[int]) -> Phrase:
+        """How a predicate reads before those members, or those values."""
+        phrase = self.phrases[predicate]
+        return phrase.as_field if hubs[0] < 0 else phrase
+
+    def distinct(self, members: Iterable[int]) -> list[int]:
+        """The first member to have each name."""
+        first: dict[str, int] = {}
+        for member in members:
+            first.setdefault(self.names[member], member)
+        return list(first.values())
+
+    def named(self, members: Iterable[int]) -> list[str]:
+        return [self.names[member] for member in members]
+
+
+def read_predicates(tx: Transaction, numbers: Iterable[int]) -> dict[int, Predicate]:
+    """In canonical order."""
+    rows = tx.rows(SQL["predicates"], numbers=list(numbers))
+    return {number: Predicate(name, undirected) for number, name, undirected in rows}
+
+
+def read_phrases(tx: Transaction, numbers: Iterable[int]) -> dict[int, Phrase]:
+    """In canonical order."""
+    return {
+        number: Phrase.of(name, undirected=undirected)
+        for number, (name, undirected) in read_predicates(tx, numbers).items()
+    }
+
+
+def read_entities(tx: Transaction, numbers: Iterable[int]) -> Entities:
+    [columns] = arrays.execute(tx, SQL["entities"], numbers=np.sort(np.fromiter(numbers, np.int64)))
+    found, names, keys, types = (column or [] for column in columns)
+    return Entities(
+        dict(zip(found, names, strict=True)),
+        {number: key for number, key in zip(found, keys, strict=True) if key},
+        {number: type_ for number, type_ in zip(found, types, strict=True) if type_},
     )

@@ -6,16 +6,17 @@ from community_memory.database.scope import Transaction
 from community_memory.database.statements import load_sql
 from community_memory.summaries.deterministic.generator import Text
 from community_memory.summaries.provider.outcomes import Answered, Fault
-from community_memory.summaries.provider.questions import Query
+from community_memory.summaries.provider.questions import SourcedQuestion
 
 SQL = load_sql(__file__)
 
-#: An entity anchors one community at each level at most, so this leaves each some history.
+#: Replies are filed under their community's anchor, and only the newest are kept. An entity can
+#: anchor a community at each level, so this leaves room for a few old replies at every level.
 REPLIES_PER_ANCHOR = 32
 
 
 def read_replies(tx: Transaction, digests: list[str]) -> tuple[dict[str, Answered], dict[str, int]]:
-    """The answers to those that have one, and for the others the runs that have asked in vain."""
+    """By digest: the cached answers, and how many runs have failed on each unanswered question."""
     rows = tx.rows(SQL["replies"], digests=digests)
     answers = {
         row.digest: Answered(row.rejection or Text(row.title, row.summary))
@@ -31,16 +32,16 @@ def retry_after_left(tx: Transaction) -> float:
 
 
 def record_reply(
-    tx: Transaction, digest: str, anchor: int, query: Query, outcome: Answered | Fault
+    tx: Transaction, digest: str, anchor: int, sourced: SourcedQuestion, outcome: Answered | Fault
 ) -> None:
     verdict = outcome.verdict if isinstance(outcome, Answered) else None
-    title, summary = verdict if isinstance(verdict, Text) else (None, None)
+    title, summary = verdict[:2] if isinstance(verdict, Text) else (None, None)
     tx.run(
         SQL["record"],
         digest=digest,
         anchor=anchor,
-        entities=query.entity_ids,
-        relationships=query.relationship_ids,
+        entities=sourced.entity_ids,
+        relationships=sourced.relationship_ids,
         title=title,
         summary=summary,
         rejection=verdict if isinstance(verdict, str) else None,

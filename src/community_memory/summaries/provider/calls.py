@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 from community_memory.settings.team import Settings
-from community_memory.summaries.provider.client import Client
+from community_memory.summaries.provider.client import Client, Dialect
 from community_memory.summaries.provider.contract import Question
 from community_memory.summaries.provider.endpoint import Endpoint
 from community_memory.summaries.provider.outcomes import Answered, Fault, Stop
@@ -21,11 +21,11 @@ FAULTS_UNTIL_DOWN = 3
 
 _POLL_SECONDS = 0.05
 _RETRIED = {"rate_limited", "server_error", "unreachable"}
-_SAME_FOR_ALL = {"unauthorised", "not_found"}
-# The model may have worked on these, so they cost tokens and the run does not try them again.
-_PERHAPS_BILLED = {"timeout", "oversized", "bad_response"}
+# Every other question would fail in the same way, so the run stops calling at once.
+_SAME_FOR_ALL = {"unauthorised", "out_of_quota", "not_found"}
 
 Outcomes = dict[Question, Answered | Fault]
+Keep = Callable[[Question, Answered], None]
 
 
 class Caller:
@@ -45,6 +45,7 @@ class Caller:
         self.tokens = 0
         self.stopped: Stop | None = None
         self._endpoint = endpoint
+        self._dialect = Dialect()
         self._settings = settings
         self._cancelled = cancelled
         self._deadline = time.monotonic() + seconds
@@ -56,21 +57,29 @@ class Caller:
         """What is left of the latest ``Retry-After``."""
         return max(self._not_before - time.monotonic(), 0)
 
-    def ask(self, questions: Sequence[Question]) -> Outcomes:
-        """Ask in order until done or stopped. No request is in flight when this returns."""
+    def ask(self, questions: Sequence[Question], keep: Keep) -> Outcomes:
+        """Ask in order until done or stopped. No request is in flight when this returns or raises.
+
+        ``keep`` gets each answer as it arrives, on a thread that Ctrl-C doesn't interrupt.
+        """
         interrupted = threading.Event()
         # On a thread of its own, as the caller's may already run an event loop, as in a notebook.
         with ThreadPoolExecutor(1) as thread:
             try:
-                return thread.submit(asyncio.run, self._ask(deque(questions), interrupted)).result()
+                asking = self._ask(deque(questions), keep, interrupted)
+                return thread.submit(asyncio.run, asking).result()
+            except ExceptionGroup as lanes:
+                raise lanes.exceptions[0] from None  # As ``keep`` raised it: a lost lease, say.
             finally:
                 interrupted.set()
 
-    async def _ask(self, queue: deque[Question], interrupted: threading.Event) -> Outcomes:
+    async def _ask(
+        self, queue: deque[Question], keep: Keep, interrupted: threading.Event
+    ) -> Outcomes:
         outcomes: Outcomes = {}
-        async with Client(self._endpoint) as client, asyncio.TaskGroup() as group:
+        async with Client(self._endpoint, self._dialect) as client, asyncio.TaskGroup() as group:
             lanes = {
-                group.create_task(self._lane(client, queue, outcomes))
+                group.create_task(self._lane(client, queue, outcomes, keep))
                 for _ in range(self._settings.provider_concurrency)
             }
             while lanes := (await asyncio.wait(lanes, timeout=_POLL_SECONDS))[1]:
@@ -82,8 +91,14 @@ class Caller:
             self.stopped = "provider_max_tokens"
         return outcomes
 
-    async def _lane(self, client: Client, queue: deque[Question], outcomes: Outcomes) -> None:
-        # A lane that can't reserve tokens ends. Another may go on, once its own call has settled.
+    async def _lane(
+        self, client: Client, queue: deque[Question], outcomes: Outcomes, keep: Keep
+    ) -> None:
+        """Ask one question after another, while the caps allow.
+
+        Running out of tokens ends only this lane. Another lane's call may cost less than it
+        reserved, and so leave room for more.
+        """
         while await self._ready() and queue and self._reserve(queue[0]):
             question = queue.popleft()
             outcome = await self._call(client, question, outcomes)
@@ -95,6 +110,7 @@ class Caller:
                     break
                 outcome = await self._call(client, question, outcomes)
             if isinstance(outcome, Answered):
+                keep(question, outcome)
                 self._faults_in_a_row = 0
                 continue
             self._faults_in_a_row += 1
@@ -132,7 +148,7 @@ class Caller:
                 self.tokens += outcome.tokens - self._price(question)
         else:
             self._not_before = max(self._not_before, time.monotonic() + outcome.retry_after_seconds)
-            if outcome.reason not in _PERHAPS_BILLED:
+            if not outcome.billed:
                 self.tokens -= self._price(question)
         return outcome
 

@@ -1,33 +1,31 @@
 """One request to an OpenAI-compatible chat endpoint, bounded in time and size.
 
-Whatever the server does, the result is a value. Nothing that the server sent is kept in a failure.
+Whatever the server does, the result is a value.
 """
 
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack
-from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import Literal, Self
 
 import httpx2
 import openai
-from pydantic import BaseModel, Field, ValidationError
 
 from community_memory.summaries.deterministic.generator import Text
-from community_memory.summaries.provider.contract import PROMPT, Question, Rejection
+from community_memory.summaries.provider.contract import PROMPT, Question
 from community_memory.summaries.provider.endpoint import Endpoint
-from community_memory.summaries.provider.outcomes import Answered, Fault, FaultReason
+from community_memory.summaries.provider.outcomes import Answered, Fault
+from community_memory.summaries.provider.replies import read_completion, read_error
 
 MAX_BODY_BYTES = 256 * 1024
-MAX_RETRY_AFTER_SECONDS = 86_400
 
 # A shorter key is a placeholder for a local server, and may well be an ordinary word.
 _SHORTEST_SECRET = 8
 _HEADERS_KEPT = {"accept", "content-length", "content-type", "host", "user-agent"}
 _SDK_HEADER_PREFIX = "x-stainless-"
-# The last three come from the environment's proxy and certificate settings.
+# A bad proxy or certificate setting in the environment raises one of the last three.
 _CONNECTION_ERRORS = (
     openai.APIConnectionError,
     httpx2.HTTPError,
@@ -36,36 +34,15 @@ _CONNECTION_ERRORS = (
     ValueError,
     ImportError,
 )
-_FAULT_OF_STATUS: dict[int, FaultReason] = {
-    401: "unauthorised",
-    402: "unauthorised",
-    403: "unauthorised",
-    404: "not_found",
-    408: "server_error",
-    409: "server_error",
-    429: "rate_limited",
-}
 
 
-class _Message(BaseModel):
-    content: str | None = None
-    refusal: str | None = None
+@dataclass(slots=True)
+class Dialect:
+    """What a run has learnt of the endpoint's own rules."""
 
-
-class _Choice(BaseModel):
-    message: _Message | None = None
-    finish_reason: str | None = None
-
-
-class _Usage(BaseModel):
-    total_tokens: int | None = Field(None, ge=0, lt=2**31)
-
-
-class _Completion(BaseModel):
-    """The SDK's own models are not validated, so they would let any shape through."""
-
-    choices: list[_Choice | None] | None
-    usage: _Usage | None = None
+    #: Mistral refuses ``max_completion_tokens`` and Ollama ignores it, so the older name goes
+    #: first. OpenAI's reasoning models refuse that one, with an error that names the newer.
+    token_limit: Literal["max_tokens", "max_completion_tokens"] = "max_tokens"
 
 
 class _BodyTooLarge(Exception):
@@ -95,8 +72,9 @@ async def _cap_body(response: httpx2.Response) -> None:
 
 
 class Client:
-    def __init__(self, endpoint: Endpoint) -> None:
+    def __init__(self, endpoint: Endpoint, dialect: Dialect) -> None:
         self._endpoint = endpoint
+        self._dialect = dialect
         self._opened = AsyncExitStack()
 
     @cached_property
@@ -105,7 +83,7 @@ class Client:
         sdk = openai.AsyncOpenAI(
             base_url=self._endpoint.url,
             api_key="set by _set_headers",
-            # Retries count against the run's caps, so they are the caller's.
+            # Caller does the retrying, as retries count against the run's caps.
             max_retries=0,
             timeout=None,
             http_client=openai.DefaultAsyncHttpxClient(
@@ -127,33 +105,41 @@ class Client:
         try:
             # For the whole exchange: the SDK's timeout starts again with each byte that arrives.
             async with asyncio.timeout(self._endpoint.timeout_seconds):
-                completion = _Completion.model_validate_json(await self._post(question))
+                body = await self._post(question)
         except TimeoutError:
-            return Fault("timeout")
+            return Fault("timeout", billed=True)
         except _BodyTooLarge:
-            return Fault("oversized")
-        except ValidationError:
-            return Fault("bad_response")
+            return Fault("oversized", billed=True)
         except openai.APIStatusError as error:
-            other: FaultReason = "server_error" if error.status_code >= 500 else "bad_request"
-            reason = _FAULT_OF_STATUS.get(error.status_code, other)
-            return Fault(reason, _retry_after_seconds(error.response.headers.get("retry-after")))
+            wait = error.response.headers.get("retry-after")
+            return read_error(error.status_code, code=error.code, kind=error.type, retry_after=wait)
         except _CONNECTION_ERRORS:
             return Fault("unreachable")
-        tokens = completion.usage.total_tokens if completion.usage else None
-        return Answered(self._verdict(question, completion), tokens)
+        outcome = read_completion(question, body)
+        return Answered("invalid") if self._leaks_key(outcome) else outcome
 
     async def _set_headers(self, request: httpx2.Request) -> None:
-        """The SDK adds what it finds in OPENAI_ variables, which is not this endpoint's to see."""
+        """Drop the headers that the SDK takes from OPENAI_ variables: they may hold secrets."""
         for name in set(request.headers) - _HEADERS_KEPT:
             if not name.startswith(_SDK_HEADER_PREFIX):
                 del request.headers[name]
-        # So that the cap on the body is a cap on memory.
+        # A compressed body could pass the size cap, and then expand without limit.
         request.headers["accept-encoding"] = "identity"
         if self._endpoint.api_key:
             request.headers["authorization"] = f"Bearer {self._endpoint.api_key}"
 
     async def _post(self, question: Question) -> bytes:
+        if self._dialect.token_limit == "max_tokens":
+            try:
+                return await self._send(question, "max_tokens")
+            except (openai.BadRequestError, openai.UnprocessableEntityError) as error:
+                if "max_completion_tokens" not in error.response.text:
+                    raise
+        body = await self._send(question, "max_completion_tokens")
+        self._dialect.token_limit = "max_completion_tokens"
+        return body
+
+    async def _send(self, question: Question, token_limit: str) -> bytes:
         response = await self._sdk.chat.completions.with_raw_response.create(
             model=self._endpoint.model,
             messages=[
@@ -164,37 +150,13 @@ class Client:
                 "type": "json_schema",
                 "json_schema": {"name": "summary", "strict": True, "schema": question.schema()},
             },
-            max_completion_tokens=self._endpoint.max_reply_tokens,
+            extra_body={token_limit: self._endpoint.max_reply_tokens},
         )
         return response.content
 
-    def _verdict(self, question: Question, completion: _Completion) -> Text | Rejection:
-        choice = completion.choices[0] if completion.choices else None
-        if choice is None or choice.message is None:
-            return "empty"
-        if choice.message.refusal or choice.finish_reason == "content_filter":
-            return "refusal"
-        if choice.finish_reason == "length":
-            return "truncated"
-        if not choice.message.content:
-            return "empty"
-        verdict = question.check(choice.message.content)
+    def _leaks_key(self, outcome: Answered | Fault) -> bool:
         key = self._endpoint.api_key or ""
-        if isinstance(verdict, Text) and len(key) >= _SHORTEST_SECRET and key in " ".join(verdict):
-            return "invalid"
-        return verdict
-
-
-def _retry_after_seconds(header: str | None) -> float:
-    """The header is a number of seconds or a date. Anything else asks for no wait."""
-    if header is None:
-        return 0
-    try:
-        seconds = float(header)
-    except ValueError:
-        try:
-            moment = parsedate_to_datetime(header)
-        except (ValueError, OverflowError):
-            return 0
-        seconds = (moment.replace(tzinfo=moment.tzinfo or UTC) - datetime.now(UTC)).total_seconds()
-    return min(seconds, MAX_RETRY_AFTER_SECONDS) if seconds > 0 else 0
+        text = outcome.verdict if isinstance(outcome, Answered) else None
+        if len(key) < _SHORTEST_SECRET or not isinstance(text, Text):
+            return False
+        return key in text.title or key in text.summary

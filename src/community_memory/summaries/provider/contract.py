@@ -8,14 +8,12 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
 
-from community_memory.summaries.deterministic.generator import (
-    MAX_SUMMARY_CHARS,
-    MAX_TITLE_CHARS,
-    Text,
-)
+from community_memory.summaries.deterministic.generator import Text
+from community_memory.summaries.deterministic.prose import MAX_SUMMARY_CHARS
+from community_memory.summaries.deterministic.titles import MAX_TITLE_CHARS
 from community_memory.summaries.provider.endpoint import Endpoint
 
-#: Raise it with any change to how a question is chosen or a reply is checked.
+#: Raise it with any change that makes earlier replies unfit to reuse. Every team then pays again.
 VERSION = 1
 #: Raise it with any change to the prompt.
 PROMPT_REVISION = 1
@@ -39,15 +37,18 @@ MAX_REFERENCES = 10
 #: Ways in which a model's answer is turned down.
 Rejection = Literal["empty", "refusal", "truncated", "not_json", "invalid", "unknown_reference"]
 
-# JSON is dense in punctuation, so this is fewer than for prose.
+# Prose has about four bytes to a token. JSON has fewer, as it is full of punctuation.
 _BYTES_PER_TOKEN = 3
 # Control characters, and the marks that reorder or hide text.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\U000e0000-\U000e007f]")
+# A model that is not held to the schema, as at Anthropic's endpoint, may put its JSON in a Markdown
+# code block. Any remarks around the block are dropped.
+_FENCED = re.compile(r"[^`{]*```(?:json)?(.*)```[^`]*", re.DOTALL | re.IGNORECASE)
 _ADDRESS = re.compile(r"(?:://|www\.)[^\s\"'<>]*\w", re.IGNORECASE)
 
 
 class _Reply(BaseModel):
-    model_config = ConfigDict(extra="forbid", strict=True, title="CommunitySummary")
+    model_config = ConfigDict(extra="forbid", strict=True)
 
     title: Annotated[str, StringConstraints(max_length=MAX_TITLE_CHARS)]
     summary: Annotated[str, StringConstraints(max_length=MAX_SUMMARY_CHARS)]
@@ -61,12 +62,15 @@ class Question:
 
     members: tuple[str, ...]
     triples: tuple[tuple[str, str, str], ...]
+    #: The predicates whose triples have no direction.
+    undirected: frozenset[str] = frozenset()
 
     def data(self) -> str:
         document = {
             "members": [{"id": n, "name": name} for n, name in enumerate(self.members, 1)],
             "triples": [
                 {"id": n, "subject": subject, "predicate": predicate, "object": object_}
+                | ({"undirected": True} if predicate in self.undirected else {})
                 for n, (subject, predicate, object_) in enumerate(self.triples, 1)
             ],
         }
@@ -76,34 +80,46 @@ class Question:
         )
 
     def schema(self) -> dict[str, Any]:
-        """The reply's strict schema. It holds no text of the team's."""
-        schema = _Reply.model_json_schema()
-        for name, sent in (("members", self.members), ("triples", self.triples)):
-            if sent:  # A community of one has no triples, and an enum may not be empty.
-                schema["properties"][name]["items"]["enum"] = list(range(1, len(sent) + 1))
-        return schema
+        """The reply's strict schema. It holds no text of the team's.
+
+        Azure refuses ``maxLength`` and ``maxItems``, and Gemini an ``enum`` of integers. So the
+        limits are only described here, and ``check`` enforces them.
+        """
+        properties = {
+            "title": _text_schema(MAX_TITLE_CHARS),
+            "summary": _text_schema(MAX_SUMMARY_CHARS),
+            "members": _ids_schema(len(self.members)),
+            "triples": _ids_schema(len(self.triples)),
+        }
+        return {
+            "type": "object",
+            "properties": properties,
+            "required": list(properties),
+            "additionalProperties": False,
+        }
 
     def digest(self, endpoint: Endpoint) -> str:
         return _hash([provenance(endpoint), self.data()])
 
     def most_tokens(self, endpoint: Endpoint) -> int:
-        """An estimate of the request's, and all that the reply may have."""
+        """The request's estimated tokens, plus the most that the reply may have."""
         sent = PROMPT + self.data() + json.dumps(self.schema())
         return len(sent.encode()) // _BYTES_PER_TOKEN + endpoint.max_reply_tokens
 
     def check(self, content: str) -> Text | Rejection:
         """The text in a model's answer, if it keeps to the contract."""
+        fenced = _FENCED.fullmatch(content)
         try:
-            reply = _Reply.model_validate_json(content)
+            reply = _Reply.model_validate_json(fenced[1] if fenced else content)
         except ValidationError as error:
             return "not_json" if error.errors()[0]["type"] == "json_invalid" else "invalid"
-        # A server that enforces the schema cuts a string off at its limit, in mid-word.
+        # A text that ends exactly at its limit has most likely been cut off there, in mid-word.
         if len(reply.title) == MAX_TITLE_CHARS or len(reply.summary) == MAX_SUMMARY_CHARS:
             return "truncated"
         text = Text(" ".join(reply.title.split()), " ".join(reply.summary.split()))
-        if not all(text):
+        if not (text.title and text.summary):
             return "empty"
-        whole, data = " ".join(text), self.data()
+        whole, data = f"{text.title} {text.summary}", self.data()
         if _UNSAFE.search(whole):
             return "invalid"
         if (
@@ -127,6 +143,15 @@ def provenance(endpoint: Endpoint) -> dict[str, object]:
 
 def provider_generator(endpoint: Endpoint) -> dict[str, object]:
     return {"kind": "provider", "version": VERSION, **provenance(endpoint)}
+
+
+def _text_schema(limit: int) -> dict[str, object]:
+    return {"type": "string", "description": f"Under {limit} characters."}
+
+
+def _ids_schema(sent: int) -> dict[str, object]:
+    description = f"Up to five ids, from 1 to {sent}." if sent else "Empty."
+    return {"type": "array", "items": {"type": "integer"}, "description": description}
 
 
 def _hash(value: object) -> str:

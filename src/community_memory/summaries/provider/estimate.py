@@ -13,7 +13,7 @@ from community_memory.summaries.provider.endpoint import (
     Endpoint,
     configured_endpoint,
 )
-from community_memory.summaries.provider.generator import read_errands
+from community_memory.summaries.provider.generator import read_requests
 
 #: With more pending communities than this, the figures are scaled up from an even sample.
 SAMPLE_SIZE = 500
@@ -49,8 +49,8 @@ def estimate_summaries(team: Team) -> SummaryEstimate:
         communities = count_summaries(tx, generation)
         pending = read_pending(tx, generation, endpoint)
         sample = pending[:: math.ceil(len(pending) / SAMPLE_SIZE) or 1]
-        errands = read_errands(tx, generation, endpoint, sample)
-    prices = [e.query.question.most_tokens(endpoint) for e in errands if not e.answer]
+        requests = read_requests(tx, generation, endpoint, sample)
+    prices = [r.sourced.question.most_tokens(endpoint) for r in requests if not r.answer]
     if not prices:
         return SummaryEstimate(communities, communities, 0, 0, 0, 0)
     calls = round(len(prices) * len(pending) / len(sample))

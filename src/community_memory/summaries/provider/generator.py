@@ -1,12 +1,14 @@
 """Replace a staged generation's deterministic summaries with the provider's.
 
-The work goes in batches of read, call, write. No transaction is open while a request is in flight.
+The work goes in batches of read, call, write. No transaction waits for a request.
 """
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
+from community_memory.communities.storage.tables import Target
 from community_memory.database.scope import Team, Transaction
 from community_memory.settings.team import Settings
 from community_memory.summaries.deterministic.generator import GENERATOR, Text
@@ -17,43 +19,46 @@ from community_memory.summaries.pending import (
     read_texts,
 )
 from community_memory.summaries.provider import cache
-from community_memory.summaries.provider.contract import provenance, provider_generator
+from community_memory.summaries.provider.contract import Question, provenance, provider_generator
 from community_memory.summaries.provider.endpoint import Endpoint
 from community_memory.summaries.provider.outcomes import Answered, Fault
-from community_memory.summaries.provider.questions import Query, read_queries
+from community_memory.summaries.provider.questions import SourcedQuestion, read_questions
 from community_memory.summaries.report import Report
-from community_memory.summaries.store import Target, store_summaries
+from community_memory.summaries.store import store_summaries
 
 FIRST_BACKOFF_SECONDS = 300
 MAX_BACKOFF_SECONDS = 86_400
 
+# A community that has had n faults moves back in the queue by this to the power of n.
 _SETBACK = 8
 _READ_BATCH = 200
-# Enough that few lanes wait idle at a batch's end, and few enough that a crash loses little.
+# A lane is one of the requests that may be in flight at a time. Lanes wait for each other at the
+# end of a batch, so a longer batch keeps them busier.
 _CALLS_PER_LANE = 8
 
 
 @dataclass(frozen=True, slots=True)
-class Errand:
+class Request:
     """A pending community, its question, and what the cache knows of that."""
 
     community: Pending
-    query: Query
+    sourced: SourcedQuestion
     digest: str
     answer: Answered | None
+    #: How many runs have asked this question and got no answer.
     faults: int
 
 
-def read_errands(
+def read_requests(
     tx: Transaction, generation: int, endpoint: Endpoint, pending: Sequence[Pending]
-) -> list[Errand]:
-    queries = read_queries(tx, generation, [community.lineage for community in pending])
-    digests = {lineage: query.question.digest(endpoint) for lineage, query in queries.items()}
+) -> list[Request]:
+    questions = read_questions(tx, generation, [community.lineage for community in pending])
+    digests = {lineage: sourced.question.digest(endpoint) for lineage, sourced in questions.items()}
     answers, faults = cache.read_replies(tx, list(digests.values()))
     return [
-        Errand(
+        Request(
             community,
-            queries[community.lineage],
+            questions[community.lineage],
             digest,
             answers.get(digest),
             faults.get(digest, 0),
@@ -64,8 +69,8 @@ def read_errands(
 
 
 @dataclass(frozen=True, slots=True)
-class Provision:
-    """One attempt's dealings with the provider, which it adds to ``report``."""
+class ProviderWriter:
+    """Writes one attempt's provider summaries, and counts its work in ``report``."""
 
     team: Team
     generation: int
@@ -77,17 +82,18 @@ class Provision:
     def reuse_answers(self) -> list[Pending]:
         """Apply the answers that the cache has, and give the communities that are left.
 
-        Each fault sets a community further back. So one that always fails can't starve the rest,
-        and the largest, which meet any outage first, are still near the front after it.
+        They come largest first, but each earlier fault moves a community back, so that one which
+        always fails can't use up every run's calls. One fault moves it only a little, as the
+        largest are asked first and so are the ones that an outage hits.
         """
         with self.team.transaction(snapshot=True) as tx:
             pending = read_pending(tx, self.generation, self.endpoint)
         faults: dict[Pending, int] = {}
         settled: set[Pending] = set()
-        for errands in self._batches([c for c in pending if c.maybe_cached], _READ_BATCH):
-            self._store(errands, {})
-            faults |= {errand.community: errand.faults for errand in errands}
-            settled |= {errand.community for errand in errands if errand.answer}
+        for requests in self._batches([c for c in pending if c.maybe_cached], _READ_BATCH):
+            self._store(requests, {})
+            faults |= {request.community: request.faults for request in requests}
+            settled |= {request.community for request in requests if request.answer}
         left = (community for community in pending if community not in settled)
         place = {c: n + _SETBACK ** faults.get(c, 0) for n, c in enumerate(left)}
         return sorted(place, key=place.__getitem__)
@@ -113,13 +119,11 @@ class Provision:
             self.endpoint, settings, seconds=seconds, wait_seconds=wait_seconds, cancelled=cancelled
         )
         answered = False
-        for errands in self._batches(pending, _CALLS_PER_LANE * settings.provider_concurrency):
-            unanswered = [errand for errand in errands if not errand.answer]
-            outcomes = caller.ask(list({errand.query.question: 0 for errand in unanswered}))
-            ended = {
-                e.digest: outcomes[q] for e in unanswered if (q := e.query.question) in outcomes
-            }
-            self._store(errands, ended)
+        for requests in self._batches(pending, _CALLS_PER_LANE * settings.provider_concurrency):
+            asked = {r.sourced.question: r for r in requests if not r.answer}
+            outcomes = caller.ask(list(asked), partial(self._keep, asked))
+            ended = {asked[question].digest: outcome for question, outcome in outcomes.items()}
+            self._store(requests, ended)
             answered |= any(isinstance(outcome, Answered) for outcome in ended.values())
             if caller.stopped:
                 break
@@ -130,32 +134,42 @@ class Provision:
             backoff = min(max(2 * last_pause, FIRST_BACKOFF_SECONDS), MAX_BACKOFF_SECONDS)
             report.resume_after_seconds = max(caller.wait_seconds, backoff)
 
-    def _batches(self, pending: Sequence[Pending], size: int) -> Iterator[list[Errand]]:
+    def _batches(self, pending: Sequence[Pending], size: int) -> Iterator[list[Request]]:
         for start in range(0, len(pending), size):
             with self.team.transaction(snapshot=True) as tx:
                 batch = pending[start : start + size]
-                errands = read_errands(tx, self.generation, self.endpoint, batch)
-            yield errands
+                requests = read_requests(tx, self.generation, self.endpoint, batch)
+            yield requests
 
-    def _store(self, errands: Sequence[Errand], new: Mapping[str, Answered | Fault]) -> None:
-        """Cache the new outcomes, and give each answered community its summary."""
-        known = [(e, outcome) for e in errands if (outcome := e.answer or new.get(e.digest))]
+    def _keep(
+        self, asked: Mapping[Question, Request], question: Question, answer: Answered
+    ) -> None:
+        """Cache an answer at once. It has been paid for, and the run may be interrupted."""
+        request = asked[question]
+        with self.team.transaction() as tx:
+            self.fence(tx)
+            cache.record_reply(
+                tx, request.digest, request.community.anchor, request.sourced, answer
+            )
+
+    def _store(self, requests: Sequence[Request], new: Mapping[str, Answered | Fault]) -> None:
+        """Cache the new faults, and give each answered community its summary."""
+        known = [(r, outcome) for r in requests if (outcome := r.answer or new.get(r.digest))]
         if not known:
             return
         texts: dict[int, Text] = {}
         rejected: dict[str, list[int]] = defaultdict(list)
         with self.team.transaction() as tx:
             self.fence(tx)
-            for errand, outcome in known:
-                lineage, anchor, _ = errand.community
-                if not errand.answer:
-                    cache.record_reply(tx, errand.digest, anchor, errand.query, outcome)
+            for request, outcome in known:
+                lineage, anchor, _ = request.community
                 if isinstance(outcome, Fault):
+                    cache.record_reply(tx, request.digest, anchor, request.sourced, outcome)
                     self.report.failures[outcome.reason] += 1
                 elif isinstance(outcome.verdict, Text):
                     texts[lineage] = outcome.verdict
-                    self.report.cached += errand.answer is not None
-                    self.report.written += errand.answer is None
+                    self.report.cached += request.answer is not None
+                    self.report.written += request.answer is None
                 else:
                     rejected[outcome.verdict].append(lineage)
                     self.report.failures[outcome.verdict] += 1

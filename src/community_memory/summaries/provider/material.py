@@ -1,72 +1,57 @@
-"""Read what summaries are made from out of stored rows: only the few leaves that each one needs."""
+"""Read what questions are made from: for each community, only a few of its leaves."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
 from community_memory.clustering.graph import Ints
 from community_memory.communities.history.overlap import find
-from community_memory.database.arrays import read_rows
 from community_memory.database.scope import Transaction
 from community_memory.database.statements import load_sql
-from community_memory.summaries.deterministic.generator import (
-    LEAVES_OF_PARENT,
-    UNDESCRIBED,
-    Outline,
-    Text,
-)
-from community_memory.summaries.deterministic.portraits import Leaves
-from community_memory.summaries.deterministic.vocabulary import describe
+from community_memory.summaries.deterministic.vocabulary import Predicate, read_predicates
+from community_memory.summaries.material import read_members, read_triples
 
 SQL = load_sql(__file__)
 
-_MEMBER = np.dtype([("entity_id", np.int64), ("leaf", np.int64)])
-_TRIPLE = np.dtype(
-    [(name, np.int64) for name in ("subject_id", "object_id", "predicate_id", "relationship_id")]
-)
+LEAVES_OF_PARENT = 5
 
 
 @dataclass(frozen=True, slots=True)
-class Material:
-    #: By lineage, in canonical order. Only a purge leaves an outline with no leaves.
-    outlines: dict[int, Outline]
-    #: Its predicates are their numbers.
-    leaves: Leaves
-    #: For each of the leaves' triples.
+class Leaves:
+    """The members of some leaves, in canonical order, and the triples between them."""
+
+    #: By lineage, the indices of the leaves that stand for it. Only a purge leaves it none.
+    chosen: dict[int, list[int]]
+    #: For each member: its entity number, and its leaf.
+    entity_ids: Ints
+    leaf_of: Ints
+    #: For each triple: its relationship, two indices of members, and an index of ``predicates``.
     relationship_ids: Ints
+    subject: Ints
+    object: Ints
+    predicate: Ints
+    #: In canonical order.
+    predicates: list[Predicate]
 
 
-def describe_stored(tx: Transaction, generation: int, lineages: Iterable[int]) -> dict[int, Text]:
-    """A deterministic text for each of the lineages that is alive in the generation."""
-    wanted = sorted({int(lineage) for lineage in lineages})
-    if not wanted:
-        return {}
-    material = read_material(tx, generation, wanted, leaves_of_parent=LEAVES_OF_PARENT)
-    texts = describe(
-        tx,
-        material.leaves,
-        {lineage: outline for lineage, outline in material.outlines.items() if outline.leaves},
-        taken_titles=tx.value(SQL["other_titles"], generation=generation, lineages=wanted) or [],
-    )
-    return {lineage: texts.get(lineage, UNDESCRIBED) for lineage in material.outlines}
-
-
-def read_material(
-    tx: Transaction, generation: int, lineages: list[int], *, leaves_of_parent: int
-) -> Material:
-    rows = tx.rows(SQL["outlines"], generation=generation, lineages=lineages, most=leaves_of_parent)
+def read_leaves(tx: Transaction, generation: int, lineages: list[int]) -> Leaves:
+    rows = tx.rows(SQL["leaves"], generation=generation, lineages=lineages, most=LEAVES_OF_PARENT)
     order = sorted({leaf for row in rows for leaf in row.leaves})
     index = {lineage: place for place, lineage in enumerate(order)}
-    outlines = {
-        row.lineage_id: Outline(row.size, row.leaf, [index[leaf] for leaf in row.leaves])
-        for row in rows
-    }
-    members = read_rows(tx, SQL["members"], _MEMBER, generation=generation, leaves=order)
-    triples = read_rows(tx, SQL["triples"], _TRIPLE, generation=generation, leaves=order)
-    entity_ids = members["entity_id"]
-    subject, object_ = find(entity_ids, np.stack([triples["subject_id"], triples["object_id"]]))
-    leaves = Leaves(
-        len(order), entity_ids, members["leaf"], subject, triples["predicate_id"], object_
+    members, triples = read_members(tx, generation, order), read_triples(tx, generation, order)
+    predicates = read_predicates(tx, np.unique(triples["predicate_id"]).tolist())
+    predicate = find(np.fromiter(predicates, np.int64), triples["predicate_id"])
+    ends = find(members["entity_id"], np.stack([triples["subject_id"], triples["object_id"]]))
+    # Undirected ends are stored in the order of their numbers, which must not show in a question.
+    undirected = np.array([each.undirected for each in predicates.values()], np.bool_)[predicate]
+    subject, object_ = np.where(undirected, np.sort(ends, axis=0), ends)
+    return Leaves(
+        {row.lineage_id: [index[leaf] for leaf in row.leaves] for row in rows},
+        members["entity_id"],
+        members["leaf"],
+        triples["relationship_id"],
+        subject,
+        object_,
+        predicate,
+        list(predicates.values()),
     )
-    return Material(outlines, leaves, triples["relationship_id"])

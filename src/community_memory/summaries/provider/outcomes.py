@@ -8,6 +8,7 @@ from community_memory.summaries.provider.contract import Rejection
 
 FaultReason = Literal[
     "unauthorised",
+    "out_of_quota",
     "not_found",
     "bad_request",
     "rate_limited",
@@ -32,7 +33,7 @@ Stop = Literal[
 
 @dataclass(frozen=True, slots=True)
 class Answered:
-    """The model answered. That has been paid for, so it stands, good or bad."""
+    """The model answered. Even a rejected answer is cached, so that it is paid for only once."""
 
     verdict: Text | Rejection
     #: As the provider counts them, if it says.
@@ -45,3 +46,5 @@ class Fault:
 
     reason: FaultReason
     retry_after_seconds: float = 0
+    #: The model may have worked on the question, so the call's tokens count as spent.
+    billed: bool = False

@@ -11,63 +11,65 @@ import numpy as np
 
 from community_memory.clustering.graph import Ints
 from community_memory.database.scope import Transaction
-from community_memory.summaries.deterministic.portraits import Leaves, rank_members
 from community_memory.summaries.deterministic.sentences import clip
-from community_memory.summaries.deterministic.vocabulary import order_predicates, read_names
+from community_memory.summaries.deterministic.vocabulary import read_entities
 from community_memory.summaries.provider.contract import (
     MAX_MEMBERS,
     MAX_NAME_CHARS,
     MAX_TRIPLES,
     Question,
 )
-from community_memory.summaries.provider.material import read_material
-
-LEAVES_OF_PARENT = 5
+from community_memory.summaries.provider.material import Leaves, read_leaves
 
 #: Subject, predicate and object. The ends are places among their leaf's central members.
 _Triple = tuple[int, int, int]
 
 
 @dataclass(frozen=True, slots=True)
-class Query:
-    """A question, and the records that it repeats. Their numbers are never sent."""
+class SourcedQuestion:
+    """A question, and the records that it quotes, by which a purge finds its cached reply."""
 
     question: Question
     entity_ids: list[int]
     relationship_ids: list[int]
 
 
-def read_queries(tx: Transaction, generation: int, lineages: Sequence[int]) -> dict[int, Query]:
+def read_questions(
+    tx: Transaction, generation: int, lineages: Sequence[int]
+) -> dict[int, SourcedQuestion]:
     """By lineage, in the order given. ``tx`` must be a snapshot."""
-    material = read_material(tx, generation, list(lineages), leaves_of_parent=LEAVES_OF_PARENT)
-    leaves, predicates = order_predicates(tx, material.leaves)
-    members, triples = _cores(leaves, material.relationship_ids)
-    names, _ = read_names(tx, np.array([m for core in members.values() for m in core], np.int64))
-    names = {number: clip(name, MAX_NAME_CHARS) for number, name in names.items()}
+    leaves = read_leaves(tx, generation, list(lineages))
+    members, triples = _cores(leaves)
+    entities = read_entities(tx, (member for core in members.values() for member in core))
+    names = {number: clip(name, MAX_NAME_CHARS) for number, name in entities.names.items()}
+    predicates = [clip(predicate.name, MAX_NAME_CHARS) for predicate in leaves.predicates]
+    undirected = {clip(p.name, MAX_NAME_CHARS) for p in leaves.predicates if p.undirected}
 
-    queries = {}
-    for lineage, outline in material.outlines.items():
+    questions = {}
+    for lineage, chosen in leaves.chosen.items():
         entity_ids: list[int] = []
         told: dict[int, tuple[str, str, str]] = {}
-        for leaf in outline.leaves:
-            core = members[leaf][: MAX_MEMBERS // len(outline.leaves)]
+        for leaf in chosen:
+            core = members[leaf][: MAX_MEMBERS // len(chosen)]
             entity_ids += core
-            for triple in _spread(triples[leaf], len(core))[: MAX_TRIPLES // len(outline.leaves)]:
+            for triple in _spread(triples[leaf], len(core))[: MAX_TRIPLES // len(chosen)]:
                 subject, predicate, object_ = triple
                 told[triples[leaf][triple]] = (
                     names[core[subject]],
-                    clip(predicates[predicate], MAX_NAME_CHARS),
+                    predicates[predicate],
                     names[core[object_]],
                 )
         if entity_ids:
-            question = Question(tuple(names[number] for number in entity_ids), tuple(told.values()))
-            queries[lineage] = Query(question, entity_ids, list(told))
-    return {lineage: queries[lineage] for lineage in lineages if lineage in queries}
+            question = Question(
+                tuple(names[number] for number in entity_ids),
+                tuple(told.values()),
+                frozenset(predicate for _, predicate, _ in told.values()) & undirected,
+            )
+            questions[lineage] = SourcedQuestion(question, entity_ids, list(told))
+    return {lineage: questions[lineage] for lineage in lineages if lineage in questions}
 
 
-def _cores(
-    leaves: Leaves, relationship_ids: Ints
-) -> tuple[dict[int, list[int]], dict[int, dict[_Triple, int]]]:
+def _cores(leaves: Leaves) -> tuple[dict[int, list[int]], dict[int, dict[_Triple, int]]]:
     """Each leaf's central entities in order, and one relationship for each triple between them."""
     rank = np.full(len(leaves.leaf_of), MAX_MEMBERS)
     members: dict[int, list[int]] = defaultdict(list)
@@ -77,9 +79,9 @@ def _cores(
             members[int(leaves.leaf_of[member])].append(int(leaves.entity_ids[member]))
 
     subject, object_ = rank[leaves.subject], rank[leaves.object]
-    rows = np.column_stack(
-        (leaves.leaf_of[leaves.subject], subject, leaves.predicate, object_, relationship_ids)
-    )[np.maximum(subject, object_) < MAX_MEMBERS]
+    columns = (subject, leaves.predicate, object_, leaves.relationship_ids)
+    rows = np.column_stack((leaves.leaf_of[leaves.subject], *columns))
+    rows = rows[np.maximum(subject, object_) < MAX_MEMBERS]
     triples: dict[int, dict[_Triple, int]] = defaultdict(dict)
     for home, *triple, relationship_id in rows.tolist():
         triples[home][tuple(triple)] = relationship_id
@@ -87,11 +89,12 @@ def _cores(
 
 
 def _grow(leaves: Leaves) -> Iterator[Ints]:
-    """A member of each leaf at a time: the best-ranked that has a triple with an earlier one.
+    """In each round, every leaf's best-ranked member that is linked to one already chosen.
 
-    By rank alone, a leaf of people and projects could give only projects, and so no triple.
+    Choosing by rank alone could give members with no triple between them: in a leaf of people and
+    their projects, only the projects.
     """
-    ranked = rank_members(leaves.leaf_of, leaves.subject, leaves.object)
+    ranked = _rank_members(leaves)
     taken = np.zeros(len(ranked), bool)
     candidates = ranked
     for _ in range(MAX_MEMBERS):
@@ -104,8 +107,15 @@ def _grow(leaves: Leaves) -> Iterator[Ints]:
         candidates = ranked[(linked & ~taken)[ranked]]
 
 
+def _rank_members(leaves: Leaves) -> Ints:
+    """By leaf, then by falling number of neighbours, then in canonical order."""
+    pairs = np.unique(np.sort([leaves.subject, leaves.object], axis=0), axis=1)
+    neighbours = np.bincount(pairs.ravel(), minlength=len(leaves.leaf_of))
+    return np.lexsort((-neighbours, leaves.leaf_of))
+
+
 def _spread(triples: dict[_Triple, int], members: int) -> list[_Triple]:
-    """The triples among the first members, so ordered that each has one before any has two."""
+    """The triples among the first ``members``, ordered so that a cut list leaves no member out."""
     turns: Counter[int] = Counter()
     keyed = []
     for triple in sorted(triples, key=lambda triple: (min(triple[::2]), triple)):
