@@ -2,12 +2,16 @@
 
 import random
 import time
+from types import SimpleNamespace
 
 import pytest
 
 import community_memory as cm
-from community_memory.detection import budget, full, snapshot
+from community_memory.detection import budget, full, meter, snapshot
+from community_memory.detection.outcomes import Stale, TooLarge
 from tests.support.runs import all_rows, at_phase, clique, completed, link, load
+
+pytestmark = pytest.mark.slow
 
 
 def refused(team, setting, **options):
@@ -35,6 +39,22 @@ def test_counts_refer_to_the_collapsed_graph_which_passes_exactly_at_a_budget(
 
     cm.update_settings(team, **{setting: exactly})
     completed(team)
+
+
+@pytest.mark.parametrize("written_meanwhile", [False, True])
+def test_a_refusal_counts_exactly_what_its_snapshot_held(team, monkeypatch, written_meanwhile):
+    link(team, *((f"a{n}", f"a{n + 1}") for n in range(150)))
+    cm.update_settings(team, max_nodes=100)
+    count = budget.count
+
+    def write_and_count(*arguments):
+        if written_meanwhile:
+            link(team, ("late", "later"))
+        count(*arguments)
+
+    monkeypatch.setattr(budget, "count", write_and_count)
+    run = refused(team, "max_nodes")
+    assert (run.node_count, run.edge_count) == (151, 150)
 
 
 def test_a_lowered_budget_stops_a_renewal_and_a_refresh(team):
@@ -93,3 +113,25 @@ def test_the_server_stops_a_stream_that_is_too_slow(team, monkeypatch):
     monkeypatch.setitem(snapshot.SQL, "page", slow)
 
     refused(team, "stream_timeout_seconds")
+
+
+def test_a_wait_for_a_locked_table_is_not_blamed_on_the_graph(team):
+    link(team, ("a", "b"))
+    cm.update_settings(team, stream_timeout_seconds=1)
+
+    with team.transaction() as tx:
+        run = cm.detect(team, on_phase=at_phase("stream", lambda: tx.run("LOCK TABLE entity")))
+
+    assert (run.status, run.reason) == ("stale", meter.LOCKED_OUT.reason)
+
+
+@pytest.mark.parametrize(("waited", "outcome"), [(6, Stale), (1, TooLarge)])
+def test_an_overrun_is_too_large_only_if_the_work_alone_was(monkeypatch, waited, outcome):
+    clock = SimpleNamespace(monotonic=lambda: 0)
+    monkeypatch.setattr(meter, "time", clock)
+    readings = meter.Meter(cm.Settings(timeout_seconds=10))
+    with readings.waiting():
+        clock.monotonic = lambda: waited
+    clock.monotonic = lambda: 12
+
+    assert isinstance(readings.overrun(), outcome)

@@ -2,13 +2,17 @@
 
 import random
 from collections import defaultdict
+from contextlib import contextmanager
 
 import pytest
 
 import community_memory as cm
 from community_memory.detection.edges import stream_edges
+from community_memory.detection.job import Job
 from tests.support.knowledge import one
-from tests.support.runs import assert_exact, caves, clique, completed, groups, link, load
+from tests.support.runs import assert_exact, at_phase, caves, clique, completed, groups, link, load
+
+pytestmark = pytest.mark.slow
 
 
 def test_two_entities_joined_by_several_predicates(team):
@@ -101,6 +105,7 @@ def test_another_time_is_analysed_and_stored_but_never_published(team):
 def test_a_graph_of_many_pages_is_read_and_staged_whole(team, monkeypatch):
     monkeypatch.setattr("community_memory.detection.snapshot._PAGE_RELATIONSHIPS", 11)
     monkeypatch.setattr("community_memory.detection.publish.stage._PAGE_ROWS", 11)
+    monkeypatch.setattr("community_memory.detection.publish.stage._FEW_ROWS", 0)
     link(team, *caves(4))
     assert_exact(team, completed(team))
 
@@ -150,3 +155,24 @@ def test_a_dated_graph_is_smaller_at_any_one_time(team, public_data):
 
     assert 0 < early.edge_count < late.edge_count < 19_209
     assert_exact(team, early)
+
+
+def test_a_second_reader_with_a_later_snapshot_reads_no_page(team, monkeypatch):
+    monkeypatch.setattr("community_memory.detection.snapshot._PAGE_RELATIONSHIPS", 2)
+    written = link(team, *caves(2))
+    # The run's own connection starts on the pages only when the other is done with them.
+    helped, reading_aside = [], Job.reading_aside
+
+    @contextmanager
+    def helper_first(job, read):
+        with reading_aside(job, read) as result:
+            helped.append(result())
+            yield result
+
+    monkeypatch.setattr(Job, "reading_aside", helper_first)
+    retract = at_phase("stream", lambda: cm.retract(team, written[0].relationship_id))
+
+    run = completed(team, valid_at="2030-01-01", on_phase=retract)
+
+    assert helped
+    assert run.edge_count == len(written)

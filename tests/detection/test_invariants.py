@@ -130,7 +130,7 @@ def test_the_working_graph_is_discarded_and_never_becomes_knowledge(team):
     def others():
         with team.transaction() as tx:
             names = tx.column("SELECT tablename FROM pg_tables WHERE schemaname = current_schema")
-            derived = {*all_rows(team), "run", "team", "due", "audit", "metric"}
+            derived = {*all_rows(team), "run", "team", "due", "audit", "metric", "write_stamp"}
             names = [name for name in names if name not in derived]
             return {name: tx.rows("SELECT * FROM " + name) for name in names}  # noqa: S608
 

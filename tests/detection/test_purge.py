@@ -5,7 +5,13 @@ import pytest
 
 import community_memory as cm
 from community_memory import Statement as S
+from community_memory.database.deadlines import deadline
+from community_memory.detection.lease import acquire
+from community_memory.errors import Busy
 from tests.support.knowledge import eligible, one, stored, triples
+from tests.support.runs import link
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture
@@ -99,3 +105,21 @@ def test_a_shared_name_is_never_guessed_and_a_dry_run_erases_nothing(team, cli):
     counted = cli("purge", "wiki", "--kind", "entity", "--dry-run", "--json").stdout
     assert json.loads(counted) == {"relationships": 1, "entities": 2, "sources": 0}
     assert triples(team) == {("Wiki", "is", "Useful")}
+
+
+def test_a_request_doesnt_wait_out_a_long_run(team):
+    link(team, ("a", "b"))
+    with acquire(team), deadline(None, lock_seconds=0.3), pytest.raises(cm.Unavailable) as refusal:
+        cm.purge(team, "a")
+
+    assert isinstance(refusal.value, Busy)
+
+
+def test_a_profile_is_purged_in_place_of_a_target(team):
+    link(team, ("a", "b"), profile="ann")
+    link(team, ("b", "c"), profile="bob")
+    for muddle in ({}, {"target": "a", "profile": "ann"}, {"profile": "ann", "kind": "entity"}):
+        with pytest.raises(cm.BadInput, match="either"):
+            cm.purge(team, **muddle)
+
+    assert cm.purge(team, profile="ann").relationships == 1

@@ -9,7 +9,8 @@ from community_memory.database.statements import load_sql
 from community_memory.detection.job import Job
 from community_memory.detection.lease import Stopped
 from community_memory.detection.meter import Overdue
-from community_memory.detection.outcomes import Failed, Halted, Moment, Size, TooLarge
+from community_memory.detection.outcomes import Failed, Halt, Moment, Size, TooLarge
+from community_memory.detection.snapshot import read_moment
 from community_memory.settings.team import Settings
 
 SQL = load_sql(__file__)
@@ -21,20 +22,33 @@ _WORKER_BYTES_PER_INPUT = 160
 _Value = TypeVar("_Value")
 
 
-def count(tx: Transaction, job: Job, moment: Moment) -> TooLarge | None:
+def count(tx: Transaction, job: Job, moment: Moment) -> None:
     """Refuse a graph that is over budget, without reading it.
 
     The team's counters bound its graph, so most teams pass on those alone.
     """
     if _excess(Size(*tx.row(SQL["upper_bound"])), job.settings) is None:
-        return None
-    return admit(job, Size(*tx.row(SQL["count"], at=moment.valid_at)))
+        return
+
+    def count_nodes(reader: Transaction) -> int | None:
+        # Its snapshot is a later one, which has the same inputs only if no change came between.
+        if read_moment(reader).source_change_sequence != moment.source_change_sequence:
+            return None
+        return int(reader.value(SQL["count_nodes"], at=moment.valid_at))
+
+    with job.reading_aside(count_nodes) as counted:
+        edges, inputs = tx.row(SQL["count_edges"], at=moment.valid_at)
+        nodes = counted()
+    if nodes is None:
+        nodes = tx.value(SQL["count_nodes"], at=moment.valid_at)
+    admit(job, Size(nodes, edges, inputs))
 
 
-def admit(job: Job, size: Size) -> TooLarge | None:
+def admit(job: Job, size: Size) -> None:
     """Note the graph's exact size, and refuse it if it is over budget."""
     job.meter.size = size
-    return _excess(size, job.settings)
+    if excess := _excess(size, job.settings):
+        raise Halt(excess)
 
 
 def estimate(size: Size | None, settings: Settings) -> dict[str, object]:
@@ -50,21 +64,21 @@ def limits(job: Job) -> child.Limits:
     return child.Limits(job.settings.max_memory_mb, job.meter.seconds_left())
 
 
-def judge(job: Job, outcome: child.Outcome[_Value]) -> _Value | Halted:
-    """The clustering process's result, or what its failure means for the run."""
+def judge(job: Job, outcome: child.Outcome[_Value]) -> _Value:
+    """The clustering process's result. If it gave none, this ends the run."""
     match outcome:
         case child.Finished(value, peak_memory_mb):
             job.meter.observe_memory(peak_memory_mb)
             return value
         case child.OutOfMemory(peak_memory_mb):
             job.meter.observe_memory(peak_memory_mb)
-            return TooLarge(
-                "max_memory_mb",
+            reason = (
                 f"Clustering ran out of memory after using {peak_memory_mb:,.0f} MB, and "
-                f"max_memory_mb is {job.settings.max_memory_mb:,}.",
+                f"max_memory_mb is {job.settings.max_memory_mb:,}."
             )
+            raise Halt(TooLarge("max_memory_mb", reason))
         case child.Crashed(reason):
-            return Failed(reason)
+            raise Halt(Failed(reason))
         case child.TimedOut():
             raise Overdue
         case child.Cancelled():

@@ -3,15 +3,21 @@ SELECT last_entity_id AS node_count, last_relationship_id AS edge_count,
        last_relationship_id AS input_count
 FROM team WHERE team_id = %(team)s;
 
--- name: count
+-- name: count_edges
 -- Each pair is packed into one number, which is cheaper to sort than two columns are to group.
-WITH input AS MATERIALIZED (
-    SELECT least(subject_id, object_id) << 32 | greatest(subject_id, object_id) AS pair
-    FROM graph_input(%(team)s, %(at)s)
-)
-SELECT (SELECT count(*)
-        FROM (SELECT pair >> 32 FROM input UNION SELECT pair & 4294967295 FROM input) AS node
-       ) AS node_count,
-       count(DISTINCT pair) AS edge_count,
+SELECT count(DISTINCT least(subject_id, object_id) << 32 | greatest(subject_id, object_id))
+           AS edge_count,
        count(*) AS input_count
-FROM input;
+FROM graph_input(%(team)s, %(at)s);
+
+-- name: count_nodes
+-- Entities are marked in words of 64 bits, as a hash table of them all is several times as slow.
+WITH marked AS (
+    SELECT coalesce(subject_id >> 6, object_id >> 6) AS word,
+           CASE WHEN subject_id >> 6 IS NULL THEN bit_or(1::int8 << (object_id & 63)::int4)
+                ELSE bit_or(1::int8 << (subject_id & 63)::int4) END AS marks
+    FROM graph_input(%(team)s, %(at)s)
+    GROUP BY GROUPING SETS (subject_id >> 6, object_id >> 6)
+)
+SELECT coalesce(sum(bit_count(marks::bit(64))), 0)::bigint
+FROM (SELECT bit_or(marks) AS marks FROM marked GROUP BY word) AS words;

@@ -1,4 +1,4 @@
-"""Claim a window: find its outcome, resume its dead attempt, or start its run."""
+"""Claim a window: find its outcome, resume its dead attempt, or start or queue its run."""
 
 from collections.abc import Callable
 from dataclasses import fields, replace
@@ -10,79 +10,147 @@ from community_memory.clustering.contract import Configuration
 from community_memory.communities.records import Run
 from community_memory.communities.runs import read_run
 from community_memory.communities.storage.prune import discard
+from community_memory.database import due
 from community_memory.database.ids import RunId
-from community_memory.database.scope import Transaction
+from community_memory.database.scope import Team, Transaction, deleted
 from community_memory.database.statements import load_sql
-from community_memory.detection.job import Job, Replay, Request
+from community_memory.detection.job import Base, Job, Request
 from community_memory.detection.lease import Lease
 from community_memory.detection.meter import Meter
 from community_memory.detection.outcomes import Analysis, Findings, Moment, Size
-from community_memory.settings.team import chosen_settings, resolve_settings
+from community_memory.errors import Unavailable
+from community_memory.settings.team import (
+    Settings,
+    chosen_settings,
+    read_settings,
+    resolve_settings,
+)
 from community_memory.summaries.report import carried_over
 
 SQL = load_sql(__file__)
 
 #: A run that kills each process that takes it must not be taken for ever.
 MAX_DEAD_ATTEMPTS = 5
+MAX_QUEUED_RUNS = 20
 
 _Record = TypeVar("_Record", Moment, Size, Findings)
 
 
-def claim(lease: Lease, request: Request, on_phase: Callable[[str], None] | None) -> Job | Run:
-    """The window's run: to be done, or as it ended."""
+def claim(
+    lease: Lease, request: Request, on_phase: Callable[[str], None] | None
+) -> Job | Run | Request:
+    """The window's run: to be done, or as it ended.
+
+    Runs must end in the order of their numbers, which are their generations. So while an earlier
+    run is queued, this gives that run's request instead: do that, and claim again.
+    """
     with lease.transaction() as tx:
         settings = resolve_settings({**chosen_settings(tx), **(request.trial or {})})
-        _clear_dead_runs(tx, request.window_key)
-        configuration = Configuration.of(settings)
-        contract = configuration.contract(
-            max_memory_mb=settings.max_memory_mb, timeout_seconds=settings.timeout_seconds
-        )
-        row = tx.row(
-            SQL["start"],
-            window_key=request.window_key,
-            purpose=request.purpose,
-            valid_at=request.valid_at,
-            algorithm=Jsonb(contract),
-            configuration_hash=configuration.hash,
-        )
-        if row is None:
-            return read_run(tx, tx.value(SQL["by_window"], window_key=request.window_key))
-        current = tx.row(SQL["current"])
-    meter = Meter(settings, on_phase)
-    job = Job(lease, RunId(row.run_id), request, settings, meter, row.last_community_id)
-    if current is None or request.valid_at is not None:
+        row = _enter(tx, request, settings, queued=False)
+        if row.status != "running":
+            return read_run(tx, row.run_id)
+        last = tx.value(SQL["last_community_id"])
+        if earlier := _clear_the_way(tx, row.run_id, last):
+            return earlier
+        discard(tx, row.run_id)
+        if row.attempts >= MAX_DEAD_ATTEMPTS:
+            reason = f"The run was interrupted {row.attempts} times."
+            tx.run(SQL["give_up"], run=row.run_id, reason=reason, last_community_id=last)
+            return read_run(tx, row.run_id)
+        if row.queued:
+            request, settings = _request_of(row), read_settings(tx)
+        request = replace(request, full=request.full or row.full_requested)
+        tx.run(SQL["start"], run=row.run_id, last_community_id=last, **_terms(request, settings))
+        base = read_base(tx)
+    job = Job(lease, RunId(row.run_id), request, settings, Meter(settings, on_phase), last)
+    if base is None or request.valid_at is not None:
         return job
-    analysis = _renewal(current, row.last_community_id)
     if job.publishes:
-        return replace(job, base=analysis)
+        return replace(job, base=base.analysis)
     # Stored weights are capped, so they can't tell what a higher cap would have given.
-    if settings.max_edge_weight > current.algorithm["max_edge_weight"]:
-        return job
-    return replace(job, replay=Replay(RunId(current.run_id), analysis))
+    return job if settings.max_edge_weight > base.max_edge_weight else replace(job, replay=base)
 
 
-def _renewal(row: Any, last_community_id: int) -> Analysis:
-    """The current run's analysis, which the new run's generation starts out as."""
-    return Analysis(
+def enqueue(team: Team, request: Request) -> Run:
+    """The window's run. A new one is left for whoever next holds the team's lease."""
+    with team.transaction() as tx:
+        due.reconsider(tx)
+        row = _enter(tx, request, read_settings(tx), queued=True)
+        earlier = [run for run in tx.rows(SQL["unfinished"]) if run.run_id < row.run_id]
+        if sum(run.queued for run in earlier) >= MAX_QUEUED_RUNS:
+            raise Unavailable(
+                f"The team has {MAX_QUEUED_RUNS} runs queued already. Try again when one has "
+                "ended, and check that a worker is running."
+            )
+        return read_run(tx, row.run_id)
+
+
+def any_queued(tx: Transaction) -> bool:
+    return any(run.queued for run in tx.rows(SQL["unfinished"]))
+
+
+def read_base(tx: Transaction) -> Base | None:
+    """The current run, with its analysis as a run that changes nothing would publish it."""
+    row = tx.row(SQL["current"])
+    if row is None:
+        return None
+    last = tx.value(SQL["last_community_id"])  # A later trial may have numbered communities too.
+    analysis = Analysis(
         moment=_record(Moment, row),
         size=_record(Size, row),
-        findings=replace(_record(Findings, row), last_community_id=last_community_id),
+        findings=replace(_record(Findings, row), last_community_id=last),
         configuration_hash=row.configuration_hash,
         mode="renewal",
         reason=None,
         summaries=carried_over(row.summaries),
     )
+    return Base(RunId(row.run_id), analysis, row.algorithm["max_edge_weight"])
 
 
-def _clear_dead_runs(tx: Transaction, window_key: str) -> None:
-    """We hold the lease, so nobody is working on a run that still says that it is running."""
-    for dead in tx.rows(SQL["running"]):
-        discard(tx, dead.run_id)
-        if dead.window_key != window_key:
-            tx.run(SQL["give_up"], run=dead.run_id, reason="The run was interrupted.")
-        elif dead.attempts >= MAX_DEAD_ATTEMPTS:
-            reason = f"The run was interrupted {dead.attempts} times."
-            tx.run(SQL["give_up"], run=dead.run_id, reason=reason)
+def _enter(tx: Transaction, request: Request, settings: Settings, *, queued: bool) -> Any:
+    """The row of the window's run, which takes the next number if it is new."""
+    tx.run(SQL["lock_numbers"])
+    key = request.window_key
+    row = tx.row(SQL["by_window"], window_key=key) or tx.row(
+        SQL["enter"], window_key=key, queued=queued, **_terms(request, settings)
+    )
+    if row is None:
+        raise deleted(tx.team)
+    return row
+
+
+def _clear_the_way(tx: Transaction, run_id: int, last_community_id: int) -> Request | None:
+    """End the earlier runs that have died, as far as the first that is queued, if any is."""
+    for earlier in tx.rows(SQL["unfinished"]):
+        if earlier.run_id >= run_id:
+            break
+        if earlier.queued:
+            return _request_of(earlier)
+        # We hold the lease, so nobody is working on it.
+        discard(tx, earlier.run_id)
+        ending = {"reason": "The run was interrupted.", "last_community_id": last_community_id}
+        tx.run(SQL["give_up"], run=earlier.run_id, **ending)
+    return None
+
+
+def _request_of(row: Any) -> Request:
+    valid_at = row.valid_at if row.purpose == "valid_at" else None
+    return Request(row.window_key, full=row.full_requested, valid_at=valid_at)
+
+
+def _terms(request: Request, settings: Settings) -> dict[str, object]:
+    """What a run's row records of its request and its algorithm."""
+    configuration = Configuration.of(settings)
+    contract = configuration.contract(
+        max_memory_mb=settings.max_memory_mb, timeout_seconds=settings.timeout_seconds
+    )
+    return {
+        "purpose": request.purpose,
+        "full": request.full,
+        "valid_at": request.valid_at,
+        "algorithm": Jsonb(contract),
+        "configuration_hash": configuration.hash,
+    }
 
 
 def _record(kind: type[_Record], row: Any) -> _Record:

@@ -1,33 +1,46 @@
--- name: running
-SELECT run_id, window_key, attempts FROM run WHERE team_id = %(team)s AND status = 'running';
+-- name: lock_numbers
+-- Runs can be queued without the lease, so the lease alone doesn't make the next number ours.
+SELECT pg_advisory_xact_lock(hashtext('community_memory.run_numbers'), %(team)s);
+
+-- name: by_window
+SELECT * FROM run WHERE team_id = %(team)s AND window_key = %(window_key)s;
+
+-- name: enter
+INSERT INTO run (
+    team_id, run_id, last_community_id, attempts, queued, window_key, purpose, full_requested,
+    source_change_sequence, valid_at, algorithm, configuration_hash
+)
+SELECT team_id, coalesce((SELECT max(run_id) FROM run WHERE team_id = %(team)s), 0) + 1, 0, 0,
+       %(queued)s, %(window_key)s, %(purpose)s, %(full)s, change_sequence,
+       coalesce(%(valid_at)s, now()), %(algorithm)s, %(configuration_hash)s
+FROM team
+WHERE team_id = %(team)s
+RETURNING *;
+
+-- name: unfinished
+SELECT * FROM run WHERE team_id = %(team)s AND status = 'running' ORDER BY run_id;
 
 -- name: give_up
-UPDATE run SET status = 'failed', reason = %(reason)s, completed_at = clock_timestamp()
+UPDATE run
+SET status = 'failed', reason = %(reason)s, completed_at = clock_timestamp(),
+    last_community_id = %(last_community_id)s
 WHERE team_id = %(team)s AND run_id = %(run)s;
 
 -- name: start
--- Gives no row if the window has its outcome. The lease is what makes the next number ours.
-INSERT INTO run (
-    team_id, run_id, last_community_id, window_key, purpose, source_change_sequence, valid_at,
-    algorithm, configuration_hash
-)
-SELECT team.team_id, coalesce(latest.run_id, 0) + 1, coalesce(latest.last_community_id, 0),
-       %(window_key)s, %(purpose)s, team.change_sequence, coalesce(%(valid_at)s, now()),
-       %(algorithm)s, %(configuration_hash)s
-FROM team
-LEFT JOIN (
-    SELECT run_id, last_community_id FROM run WHERE team_id = %(team)s ORDER BY run_id DESC LIMIT 1
-) AS latest ON true
-WHERE team.team_id = %(team)s
-ON CONFLICT (team_id, window_key) DO UPDATE
-SET attempts = run.attempts + 1, purpose = excluded.purpose, valid_at = excluded.valid_at,
-    source_change_sequence = excluded.source_change_sequence, algorithm = excluded.algorithm,
-    configuration_hash = excluded.configuration_hash
-WHERE run.status = 'running'
-RETURNING run_id, last_community_id;
+UPDATE run
+SET attempts = attempts + 1, started_at = CASE WHEN attempts = 0 THEN now() ELSE started_at END,
+    purpose = %(purpose)s, full_requested = %(full)s, valid_at = coalesce(%(valid_at)s, now()),
+    source_change_sequence = (SELECT change_sequence FROM team WHERE team_id = %(team)s),
+    algorithm = %(algorithm)s, configuration_hash = %(configuration_hash)s,
+    last_community_id = %(last_community_id)s
+WHERE team_id = %(team)s AND run_id = %(run)s;
 
--- name: by_window
-SELECT run_id FROM run WHERE team_id = %(team)s AND window_key = %(window_key)s;
+-- name: last_community_id
+-- Runs end in the order of their numbers, and each carries this on, whatever its outcome.
+SELECT coalesce((
+    SELECT last_community_id FROM run WHERE team_id = %(team)s AND status <> 'running'
+    ORDER BY run_id DESC LIMIT 1
+), 0);
 
 -- name: current
 SELECT * FROM run

@@ -8,9 +8,11 @@ import numpy as np
 from community_memory.database.scope import Transaction
 from community_memory.detection.snapshot import (
     collapse,
+    ends_of,
+    page_starts,
     read_moment,
     read_name_order,
-    stream_citations,
+    read_page,
 )
 from community_memory.knowledge.read import read_entities
 from community_memory.knowledge.records import Entity
@@ -30,8 +32,9 @@ class Edge:
 def stream_edges(tx: Transaction) -> Iterator[Edge]:
     """In the order of their ends' names. Use a snapshot transaction."""
     cap = read_settings(tx).max_edge_weight
-    citations = np.concatenate(list(stream_citations(tx, read_moment(tx), cap)))
-    entities = read_name_order(tx, citations["subject_id"], citations["object_id"])
+    moment = read_moment(tx)
+    citations = np.concatenate([read_page(tx, moment, cap, start) for start in page_starts(tx)])
+    entities = ends_of(citations, read_name_order(tx))
     snapshot = collapse(entities, citations, cap)
     graph = snapshot.graph
     relationships = snapshot.inputs["relationship_id"]

@@ -1,13 +1,15 @@
 """A claimed run in progress: what was asked for, and the transactions that it may use."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal
+from typing import Literal, TypeVar
 
 from community_memory.clustering.contract import Configuration
+from community_memory.communities.storage.tables import Target
 from community_memory.database.ids import RunId
 from community_memory.database.scope import Transaction
 from community_memory.database.statements import load_sql
@@ -15,12 +17,15 @@ from community_memory.detection.lease import Lease
 from community_memory.detection.meter import Meter, Overdue, Phase
 from community_memory.detection.outcomes import Analysis
 from community_memory.settings.team import Settings
-from community_memory.summaries.store import Target
 
 SQL = load_sql(__file__)
 
-# The planner knows nothing of a team's size, so it must not be left to spill a sort by surprise.
+# PostgreSQL's default of 4 MB would send the sorts of a large team to disk.
 _WORK_MEMORY = "64MB"
+# A wait for a lock times out before its statement does, so that the error tells which it was.
+_LOCK_SHARE_OF_TIME_LEFT = 0.9
+
+_Value = TypeVar("_Value")
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,9 +45,21 @@ class Request:
 
 
 @dataclass(frozen=True, slots=True)
-class Replay:
+class Base:
+    """The current run, which a new one builds on or, as a trial, takes its inputs from."""
+
     run_id: RunId
     analysis: Analysis
+    max_edge_weight: int
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """The transaction in which an attempt reads the team."""
+
+    tx: Transaction
+    #: Ends it early. While a snapshot is open, the server can't vacuum.
+    end: Callable[[], None] = lambda: None
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,10 +71,11 @@ class Job:
     meter: Meter
     #: The last number that any run gave to a community.
     last_community_id: int
-    #: The current run's analysis, as this run would renew it, if it is to follow that run.
+    #: What the run's generation holds at the start: the current run's analysis. None if there is
+    #: no current run, or this one is never to be published.
     base: Analysis | None = None
     #: The run whose stored inputs a trial reads, in place of the team's knowledge.
-    replay: Replay | None = None
+    replay: Base | None = None
     #: While the team's lock is held, everything happens in the transaction that holds it.
     locked: Transaction | None = None
 
@@ -71,7 +89,7 @@ class Job:
 
     @property
     def target(self) -> Target:
-        """The life of the rows that it writes."""
+        """The generations in which the rows that it writes begin and end."""
         return Target(self.generation, None if self.publishes else self.generation + 1)
 
     @property
@@ -90,7 +108,11 @@ class Job:
         if seconds <= 0:
             raise Overdue
         if tx is not None:
-            tx.set_local(statement_timeout=math.ceil(seconds * 1_000), work_mem=_WORK_MEMORY)
+            tx.set_local(
+                statement_timeout=math.ceil(seconds * 1_000),
+                lock_timeout=math.ceil(seconds * 1_000 * _LOCK_SHARE_OF_TIME_LEFT),
+                work_mem=_WORK_MEMORY,
+            )
 
     @contextmanager
     def reading(self) -> Iterator[Transaction]:
@@ -102,6 +124,22 @@ class Job:
             self.lease.tie(tx)
             self.check(tx)
             yield tx
+
+    @contextmanager
+    def reading_aside(
+        self, read: Callable[[Transaction], _Value]
+    ) -> Iterator[Callable[[], _Value]]:
+        """Read in another thread and snapshot during the block. Gives a call that waits for it."""
+
+        def in_own_snapshot() -> _Value:
+            with self.reading() as tx:
+                return read(tx)
+
+        if self.locked:
+            yield in_own_snapshot  # There is only the one transaction, so the read waits its turn.
+            return
+        with ThreadPoolExecutor(1, "reading") as thread:
+            yield thread.submit(in_own_snapshot).result
 
     @contextmanager
     def staging(self, *, fenced: bool = True) -> Iterator[Transaction]:
@@ -124,5 +162,6 @@ class Job:
         """A fenced transaction that holds the team's lock, and so keeps its writers waiting."""
         with self.lease.team.transaction() as tx:
             self.check(tx)
-            self.lease.fence(tx, lock_team=True)
+            with self.meter.waiting():
+                self.lease.fence(tx, lock_team=True)
             yield tx

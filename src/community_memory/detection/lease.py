@@ -14,6 +14,7 @@ from typing import Any, Self
 import psutil
 import psycopg
 
+from community_memory.database.deadlines import current_deadline
 from community_memory.database.ids import TeamId
 from community_memory.database.scope import Queries, Team, Transaction, deleted
 from community_memory.database.statements import load_sql
@@ -61,7 +62,7 @@ class Lease:
     @contextmanager
     def transaction(self, *, lock_team: bool = False) -> Iterator[Transaction]:
         """A transaction that can commit only while this is the team's lease."""
-        with self.team.transaction() as tx:
+        with self.team.transaction(locks=lock_team) as tx:
             self.fence(tx, lock_team=lock_team)
             yield tx
 
@@ -112,9 +113,9 @@ class Lease:
     def _beat(self) -> None:
         while not self._ended.wait(self.seconds / _BEATS_PER_LEASE):
             # An outage may end before the lease does. If not, the next beat or fence will tell.
-            with suppress(Unavailable, psycopg.Error), self.team.transaction() as tx:
+            with suppress(Unavailable, psycopg.Error), self.team.transaction(urgent=True) as tx:
                 self._mark(tx)
-                tx.set_local(synchronous_commit="off")  # Or it would queue behind a bulk write.
+                tx.set_local(synchronous_commit="off")  # Don't wait for a bulk write's flush.
                 if not tx.run(SQL["renew"], **self._terms()):
                     self._lost.set()
                     return
@@ -133,7 +134,7 @@ class Lease:
         """Make sure that a holder that freezes in this transaction can't keep its locks."""
         tx.set_local(
             idle_in_transaction_session_timeout=f"{self.seconds}s",
-            # Frozen in mid-message, it isn't idle. Whoever revokes the lease finds it by name.
+            # That timeout misses a holder frozen in mid-message, so ``revoke`` ends it by name.
             application_name=_session_name(self.holder),
         )
 
@@ -155,12 +156,17 @@ def acquire(team: Team) -> Lease | None:
 
 
 def wait_for_lease(team: Team, on_wait: Callable[[], None] | None = None) -> Lease:
-    """The team's lease, as soon as it is free. ``on_wait`` is called once if it isn't now."""
-    lease = acquire(team)
+    """The team's lease, as soon as it is free. ``on_wait`` is called once if it isn't now.
+
+    Within a request's deadline, this is a wait for a lock, and may raise ``Busy``.
+    """
+    lease, limit = acquire(team), current_deadline()
     if lease is None and on_wait:
         on_wait()
     while lease is None:
-        time.sleep(_POLL_SECONDS)
+        with limit.waiting_for_lock():
+            time.sleep(_POLL_SECONDS)
+            limit.check()
         lease = acquire(team)
     return lease
 
@@ -177,7 +183,7 @@ def _keep_team(tx: Transaction) -> None:
 
 
 def _has_died(lease: Any) -> bool:
-    """A wrong yes costs a run but harms nothing, as its holder is then fenced off."""
+    """Whether its holder's process is gone. If it isn't after all, the fence stops its writes."""
     return lease.machine == _machine() and not psutil.pid_exists(lease.pid)
 
 

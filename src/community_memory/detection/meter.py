@@ -3,19 +3,22 @@
 import math
 import time
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Literal, get_args
 
 from community_memory.communities.records import RunMode
-from community_memory.detection.outcomes import Moment, Size, TooLarge
+from community_memory.detection.outcomes import Moment, Size, Stale, TooLarge
 from community_memory.settings.team import Settings
 
 Phase = Literal["count", "stream", "cluster", "stage", "summarise", "publish"]
 PHASES: tuple[Phase, ...] = get_args(Phase)
 
+LOCKED_OUT = Stale("The run's time ran out while it waited for a lock, as during a long import.")
+
 
 class Overdue(Exception):
-    """Time ran out. It can happen at any statement, so it is raised where others are returned."""
+    """Time ran out. ``Meter.overrun`` tells which budget, if any, was used up."""
 
 
 class Meter:
@@ -33,6 +36,7 @@ class Meter:
         self._phase: Phase = PHASES[0]
         self._started = self._phase_started = time.monotonic()
         self._cutoff = math.inf
+        self._waited = 0.0
 
     def begin(self, phase: Phase) -> None:
         now = time.monotonic()
@@ -46,6 +50,15 @@ class Meter:
         """Allow only so much more time, until this is called again."""
         self._cutoff = time.monotonic() + seconds
 
+    @contextmanager
+    def waiting(self) -> Iterator[None]:
+        """Time spent waiting for writers. It counts, but says nothing of the team's size."""
+        started = time.monotonic()
+        try:
+            yield
+        finally:
+            self._waited += time.monotonic() - started
+
     def observe_memory(self, megabytes: float) -> None:
         self.peak_memory_mb = round(max(self.peak_memory_mb or 0, megabytes), 1)
 
@@ -58,9 +71,11 @@ class Meter:
         left = min(budget - used for _, _, used, budget in self._clocks())
         return min(left, self._cutoff - time.monotonic())
 
-    def overrun(self) -> TooLarge | None:
-        """The time budget that has been used up, if one has."""
+    def overrun(self) -> TooLarge | Stale | None:
+        """The run's outcome, if a time budget has been used up."""
         for setting, what, used, budget in self._clocks():
+            if setting == "timeout_seconds" and used - self._waited < budget <= used:
+                return LOCKED_OUT
             if used >= budget:
                 reason = f"{what} had taken {used:,.1f} seconds, and {setting} is {budget:,}."
                 return TooLarge(setting, reason)

@@ -1,8 +1,9 @@
 """What a run has found, and the ways that it can end."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, TypeAlias
+from typing import Any
 
 from community_memory.communities.records import RunMode
 from community_memory.communities.storage.hierarchy import Stored
@@ -10,7 +11,7 @@ from community_memory.communities.storage.hierarchy import Stored
 
 @dataclass(frozen=True, slots=True)
 class Moment:
-    """Names a snapshot of a team."""
+    """Identifies a snapshot of a team: the last change in it, and the time that it is about."""
 
     source_change_sequence: int
     valid_at: datetime
@@ -49,7 +50,7 @@ class Findings:
 
 @dataclass(frozen=True, slots=True)
 class Analysis:
-    """What a generation's rows reflect, and how they came to."""
+    """The snapshot that a generation's rows reflect, their figures, and how they were made."""
 
     moment: Moment
     size: Size
@@ -58,8 +59,8 @@ class Analysis:
     mode: RunMode
     reason: str | None
     summaries: dict[str, Any] | None = None
-    #: The tree that this run has staged, so that a catch-up needn't read it back.
-    stored: Stored | None = None
+    #: Gives the tree that this run has staged, so that a later attempt needn't read it back.
+    stored: Callable[[], Stored] | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,6 +85,9 @@ class Failed:
     reason: str
 
 
-#: Why a step gave no result.
-Halted: TypeAlias = TooLarge | Failed
-Outcome: TypeAlias = Completed | TooLarge | Stale | Failed
+class Halt(Exception):
+    """Raised by any step, to end the run with this outcome and nothing published."""
+
+    def __init__(self, outcome: TooLarge | Stale | Failed) -> None:
+        super().__init__(outcome.reason)
+        self.outcome = outcome

@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass
 
+from community_memory.communities.labels import scrub_labels
 from community_memory.database import audit
 from community_memory.database.scope import Team, Transaction
 from community_memory.database.statements import load_sql
 from community_memory.detection.lease import wait_for_lease
+from community_memory.errors import BadInput
 from community_memory.knowledge.erase import Erased, Kind, erase, identify
 from community_memory.knowledge.write.ledger import writing
 from community_memory.summaries.scrub import scrub_summaries
@@ -22,11 +24,23 @@ class Purged:
     sources: int
 
 
-def purge(team: Team, target: str, *, kind: Kind | None = None, dry_run: bool = False) -> Purged:
+def purge(
+    team: Team,
+    target: str | None = None,
+    *,
+    kind: Kind | None = None,
+    dry_run: bool = False,
+    profile: str | None = None,
+) -> Purged:
     """Erase for good a relationship (by ID), an entity (by ID, key or name) or a source (by name).
 
-    An entity takes its relationships with it, and a source those that have no other.
+    An entity takes its relationships with it, and a source those that have no other. In place of
+    a target, ``profile`` erases all that one author wrote.
     """
+    if target is None and profile is not None and kind in (None, "profile"):
+        target, kind = profile, "profile"
+    elif target is None or profile is not None:
+        raise BadInput("Give either what to erase, or a profile.")
     with team.transaction(snapshot=True) as tx:
         identify(tx, target, kind)  # So that a mistake is reported without waiting.
     # Under the lease, as a run in progress could still write a summary of what is erased.
@@ -35,6 +49,7 @@ def purge(team: Team, target: str, *, kind: Kind | None = None, dry_run: bool = 
             kind, number = identify(write, target, kind)
             erased = erase(write, kind, number)
         _erase_from_runs(tx, erased)
+        tx.run(SQL["scrub_imports"])
         audit.record(tx, f"purge.{kind}", f"number {number}")
         if dry_run:
             tx.rehearsed()
@@ -55,3 +70,4 @@ def _erase_from_runs(tx: Transaction, erased: Erased) -> None:
     tx.run(SQL["recount"], lineages=around_entities)
     lineages = {*around_entities, *with_ancestors(citing)}
     scrub_summaries(tx, lineages, entities=entities, relationships=relationships)
+    scrub_labels(tx, lineages, names=erased.names, values=erased.values)

@@ -25,7 +25,7 @@ WHERE team_id = %(team)s AND lineage_id = ANY (%(lineages)s::bigint[])
 DELETE FROM community_member WHERE team_id = %(team)s AND entity_id = ANY (%(entities)s::bigint[]);
 
 -- name: recount
--- Each row as of the last generation that reads it, which pruning can't have thinned.
+-- Count each row's members in the last generation that sees it: earlier ones may be pruned.
 UPDATE community AS c
 SET size = (
     SELECT count(*)
@@ -39,3 +39,10 @@ SET size = (
     ) AS member
 )
 WHERE team_id = %(team)s AND lineage_id = ANY (%(lineages)s::bigint[]);
+
+-- name: scrub_imports
+-- An upload's report or error may quote its file, and nothing tells which records it quotes.
+UPDATE import_job
+SET report = jsonb_set(report, '{files}', '[]'),
+    error_message = CASE WHEN error_code IS NOT NULL THEN 'The details were erased by a purge.' END
+WHERE team_id = %(team)s AND completed_at IS NOT NULL;

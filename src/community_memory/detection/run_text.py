@@ -62,6 +62,8 @@ def next_step(run: Run) -> str | None:
             return (
                 "Run again, when fewer writes are arriving if you can. Workers do so by themselves."
             )
+        case "failed" if run.completed_at is None:
+            return "Run again, or start a worker, which will take it up."
         case "failed":
             return (
                 "Mend the cause and run again; workers retry after a pause. If the cause isn't "

@@ -1,34 +1,36 @@
 """Read a team's inputs at one moment, and collapse them into weighted edges."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
 import numpy as np
 
 from community_memory.clustering.graph import Graph, Ints
+from community_memory.clustering.sets import distinct, numbering, run_starts, sorting
 from community_memory.clustering.tree import renumbering
+from community_memory.communities.history.overlap import find
 from community_memory.communities.storage.tables import OMISSIONS
-from community_memory.database.arrays import TIME, Rows, read_rows
+from community_memory.database.arrays import TIME, Rows, make_rows, read_rows
 from community_memory.database.scope import Transaction, deleted
 from community_memory.database.statements import load_sql
 from community_memory.detection.outcomes import Moment, Size
 
 SQL = load_sql(__file__)
 
-#: An input comes once for each of its sources. The unattributed source is 0.
-CITATION = np.dtype(
+# What is kept of an input once its ends are nodes, and its sources are a weight.
+_INPUT = np.dtype(
     [
         ("relationship_id", "i8"),
-        ("subject_id", "i8"),
-        ("object_id", "i8"),
-        ("source_id", "i8"),
         ("lapses_at", TIME),
         ("predicate_id", "i4"),
         ("version", "i4"),
         ("profile_id", "i4"),
     ]
 )
+#: An input comes once for each of its sources. The unattributed source is 0.
+CITATION = np.dtype([*_INPUT.descr, ("subject_id", "i8"), ("object_id", "i8"), ("source_id", "i8")])
+_FIRST_CITATION = np.dtype([*CITATION.descr, ("more", "?")])
+_SOURCE = np.dtype([("relationship_id", "i8"), ("source_id", "i8")])
 _ENTITY = np.dtype([("entity_id", "i8")])
 _PAGE_RELATIONSHIPS = 100_000
 
@@ -58,7 +60,7 @@ class Snapshot:
 def places(numbers: Ints, wanted: Ints) -> Ints:
     """Where each wanted record number stands among ``numbers``, or ``NONE``."""
     largest = max(numbers.max(initial=0), wanted.max(initial=0))
-    return renumbering(numbers, int(largest) + 1)[wanted]
+    return renumbering(numbers, int(largest) + 1).take(wanted)
 
 
 def read_moment(tx: Transaction, valid_at: datetime | None = None) -> Moment:
@@ -68,11 +70,21 @@ def read_moment(tx: Transaction, valid_at: datetime | None = None) -> Moment:
     return Moment(*row)
 
 
-def stream_citations(tx: Transaction, moment: Moment, max_edge_weight: int) -> Iterator[Rows]:
-    """All of the team's inputs, a page at a time."""
-    for after in range(0, tx.value(SQL["last_relationship"]) + 1, _PAGE_RELATIONSHIPS):
-        page = {"after": after, "until": after + _PAGE_RELATIONSHIPS}
-        yield read_rows(tx, SQL["page"], CITATION, at=moment.valid_at, cap=max_edge_weight, **page)
+def page_starts(tx: Transaction) -> range:
+    """The pages that hold all of the team's inputs. There is at least one."""
+    return range(0, tx.value(SQL["last_relationship"]) + 1, _PAGE_RELATIONSHIPS)
+
+
+def read_page(tx: Transaction, moment: Moment, max_edge_weight: int, start: int) -> Rows:
+    page = {"at": moment.valid_at, "after": start, "until": start + _PAGE_RELATIONSHIPS}
+    rows = read_rows(tx, SQL["page"], _FIRST_CITATION, **page)
+    firsts = make_rows(CITATION, **{name: rows[name] for name in CITATION.names or ()})
+    if not rows["more"].any():
+        return firsts
+    sources = read_rows(tx, SQL["further_sources"], _SOURCE, cap=max_edge_weight, **page)
+    further = firsts.take(find(firsts["relationship_id"], sources["relationship_id"]))
+    further["source_id"] = sources["source_id"]
+    return np.concatenate([firsts, further])
 
 
 def read_citations_near(
@@ -94,13 +106,18 @@ def read_stored_citations(tx: Transaction, generation: int) -> Rows:
     return read_rows(tx, SQL["stored"], CITATION, generation=generation)
 
 
-def read_name_order(tx: Transaction, *wanted: Ints) -> Ints:
-    """The entities that appear in any of these arrays, in the order of their names."""
-    everyone: Ints = read_rows(tx, SQL["name_order"], _ENTITY)["entity_id"]
-    is_wanted = np.zeros(everyone.max(initial=0) + 1, np.bool_)
-    for entities in wanted:
+def read_name_order(tx: Transaction) -> Ints:
+    """All of the team's entities, in the order of their names."""
+    by_name: Ints = read_rows(tx, SQL["name_order"], _ENTITY)["entity_id"]
+    return by_name
+
+
+def ends_of(citations: Rows, by_name: Ints, *also: Ints) -> Ints:
+    """The entities that the citations join, and any others given, in the order of their names."""
+    is_wanted = np.zeros(by_name.max(initial=0) + 1, np.bool_)
+    for entities in (citations["subject_id"], citations["object_id"], *also):
         is_wanted[entities] = True
-    return everyone[is_wanted[everyone]]
+    return by_name[is_wanted[by_name]]
 
 
 def read_omissions(tx: Transaction, moment: Moment) -> Rows:
@@ -112,23 +129,24 @@ def collapse(entities: Ints, citations: Rows, max_edge_weight: int) -> Snapshot:
     """One edge for each pair, weighted by its distinct sources. A repeated row changes nothing."""
     subject = places(entities, citations["subject_id"])
     object_ = places(entities, citations["object_id"])
-    pairs, edge = np.unique(pair_keys(subject, object_, len(entities)), return_inverse=True)
-    edge = edge.astype(np.int32)
+    pairs, edge = numbering(pair_keys(subject, object_, len(entities)))
 
     named = citations["source_id"] > 0
     source_count = citations["source_id"].max(initial=0) + 1
-    support = np.sort(edge[named] * source_count + citations["source_id"][named])
-    support = support[np.diff(support, prepend=-1) != 0]
+    support = distinct(edge[named] * source_count + citations["source_id"][named])
     # The unattributed source counts only where there is no other, which is this floor of one.
     weight = np.bincount(support // source_count, minlength=len(pairs)).clip(1, max_edge_weight)
 
     a, b = np.divmod(pairs, max(len(entities), 1))
     graph = Graph(len(entities), a.astype(np.int32), b.astype(np.int32), weight.astype(np.int32))
-    _, first = np.unique(citations["relationship_id"], return_index=True)
-    if len(first) == len(citations):
-        return Snapshot(entities, graph, citations, subject, object_, edge)
-    inputs = citations.take(first)
-    return Snapshot(entities, graph, inputs, subject[first], object_[first], edge[first])
+    inputs = make_rows(_INPUT, **{name: citations[name] for name in _INPUT.names or ()})
+    relationships, order = sorting(citations["relationship_id"])
+    first = order[run_starts(relationships)]
+    if len(first) == len(inputs):
+        return Snapshot(entities, graph, inputs, subject, object_, edge)
+    return Snapshot(
+        entities, graph, inputs.take(first), subject[first], object_[first], edge[first]
+    )
 
 
 def pair_keys(a: Ints, b: Ints, node_count: int) -> Ints:

@@ -2,10 +2,10 @@
 WITH asked AS MATERIALIZED (SELECT coalesce(%(valid_at)s, clock_timestamp()) AS at)
 SELECT change_sequence, at, least(
     (SELECT valid_from FROM relationship
-     WHERE team_id = %(team)s AND valid_from > at AND status = 'active' AND tier >= 'validated_claim'
+     WHERE team_id = %(team)s AND valid_from > at AND is_accepted(status, tier)
      ORDER BY valid_from LIMIT 1),
     (SELECT valid_to FROM relationship
-     WHERE team_id = %(team)s AND valid_to > at AND status = 'active' AND tier >= 'validated_claim'
+     WHERE team_id = %(team)s AND valid_to > at AND is_accepted(status, tier)
      ORDER BY valid_to LIMIT 1)
 ) AS next_boundary_at
 FROM team, asked
@@ -15,12 +15,18 @@ WHERE team_id = %(team)s;
 SELECT last_relationship_id FROM team WHERE team_id = %(team)s;
 
 -- name: page
--- An edge's weight is capped, so an input's sources beyond the cap can't change it.
+-- Only each input's first source, as unnesting them all would double the cost.
 SELECT relationship_id, subject_id, object_id, predicate_id, version, profile_id,
        lapses_at(valid_to, held_during, %(at)s) AS lapses_at,
-       unnest(CASE WHEN source_ids = '{}' THEN '{0}' ELSE source_ids[:%(cap)s] END) AS source_id
+       coalesce(source_ids[1], 0) AS source_id, cardinality(source_ids) > 1 AS more
 FROM graph_input(%(team)s, %(at)s)
 WHERE relationship_id > %(after)s AND relationship_id <= %(until)s;
+
+-- name: further_sources
+-- An edge's weight is capped, so an input's sources beyond the cap can't change it.
+SELECT relationship_id, unnest(source_ids[2:%(cap)s]) AS source_id
+FROM graph_input(%(team)s, %(at)s)
+WHERE relationship_id > %(after)s AND relationship_id <= %(until)s AND cardinality(source_ids) > 1;
 
 -- name: near
 SELECT relationship_id, subject_id, object_id, predicate_id, version, profile_id,
@@ -37,12 +43,17 @@ FROM (
     ) AS input
     UNION ALL
     SELECT input.*
-    FROM unnest(%(leaves)s) AS wanted (lineage_id),
-    LATERAL (
-        SELECT relationship_id FROM community_source
-        WHERE team_id = %(team)s AND lineage_id = wanted.lineage_id
-          AND alive(born, ended, %(generation)s)
-        OFFSET 0
+    FROM (
+        SELECT relationship_id
+        FROM unnest(%(leaves)s) AS wanted (lineage_id),
+        LATERAL (
+            SELECT relationship_id FROM community_source
+            WHERE team_id = %(team)s AND lineage_id = wanted.lineage_id
+              AND alive(born, ended, %(generation)s)
+            OFFSET 0
+        ) AS stored
+        -- Probes in the index's own order take a third less time.
+        ORDER BY relationship_id
     ) AS source,
     LATERAL (
         SELECT * FROM graph_input(%(team)s, %(at)s) WHERE relationship_id = source.relationship_id

@@ -5,26 +5,22 @@ Every community first gets a deterministic one, so whatever a provider does, it 
 
 from collections.abc import Callable
 from dataclasses import replace
+from datetime import datetime
 
 import numpy as np
 
 from community_memory.clustering.graph import Ints
+from community_memory.communities.storage.tables import Target
 from community_memory.database.scope import Team, Transaction
 from community_memory.settings.team import Settings
-from community_memory.summaries.deterministic.generator import (
-    GENERATOR,
-    LEAVES_OF_PARENT,
-    Outline,
-    Text,
-)
-from community_memory.summaries.deterministic.portraits import Leaves
-from community_memory.summaries.deterministic.vocabulary import describe
+from community_memory.summaries.deterministic.generator import GENERATOR, Text, Writer
+from community_memory.summaries.deterministic.portraits import Forest
+from community_memory.summaries.material import describe_stored, read_titles
 from community_memory.summaries.pending import count_pending, outdated_lineages
 from community_memory.summaries.provider.contract import provider_generator
-from community_memory.summaries.provider.generator import Provision
-from community_memory.summaries.provider.material import describe_stored
+from community_memory.summaries.provider.generator import ProviderWriter
 from community_memory.summaries.report import Report, team_endpoint
-from community_memory.summaries.store import Target, store_summaries
+from community_memory.summaries.store import store_summaries
 
 # However slow the provider is, the run keeps the rest of its time to publish in.
 _PROVIDER_SHARE_OF_TIME_LEFT = 0.5
@@ -41,6 +37,9 @@ def describe_graph(
     subject: Ints,
     predicate_id: Ints,
     object: Ints,
+    weight: Ints,
+    generation: int,
+    valid_at: datetime,
 ) -> dict[int, Text]:
     """A text for each lineage of a graph that is held whole in memory. It only reads.
 
@@ -48,9 +47,11 @@ def describe_graph(
     """
     if not len(parent):
         return {}
-    leaves = Leaves(len(parent), entity_ids, leaf_of, subject, predicate_id, object)
-    outlines = dict(zip(lineage_ids.tolist(), _outlines(parent, leaf_of, degree), strict=True))
-    return describe(tx, leaves, outlines, taken_titles=())
+    everyone = np.ones(len(parent), np.bool_)
+    forest = Forest(
+        parent, everyone, entity_ids, leaf_of, degree, subject, predicate_id, object, weight
+    )
+    return Writer(tx).write(forest, lineage_ids.tolist(), read_titles(tx, generation), valid_at)
 
 
 def upgrade_summaries(
@@ -77,7 +78,7 @@ def upgrade_summaries(
         # A process with no provider of its own leaves other processes' summaries as they are.
         keep = provider_generator(endpoint) if endpoint else {"kind": "provider"}
         report.stopped = report.stopped if endpoint else "not_configured"
-    # Described before the fence goes up, as a fenced transaction may not sit idle for long.
+    # Worded in a transaction of its own: the server ends a fenced one that sits idle for long.
     with team.transaction(snapshot=True) as tx:
         texts = describe_stored(tx, generation, outdated_lineages(tx, generation, keep=keep))
     if texts:
@@ -85,16 +86,16 @@ def upgrade_summaries(
             fence(tx)
             store_summaries(tx, Target(generation), texts, GENERATOR)
     if endpoint:
-        # The first attempt has counted what a retry finds in the cache.
-        provision = Provision(
+        # A retry gets a spare report, so that the first attempt's answers aren't counted twice.
+        writer = ProviderWriter(
             team, generation, endpoint, fence, Report(generator) if previous else report
         )
-        pending = provision.reuse_answers()
+        pending = writer.reuse_answers()
         if pending and call_provider and previous is None:
             seconds = min(
                 settings.provider_max_seconds, seconds_left * _PROVIDER_SHARE_OF_TIME_LEFT
             )
-            provision.ask(pending, settings, seconds=seconds, cancelled=cancelled)
+            writer.ask(pending, settings, seconds=seconds, cancelled=cancelled)
     if settings.summary_generator == "deterministic":
         return report
     with team.transaction(snapshot=True) as tx:
@@ -108,29 +109,3 @@ def recount_summaries(
     if settings.summary_generator == "deterministic":
         return report
     return replace(report, pending=count_pending(tx, generation, team_endpoint(settings)))
-
-
-def _outlines(parent: Ints, leaf_of: Ints, degree: Ints) -> list[Outline]:
-    placed = np.flatnonzero(leaf_of >= 0)
-    leaf_by_rank = leaf_of[placed[np.argsort(-degree[placed], kind="stable")]]
-    leaves, first_seen = np.unique(leaf_by_rank, return_index=True)
-    sizes = np.bincount(leaf_by_rank, minlength=len(parent)).tolist()
-    parents = parent.tolist()
-    for child in reversed(range(len(parents))):
-        if parents[child] >= 0:
-            sizes[parents[child]] += sizes[child]
-
-    # Leaves come by their anchors' rank, so the first to reach a community holds its anchor.
-    told_by: list[list[int]] = [[] for _ in parents]
-    for leaf in leaves[np.argsort(first_seen)].tolist():
-        community = leaf
-        while community >= 0:
-            told_by[community].append(leaf)
-            if len(told_by[community]) > 1:
-                break
-            community = parents[community]
-    has_children = set(parents)
-    return [
-        Outline(size, community not in has_children, told_by[community][:LEAVES_OF_PARENT])
-        for community, size in enumerate(sizes)
-    ]

@@ -9,7 +9,7 @@ from community_memory.settings.team import resolve_settings
 
 _BUDGETS = ("max_nodes", "max_edges", "max_memory_mb", "timeout_seconds", "stream_timeout_seconds")
 _TRIABLE = (*(field.name for field in fields(Configuration)), *_BUDGETS)
-# Stand in for the team's own, which a trial's sizes are checked against when the run starts.
+# The team isn't known yet, so a tried size is checked against these. The run checks it again.
 _WIDEST_SIZES = {"min_community_size": 1, "max_community_size": 2_000_000_000}
 
 

@@ -12,7 +12,7 @@ from community_memory.detection import claim as claiming
 from community_memory.detection import full
 from community_memory.detection.lease import LeaseLost, Stopped, acquire
 from community_memory.detection.meter import PHASES
-from community_memory.detection.publish import catch_up as attempts
+from community_memory.detection.publish import catch_up
 from community_memory.detection.run import run_window
 from tests.support.runs import (
     all_rows,
@@ -24,14 +24,17 @@ from tests.support.runs import (
     link,
     rows_of,
 )
+from tests.support.scheduling import execute
 from tests.support.waiting import wait_until
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture
 def published(team, monkeypatch):
     """A current run, and changes that make the next one both end rows and add them."""
-    monkeypatch.setattr(attempts, "LOCK_SECONDS", 60)  # However busy the machine is.
-    monkeypatch.setattr(attempts, "LOCKED_CHANGES", 100_000)
+    monkeypatch.setattr(catch_up, "LOCK_SECONDS", 60)  # However busy the machine is.
+    monkeypatch.setattr(catch_up, "LOCKED_CHANGES", 100_000)
     first, *_ = link(team, *caves(4))
     run = completed(team)
     cm.retract(team, first.relationship_id)
@@ -119,7 +122,7 @@ def test_a_run_publishes_exactly_its_sequence_under_constant_writes(team, publis
 def test_a_catch_up_beyond_its_bounds_ends_stale_with_nothing_left(
     team, published, monkeypatch, limit
 ):
-    monkeypatch.setattr(attempts, limit, 0)
+    monkeypatch.setattr(catch_up, limit, 0)
     before = all_rows(team)
 
     run = cm.detect(team, on_phase=at_phase("publish", writer(team), times=3))
@@ -159,8 +162,23 @@ def test_a_dead_attempt_is_discarded_and_its_run_resumed(team, published):
 
     run = completed(team, window_key="tonight")
 
-    assert (dead.status, run.run_id, run.attempts) == ("running", dead.run_id, 2)
+    assert (dead.completed_at, run.run_id, run.attempts) == (None, dead.run_id, 2)
     assert_exact(team, run)
+
+
+def test_a_dead_run_that_no_worker_takes_up_reads_as_failed(team, published):
+    def status_after(change):
+        execute(team, change)
+        return cm.list_runs(team)[0].status
+
+    die_after_staging(team, "tonight")
+
+    assert status_after("UPDATE due SET check_at = now()") == "running"
+    assert status_after("UPDATE due SET check_at = now() - interval '1 minute'") == "failed"
+    acquire(team)
+    assert status_after("UPDATE lease SET expires_at = now() + interval '1 hour'") == "running"
+    assert status_after("UPDATE lease SET expires_at = now()") == "failed"
+    assert "interrupted" in cm.list_runs(team)[0].reason
 
 
 def test_a_dead_run_of_another_window_fails_and_none_of_its_rows_surface(team, published):
@@ -282,3 +300,16 @@ def test_pruning_empties_old_runs_but_keeps_their_rows_and_the_current_one(team,
     assert len(all_rows(team)["community_member"]) == 3 * current.node_count
     with pytest.raises(cm.NotFound, match="pruned"):
         cm.list_communities(team, run_id=published.run_id)
+
+
+def test_renewals_dont_push_out_the_results_before_them(team):
+    cm.update_settings(team, runs_kept=2)
+    for pair, renewals in (("ab", 0), ("cd", 2), ("ef", 3)):
+        link(team, pair)
+        for _ in range(1 + renewals):
+            completed(team)
+
+    runs = cm.list_runs(team)[::-1]
+    assert [n for n, run in enumerate(runs) if not run.pruned] == [1, 3, 4, 6, 7]
+    assert set(groups(team, run_id=runs[1].run_id)) == {frozenset("ab"), frozenset("cd")}
+    assert cm.list_changes(team).since_run_id == runs[3].run_id

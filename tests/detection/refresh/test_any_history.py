@@ -8,6 +8,7 @@ import pytest
 
 import community_memory as cm
 from community_memory.detection.refresh import update as refresh
+from community_memory.summaries import material
 from tests.support.runs import (
     Clock,
     all_rows,
@@ -18,6 +19,8 @@ from tests.support.runs import (
     load,
     rows_of,
 )
+
+pytestmark = pytest.mark.slow
 
 # The state is a real database, which Hypothesis could shrink only by replaying it for minutes.
 SEEDS = range(int(os.environ.get("HISTORY_SEEDS", "4")))
@@ -126,6 +129,25 @@ class History:
             assert {e.other_lineage_id for e in latest if e.kind == "merged"} <= now
 
 
+@pytest.fixture
+def shortcuts_checked(monkeypatch):
+    """A refresh must keep the plans and avoid the titles that it would with nothing skipped."""
+    describe = material.describe_stored
+
+    def describe_both_ways(tx, *, wordings, disturbed, **arguments):
+        quickly = describe(tx, wordings=wordings, disturbed=disturbed, **arguments)
+        assert wordings == material.read_wordings(tx, arguments["generation"])
+        assert quickly == describe(tx, **arguments)
+        return quickly
+
+    # Parents this small would otherwise be read again after any change.
+    monkeypatch.setattr("community_memory.summaries.deterministic.plan.MAX_DRIFT", 1)
+    monkeypatch.setattr(
+        "community_memory.detection.refresh.texts.describe_stored", describe_both_ways
+    )
+
+
+@pytest.mark.usefixtures("shortcuts_checked")
 @pytest.mark.parametrize("seed", SEEDS)
 def test_every_run_of_any_history_is_exact_and_stays_as_published(team, seed, monkeypatch):
     monkeypatch.setattr("community_memory.detection.publish.catch_up.LOCK_SECONDS", 60)
@@ -133,6 +155,8 @@ def test_every_run_of_any_history_is_exact_and_stays_as_published(team, seed, mo
         # Read as little of this small graph as a refresh would of a large one.
         monkeypatch.setattr(refresh, "WHOLE_GRAPH_SHARE", 1)
         monkeypatch.setattr("community_memory.detection.refresh.region._HUB_SCORE", 2)
+    if seed % 2:
+        monkeypatch.setattr("community_memory.detection.publish.stage._FEW_ROWS", 0)
     history = History(team, Clock(monkeypatch), seed)
     modes = []
     for _ in range(STEPS):

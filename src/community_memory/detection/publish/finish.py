@@ -1,23 +1,64 @@
 """Give a run its outcome. Completing one that is to be published also makes it the current one."""
 
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from typing import assert_never
 
+import psycopg
 from psycopg.types.json import Jsonb
 
-from community_memory.communities.storage.prune import discard
+from community_memory.communities.storage.prune import discard, prune
 from community_memory.database.scope import Transaction
 from community_memory.database.statements import load_sql
 from community_memory.detection import budget
 from community_memory.detection.job import Job
-from community_memory.detection.outcomes import Analysis, Completed, Failed, Stale, TooLarge
+from community_memory.detection.lease import Stopped
+from community_memory.detection.meter import LOCKED_OUT, Overdue
+from community_memory.detection.outcomes import Analysis, Completed, Failed, Halt, Stale, TooLarge
 from community_memory.detection.snapshot import read_moment
+from community_memory.errors import NotFound, Unavailable
 
 SQL = load_sql(__file__)
 
+_log = logging.getLogger(__name__)
+
+
+@contextmanager
+def concluding(job: Job) -> Iterator[None]:
+    """Record whatever stops the block as the run's outcome. If nothing does, prune older runs."""
+    outcome: TooLarge | Stale | Failed
+    try:
+        yield
+    except Halt as halt:
+        outcome = halt.outcome
+    except psycopg.errors.LockNotAvailable:
+        outcome = LOCKED_OUT
+    except (Overdue, psycopg.errors.QueryCanceled):
+        cancelled = Failed("The database cancelled one of the run's statements.")
+        outcome = job.meter.overrun() or cancelled
+    except (Stopped, Unavailable, NotFound):
+        raise  # The run stays open, for the team's next one to resume or clear up.
+    except KeyboardInterrupt:
+        with suppress(Unavailable), job.lease.transaction() as tx:
+            _give_up(tx, job, Failed("The run was interrupted."))
+        raise
+    except Exception as error:
+        # Its message may quote knowledge, so the run records only its kind.
+        _log.exception("A run failed unexpectedly.")
+        outcome = Failed(f"An unexpected {type(error).__name__} stopped the run. See the log.")
+    else:
+        # The outcome stands whatever happens now, and the next run can prune as well as this one.
+        with suppress(Unavailable), job.lease.transaction() as tx:
+            prune(tx)
+        return
+    with job.lease.transaction() as tx:
+        _give_up(tx, job, outcome)
+
 
 def publish(job: Job, analysis: Analysis) -> Completed | Stale:
-    """Complete the run. One that is to be published needs the team still to be as it found it."""
+    """Complete the run, unless it is to be published and the team has changed since it was read."""
     job.begin("publish")
     with job.locking() as tx:
         if job.publishes and not analysis.moment.holds_at(read_moment(tx)):
@@ -41,7 +82,7 @@ def complete(tx: Transaction, job: Job, analysis: Analysis) -> Completed:
     return Completed()
 
 
-def give_up(tx: Transaction, job: Job, outcome: TooLarge | Stale | Failed) -> None:
+def _give_up(tx: Transaction, job: Job, outcome: TooLarge | Stale | Failed) -> None:
     """End the run with nothing of it left, and the previous communities in place."""
     match outcome:
         case TooLarge(setting, reason):
@@ -52,7 +93,7 @@ def give_up(tx: Transaction, job: Job, outcome: TooLarge | Stale | Failed) -> No
             ended = _record(tx, job, "failed", reason)
         case _:
             assert_never(outcome)
-    # Otherwise its publication did commit, and only the news of that was lost.
+    # If it had an outcome already, it was published and only the commit's reply was lost.
     if ended:
         discard(tx, job.run_id)
 

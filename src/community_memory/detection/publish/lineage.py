@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from community_memory.clustering.graph import NONE, Ints
+from community_memory.clustering.tree import renumbering
 from community_memory.communities.history.overlap import Side, destinations, match, origins, overlap
 from community_memory.communities.storage.hierarchy import Stored, lineages_at
 from community_memory.database.arrays import Rows, execute, make_rows
@@ -34,7 +35,7 @@ def descend(stored: Stored, old: Side, new: Side, settled: Ints, last_number: in
     began = forebear == NONE
     lineages = stored.lineages(forebear)
     lineages[began] = last_number + 1 + np.arange(began.sum())
-    ended = np.setdiff1d(np.arange(len(old.parent)), forebear)
+    ended = np.flatnonzero(renumbering(forebear[~began], len(old.parent))[:-1] == NONE)
 
     came_from = origins(pairs, old, new)[began]
     went_to = destinations(pairs, old, new)[ended]
@@ -51,7 +52,7 @@ def descend(stored: Stored, old: Side, new: Side, settled: Ints, last_number: in
 
 
 def record_events(tx: Transaction, job: Job, descent: Descent) -> None:
-    """Store the events as they look from the base run, whatever earlier attempts staged."""
+    """Store the events since the base run. A lineage of an earlier attempt alone has none."""
     ended = descent.ended["lineage_id"]
     unseen = ended > job.last_community_id
     if unseen.any():

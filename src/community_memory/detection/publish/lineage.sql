@@ -9,6 +9,7 @@ SELECT %(team)s, %(run)s, lineage_id, nullif(other, 0),
 FROM unnest(%(lineages)s, %(others)s) AS event (lineage_id, other);
 
 -- name: detach
+-- An event must not name a lineage that only an earlier attempt had, which no reader ever sees.
 UPDATE lineage_event
 SET kind = CASE kind WHEN 'split' THEN 'born' ELSE 'died' END, other_lineage_id = NULL
 WHERE team_id = %(team)s AND run_id = %(run)s

@@ -57,7 +57,7 @@ class After:
 
 @dataclass(frozen=True, slots=True)
 class Unread:
-    """For each new community, what it inherits without its having been read."""
+    """For each new community, the totals of its stored rows that lie outside the region."""
 
     #: The stored community that it inherits from, or ``NONE``.
     origin: Ints
@@ -107,7 +107,10 @@ def revise(
 
     # A community that begins a lineage takes the lineage's number.
     began = descent.forebear == NONE
-    forebears = np.append(stored.communities, np.zeros(1, COMMUNITIES.dtype))[descent.forebear]
+    forebears = {
+        name: np.append(stored.communities[name], 0)[descent.forebear]
+        for name in ("fingerprint", "community_id", "created_run_id")
+    }
     altered = began | (forebears["fingerprint"] != fingerprint)
     numbers = np.where(began, lineages, last + began.sum() + np.cumsum(altered & ~began))
     communities = make_rows(

@@ -1,34 +1,38 @@
 """Read the part of the graph that a refresh needs, as it is now and as it was stored."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 import numpy as np
 
 from community_memory.clustering.graph import NONE, Graph, Ints
 from community_memory.clustering.incremental.region import Region, Widen
+from community_memory.clustering.sets import distinct
 from community_memory.communities.storage.hierarchy import Stored
 from community_memory.communities.storage.tables import MEMBERS, NO_LINEAGE, SOURCES
 from community_memory.database.arrays import Rows, read_rows
 from community_memory.database.scope import Transaction
 from community_memory.database.statements import load_sql
-from community_memory.detection.full import stream
 from community_memory.detection.job import Job
 from community_memory.detection.outcomes import Moment, Size
 from community_memory.detection.publish.revision import Before, source_rows
 from community_memory.detection.snapshot import (
     Snapshot,
     collapse,
+    ends_of,
     pair_keys,
     places,
     read_citations_near,
-    read_name_order,
 )
+from community_memory.detection.stream import stream_graph
 
 SQL = load_sql(__file__)
 
-# One edge more or less doesn't move a node this well linked, so its edges are left unread.
+# One edge more or less won't move an entity with a higher degree, so its edges are left unread.
 _HUB_SCORE = 32
+_ENTITY = np.dtype([("entity_id", "i8")])
 _CHANGE = np.dtype([("relationship_id", "i8"), ("subject_id", "i8"), ("object_id", "i8")])
 
 
@@ -37,7 +41,9 @@ class Changes:
     #: The relationships between two entities that were written, or that passed a boundary.
     relationships: Rows
     renamed: Ints
-    #: Something has gone without a trace, so there is no telling where it was.
+    #: The subject of each literal value that was written, or that passed a boundary.
+    revalued: Ints
+    #: A logged record has been purged, so nothing tells which communities it was in.
     purged: bool
 
     @property
@@ -55,6 +61,10 @@ class Excerpt:
     before: Before
     #: How the whole graph's size has changed.
     growth: Size
+    #: What was asked for. None is the whole graph.
+    reach: "Reach | None"
+    #: What was read for that, so that a wider reach needn't read it again.
+    citations: Rows
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,15 +76,16 @@ class Reach:
 
     @classmethod
     def around(cls, tx: Transaction, job: Job, changes: Changes) -> Self:
-        members = read_members(tx, job, changes.entities)
+        members = _read_members(job, distinct(changes.entities), tx)
         a, b = changes.relationships["subject_id"], changes.relationships["object_id"]
-        score_a, score_b = (members["score"][places(members["entity_id"], x)] for x in (a, b))
+        scores = np.append(members["score"], 0)  # The spare entry is for an entity in no leaf.
+        score_a, score_b = (scores[places(members["entity_id"], end)] for end in (a, b))
         # Each changed edge is read through one end at least, even if both are hubs.
         opened = np.union1d(
             a[score_a <= np.maximum(score_b, _HUB_SCORE)],
             b[score_b <= np.maximum(score_a - 1, _HUB_SCORE)],
         )
-        return cls(opened, np.setdiff1d(members["lineage_id"], NO_LINEAGE))
+        return cls(opened, distinct(members["lineage_id"]))
 
     def widened(self, tx: Transaction, job: Job, excerpt: Excerpt, widen: Widen) -> "Reach":
         stored = excerpt.before.stored
@@ -97,28 +108,33 @@ def read_changes(tx: Transaction, then: Moment, now: Moment) -> Changes:
     return Changes(
         relationships=rows[(rows["object_id"] > 0) & (rows["subject_id"] != rows["object_id"])],
         renamed=np.array(tx.column(SQL["changed_entities"], **since), np.int64),
+        revalued=rows["subject_id"][rows["object_id"] < 0],
         purged=bool(tx.value(SQL["purged"], **since)),
     )
 
 
 def read_excerpt(
-    tx: Transaction, job: Job, moment: Moment, stored: Stored, changes: Changes, reach: Reach | None
+    tx: Transaction,
+    job: Job,
+    moment: Moment,
+    get_stored: Callable[[], Stored],
+    changes: Changes,
+    reach: Reach | None,
+    narrower: Excerpt | None = None,
 ) -> Excerpt:
-    """With no ``reach``, the whole graph."""
-    cap = job.settings.max_edge_weight
+    """With no ``reach``, the whole graph. ``get_stored`` is called late, so it can be under way."""
     if reach is None:
-        citations = stream(tx, job, moment)
+        citations, by_name = stream_graph(tx, job, moment)
         members = MEMBERS.read(tx, job.generation)
-        ends = (citations["subject_id"], citations["object_id"], changes.entities)
-        entities = read_name_order(tx, *ends)
+        entities = ends_of(citations, by_name, changes.entities)
     else:
-        near = {"entities": reach.entities, "leaves": reach.leaves}
-        citations = read_citations_near(tx, moment, cap, generation=job.generation, **near)
+        citations = _read_citations(tx, job, moment, reach, narrower)
         ends = (citations["subject_id"], citations["object_id"], changes.entities)
-        members = read_members(tx, job, np.concatenate(ends))
-        entities = members["entity_id"]
-        members = members[members["lineage_id"] != NO_LINEAGE]
-    snapshot = collapse(entities, citations, cap)
+        wanted = distinct(np.concatenate(ends))
+        with job.reading_aside(partial(_read_members, job, wanted)) as get_members:
+            entities, members = sort_by_name(tx, wanted), get_members()
+    stored = get_stored()
+    snapshot = collapse(entities, citations, job.settings.max_edge_weight)
     leaf_of = Before(stored, members, np.empty(0, SOURCES.dtype)).leaf_of(snapshot)
     graph, base_weight, sources = _as_stored(tx, job, stored, snapshot, leaf_of, changes)
 
@@ -131,7 +147,21 @@ def read_excerpt(
         whole = np.isin(stored.communities["lineage_id"], reach.leaves)
     region = Region(graph, base_weight, leaf_of, base_degree, is_open, whole)
     growth = _growth(region, len(snapshot.inputs) - len(sources))
-    return Excerpt(region, snapshot, Before(stored, members, sources), growth)
+    return Excerpt(region, snapshot, Before(stored, members, sources), growth, reach, citations)
+
+
+def _read_citations(
+    tx: Transaction, job: Job, moment: Moment, reach: Reach, narrower: Excerpt | None
+) -> Rows:
+    cap = job.settings.max_edge_weight
+    read = partial(read_citations_near, tx, moment, cap, generation=job.generation)
+    if narrower is None or narrower.reach is None:
+        return read(entities=reach.entities, leaves=reach.leaves)
+    further = read(
+        entities=np.setdiff1d(reach.entities, narrower.reach.entities),
+        leaves=np.setdiff1d(reach.leaves, narrower.reach.leaves),
+    )
+    return np.concatenate([narrower.citations, further])
 
 
 def _as_stored(
@@ -149,7 +179,8 @@ def _as_stored(
     touched = touched_edge[snapshot.edge]
     home = stored.lineages(stored.tree.home(leaf_of[snapshot.subject], leaf_of[snapshot.object]))
 
-    # What a changed pair had is among what it has, and what has changed.
+    # A relationship that a changed pair was stored with is either still one of its inputs, or
+    # among the changes. So only those need be looked up.
     suspects, first = np.unique(
         np.concatenate([changed["relationship_id"], snapshot.inputs["relationship_id"][touched]]),
         return_index=True,
@@ -189,7 +220,13 @@ def _growth(region: Region, inputs: int) -> Size:
     return Size(int(nodes), int(edges), inputs)
 
 
-def read_members(tx: Transaction, job: Job, entities: Ints) -> Rows:
-    """A row for each entity, in the order of their names. One in no leaf has ``NO_LINEAGE``."""
-    wanted = np.unique(entities)
-    return read_rows(tx, SQL["members"], MEMBERS.dtype, entities=wanted, generation=job.generation)
+def sort_by_name(tx: Transaction, entities: Ints) -> Ints:
+    by_name: Ints = read_rows(tx, SQL["by_name"], _ENTITY, entities=entities)["entity_id"]
+    return by_name
+
+
+def _read_members(job: Job, entities: Ints, tx: Transaction) -> Rows:
+    """A row for each that is in a leaf. Only the lease's holder changes those rows."""
+    return read_rows(
+        tx, SQL["members"], MEMBERS.dtype, entities=entities, generation=job.generation
+    )

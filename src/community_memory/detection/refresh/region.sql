@@ -35,18 +35,22 @@ WHERE team_id = %(team)s AND sequence > %(sequence)s AND coalesce(
     true)
 LIMIT 1;
 
--- name: members
-SELECT wanted.entity_id, coalesce(m.lineage_id, 0) AS lineage_id, coalesce(m.score, 0) AS score
-FROM unnest(%(entities)s) AS wanted (entity_id)
-CROSS JOIN LATERAL (
+-- name: by_name
+SELECT wanted.entity_id
+FROM unnest(%(entities)s) AS wanted (entity_id),
+LATERAL (
     SELECT folded, key FROM entity WHERE team_id = %(team)s AND entity_id = wanted.entity_id OFFSET 0
 ) AS e
-LEFT JOIN LATERAL (
+ORDER BY e.folded, e.key NULLS FIRST;
+
+-- name: members
+SELECT wanted.entity_id, m.lineage_id, m.score
+FROM unnest(%(entities)s) AS wanted (entity_id),
+LATERAL (
     SELECT lineage_id, score FROM community_member
     WHERE team_id = %(team)s AND entity_id = wanted.entity_id AND alive(born, ended, %(generation)s)
     OFFSET 0
-) AS m ON true
-ORDER BY e.folded, e.key NULLS FIRST;
+) AS m;
 
 -- name: members_of_leaves
 SELECT m.entity_id

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from community_memory.clustering.graph import NONE, Ints
 from community_memory.clustering.incremental.region import Refreshed
+from community_memory.clustering.sets import distinct
 from community_memory.clustering.tree import sizes
 from community_memory.communities.history.overlap import find
 from community_memory.database.arrays import NEVER, TIME, read_rows
@@ -15,14 +16,14 @@ from community_memory.database.statements import load_sql
 from community_memory.detection.anchors import find_anchors
 from community_memory.detection.job import Job
 from community_memory.detection.publish.revision import After, Unread, tally
-from community_memory.detection.refresh.region import Excerpt, read_members
+from community_memory.detection.refresh.region import Excerpt, sort_by_name
 
 SQL = load_sql(__file__)
 
 _LAPSE = np.dtype([("lapses_at", TIME)])
 
 
-def with_anchors(tx: Transaction, job: Job, excerpt: Excerpt, result: Refreshed) -> After:
+def with_anchors(tx: Transaction, excerpt: Excerpt, result: Refreshed) -> After:
     """The candidates are the region's nodes, and the anchors of the leaves that weren't read."""
     stored, snapshot = excerpt.before.stored, excerpt.snapshot
     anchors = stored.communities["anchor_entity_id"]
@@ -35,14 +36,14 @@ def with_anchors(tx: Transaction, job: Job, excerpt: Excerpt, result: Refreshed)
     def by_name(tied: Ints) -> Ints:
         if not len(unread):
             return tied  # Nodes are in that order already.
-        return find(entity, read_members(tx, job, entity[tied])["entity_id"])
+        return find(entity, sort_by_name(tx, distinct(entity[tied])))
 
     best = find_anchors(result.tree, leaf, score, by_name)
     return After(result.tree, result.leaf_of, result.degree, entity[best], score[best])
 
 
 def read_unread(tx: Transaction, job: Job, excerpt: Excerpt, result: Refreshed) -> Unread:
-    """What the communities that reach beyond the region hold there: all, less what was read."""
+    """What each community holds outside the region: its stored totals, less the rows read."""
     region, before = excerpt.region, excerpt.before
     stored = before.stored
     opened = sizes(stored.tree.parent, region.leaf_of[region.open])
