@@ -3,10 +3,11 @@
 import pytest
 
 import community_memory as cm
-from community_memory.database.scope import Queries
+from community_memory.database.scope import Plans, Queries
 from community_memory.retrieval.clues.walk import walk
-from community_memory.retrieval.recall.candidates import PROBES_ONLY
 from tests.support.recall import state
+
+pytestmark = pytest.mark.slow
 
 SPOKES = 3_000
 BULK_TABLES = {"term", "entity", "relationship", "evidence", "community_member"}
@@ -14,6 +15,8 @@ RECALLS = [
     {"query": "Who founded Hub?"},
     {"query": "Hub and Depot"},
     {"query": "Who is spoke 17 next to?", "limit": 50},
+    {"query": "Who founded Depto?"},
+    {"query": "Who sponsors what Ada founded?"},
     {"query": "sponsors"},
     {"query": "ribbon"},
     {"entities": ["Hub"]},
@@ -90,8 +93,7 @@ def test_the_walks_kept_plan_stays_bounded_as_a_table_grows(team):
     """
     state(team, ("Hub", "has", "one link"))
     state(team, ("Latecomer", "admires", "one link"))
-    with team.transaction() as tx:
-        tx.set_local(**PROBES_ONLY)
+    with team.transaction(plans=Plans.PROBES) as tx:
         now = tx.value("SELECT now()")
         assert walk(tx, [1], now).known == [1, 2]  # Plans for a table of one row.
         # Written directly, as an import would analyse the table, and so discard the plan.

@@ -31,6 +31,11 @@ def check_slots(slots: object, label: str, *, least: int) -> None:
         raise BadInput(f"{label} must be a whole number from {least} to {MAX_LIMIT}.")
 
 
+def check_value_chars(most: object) -> None:
+    if most is not None and (type(most) is not int or most < 1):
+        raise BadInput("max_value_chars must be a whole number, 1 or more.")
+
+
 def find_all(tx: Transaction, texts: list[str]) -> list[int]:
     """In the order given. An unknown entity matches nothing, as an unknown word does."""
     found: dict[int, None] = {}

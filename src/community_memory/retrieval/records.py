@@ -1,6 +1,6 @@
 """What a recall gives back."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from community_memory.communities.records import Freshness
@@ -18,6 +18,7 @@ DegradationCode = Literal[
     "detection_failed",
     "time_scope_not_analysed",
     "conflict_unresolved",
+    "meaning_unavailable",
 ]
 
 
@@ -27,6 +28,8 @@ class Match(Relationship):
 
     #: The part of its evidence that matched the query.
     excerpt: str | None
+    #: ``value`` is only the start of it. A trace gives the whole.
+    value_cut: bool = field(default=False, kw_only=True)
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +54,8 @@ class Clue:
     source_change_sequence: int
     freshness: Freshness
     follow_up: FollowUp
+    #: An operator's name for the group.
+    label: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +67,14 @@ class Degradation:
 
 
 @dataclass(frozen=True, slots=True)
+class Correction:
+    """A word that the team doesn't hold, and the one that was searched for in its place."""
+
+    typed: str
+    used: str
+
+
+@dataclass(frozen=True, slots=True)
 class Recall:
     results: tuple[Match, ...]
     #: Only in the slots that the results left unused.
@@ -69,6 +82,11 @@ class Recall:
     #: Unconfirmed guesses. They take no slots.
     related_hypotheses: tuple[Match, ...]
     degradations: tuple[Degradation, ...]
+    #: The IDs of results that form a chain, each in order. No conclusion is drawn from one.
+    paths: tuple[tuple[str, ...], ...] = ()
+    spelling: tuple[Correction, ...] = ()
+    #: The query's words that matched nothing.
+    unknown_words: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,6 +8,8 @@ from community_memory.retrieval.clues import fill as filling
 from tests.support.knowledge import one
 from tests.support.recall import GROUPS, ask, codes, groups, names, said, state
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def run(team):
@@ -89,7 +91,7 @@ def test_a_query_that_matches_nothing_gets_no_clue(team, run):
         cm.recall(team, " ".join(["zebra", *boilerplate])),
         cm.recall(team, entities="x"),
     ):
-        assert reply == cm.Recall((), (), (), ())
+        assert (reply.results, reply.clues, reply.degradations) == ((), (), ())
 
 
 def test_a_providers_words_find_their_community(team, run):

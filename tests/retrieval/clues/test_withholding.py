@@ -14,6 +14,8 @@ from tests.support.recall import codes, groups, names
 from tests.support.scheduling import execute, take_turns
 from tests.support.waiting import wait_until
 
+pytestmark = pytest.mark.slow
+
 
 def source(team):
     return one(team, "Invoicer", "calls", "Ledger").relationship_id

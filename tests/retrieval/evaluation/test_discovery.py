@@ -8,6 +8,8 @@ from community_memory.retrieval.evaluation import discovery as evaluation
 from tests.support.knowledge import sequence
 from tests.support.recall import state
 
+pytestmark = pytest.mark.slow
+
 
 def link(team, pairs):
     state(team, *[(f"n{a}", "knows", f"n{b}") for a, b in pairs])

@@ -10,6 +10,8 @@ import community_memory as cm
 from community_memory import Statement
 from tests.support.groups import by_letters, clique, plant
 
+pytestmark = pytest.mark.slow
+
 
 def of_kind(trace, kind):
     return [item for item in trace.items if item.kind == kind]

@@ -10,17 +10,18 @@ import psycopg
 from community_memory.communities.freshness import Current, read_current
 from community_memory.communities.records import StaleReason, why_stale
 from community_memory.database import due
-from community_memory.database.scope import Team, Transaction
+from community_memory.database.replicas import replica_read
+from community_memory.database.scope import Plans, Team, Transaction
 from community_memory.database.statements import load_sql
 from community_memory.errors import Unavailable
 from community_memory.retrieval.arguments import check_entities, check_slots, find_all
 from community_memory.retrieval.clues.documents import search_summaries
+from community_memory.retrieval.clues.largest import largest
 from community_memory.retrieval.clues.offer import Offer, choose, read_clues
 from community_memory.retrieval.clues.walk import walk
-from community_memory.retrieval.recall.candidates import PROBES_ONLY
 from community_memory.retrieval.recall.question.grammar import Question
 from community_memory.retrieval.records import Degradation, Fill
-from community_memory.settings.team import read_settings
+from community_memory.settings.team import resolve_settings
 from community_memory.telemetry.clues import count_clues
 from community_memory.telemetry.logs import get_logger
 
@@ -45,6 +46,7 @@ _ANOTHER_TIME = Degradation(
 )
 
 
+@replica_read
 def fill(team: Team, entities: Iterable[str], unused_slots: int) -> Fill:
     """Clues for a host that ranks its own results, around the entities that it matched.
 
@@ -63,14 +65,15 @@ def fill_slots(
     slots: int,
     *,
     question: Question | None = None,
+    broad: bool = False,
     another_time: bool = False,
 ) -> Fill:
     """Never raises: clues are optional, and the caller has results that it must not lose."""
     if slots == 0:
         return Fill((), ())
     try:
-        with team.transaction(snapshot=True) as tx:
-            filled, withheld = _fill(tx, seeds, slots, question, another_time)
+        with team.transaction(snapshot=True, plans=Plans.KEPT) as tx:
+            filled, withheld = _fill(tx, seeds, slots, question, broad, another_time)
     except (psycopg.errors.QueryCanceled, psycopg.errors.LockNotAvailable, TimeoutError):
         log.warning("clues.too_slow", team=team.name)
         return Fill((), (_TOO_SLOW,))
@@ -84,12 +87,17 @@ def fill_slots(
 
 
 def _fill(
-    tx: Transaction, seeds: Sequence[int], slots: int, question: Question | None, another_time: bool
+    tx: Transaction,
+    seeds: Sequence[int],
+    slots: int,
+    question: Question | None,
+    broad: bool,
+    another_time: bool,
 ) -> tuple[Fill, int]:
     """Also gives the number of communities withheld."""
     deadline = time.monotonic() + TIMEOUT_SECONDS
-    tx.set_local(statement_timeout=int(1_000 * TIMEOUT_SECONDS), **PROBES_ONLY)
-    settings = read_settings(tx)
+    chosen = tx.value(SQL["start"], timeout=f"{int(1_000 * TIMEOUT_SECONDS)}ms")
+    settings = resolve_settings(chosen or {})
     if not settings.discovery_enabled:
         return Fill((), ()), 0
     if another_time:
@@ -100,7 +108,9 @@ def _fill(
         return Fill((), setbacks or (_NO_RUN,)), 0
 
     offer = Offer({}, {})
-    if seeds:
+    if broad:
+        offer = largest(tx, current, slots, settings.clue_members)
+    elif seeds:
         walked = walk(tx, seeds, current.now)
         _keep_to(deadline)
         offer = choose(tx, current, seeds, walked, slots, settings.clue_members)
@@ -142,5 +152,5 @@ def _stale(current: Current, reasons: list[StaleReason]) -> tuple[Degradation, .
 def try_to_make_due(team: Team) -> None:
     """The next reader will try again, so this one neither fails nor waits behind a long write."""
     with suppress(Unavailable, psycopg.Error), team.transaction() as tx:
-        tx.set_local(statement_timeout="250ms")
+        tx.set_local(statement_timeout="250ms", synchronous_commit="off")
         due.make_due(tx)

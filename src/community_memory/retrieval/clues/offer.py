@@ -20,7 +20,7 @@ LEADS = 10
 
 _WALKED_PER_LEAD = 4
 _MEMBERS_SCANNED = 200
-# Beside the walk's 1, the attention that the seeds' own communities share among their members.
+# The walk's scores add up to 1. The members of the seeds' own communities share this much more.
 _FELLOW_MEMBERS = 0.1
 # Of two equally near entities, the better connected is the likelier to matter.
 _PROMINENCE = 0.3
@@ -107,6 +107,7 @@ def read_clues(tx: Transaction, current: Current, offer: Offer) -> tuple[Clue, .
                 source_change_sequence=run.sequence,
                 freshness=current.freshness,
                 follow_up=FollowUp(recall=body, trace=community_id),
+                label=described[lineage].label,
             )
         )
     return tuple(clues)

@@ -21,7 +21,8 @@ FROM unnest(%(lineages)s::bigint[]) AS lineage, LATERAL (
 ) AS m;
 
 -- name: described
-SELECT lineage AS lineage_id, c.community_id, s.title, s.summary
+SELECT lineage AS lineage_id, c.community_id, s.title, s.summary,
+       (SELECT label FROM community_label WHERE team_id = %(team)s AND lineage_id = lineage) AS label
 FROM unnest(%(lineages)s::bigint[]) AS lineage, LATERAL (
     SELECT community_id FROM community
     WHERE team_id = %(team)s AND lineage_id = lineage AND alive(born, ended, %(generation)s)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from community_memory.administration.settings import update_settings
-from community_memory.database.scope import Team, Transaction
+from community_memory.database.scope import Plans, Team, Transaction
 from community_memory.database.statements import load_sql
 from community_memory.database.teams import delete_team
 from community_memory.detection.run import detect
@@ -16,7 +16,6 @@ from community_memory.knowledge.records import Statement
 from community_memory.knowledge.statements.imports import import_statements
 from community_memory.retrieval.clues.walk import top, walk
 from community_memory.retrieval.recall.answer import recall
-from community_memory.retrieval.recall.candidates import PROBES_ONLY
 from community_memory.retrieval.records import DEFAULT_LIMIT, MAX_LIMIT
 from community_memory.settings.team import chosen_settings
 
@@ -121,8 +120,7 @@ def _shown(tx: Transaction, seed: int, threshold: int) -> Generator[Statement, N
 def _trials(scratch: Team, hidden: list[Any]) -> list[tuple[int, int]]:
     """Each hidden pair that can be tried, from the end with fewer links to the other."""
     trials: list[tuple[int, int]] = []
-    with scratch.transaction(snapshot=True) as tx:
-        tx.set_local(**PROBES_ONLY)
+    with scratch.transaction(snapshot=True, plans=Plans.PROBES) as tx:
         for pair in hidden:
             ends = [tx.row(SQL["end"], key=str(e), most=_LINKS_COUNTED) for e in (pair.a, pair.b)]
             if not all(end and end.links for end in ends):
@@ -151,7 +149,6 @@ def _clues_find(scratch: Team, start: int, goal: int) -> bool:
 
 
 def _walk_finds(scratch: Team, start: int, goal: int) -> bool:
-    with scratch.transaction(snapshot=True) as tx:
-        tx.set_local(**PROBES_ONLY)
+    with scratch.transaction(snapshot=True, plans=Plans.PROBES) as tx:
         promise = walk(tx, [start], tx.value(SQL["now"])).promise
     return goal in top(promise, MEMBERS_READ)

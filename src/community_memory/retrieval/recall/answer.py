@@ -1,23 +1,36 @@
 """Recall: a team's best matching relationships, and clues in the slots that they leave."""
 
+import sys
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date, datetime
 
 import psycopg
 
+from community_memory.administration.indexes import catch_up
 from community_memory.communities.freshness import read_current
-from community_memory.database.scope import Team
+from community_memory.database.replicas import replica_read
+from community_memory.database.scope import Plans, Team
 from community_memory.errors import BadInput, CommunityMemoryError
+from community_memory.knowledge.browse.lists import Filters
 from community_memory.knowledge.text import parse_time
-from community_memory.retrieval.arguments import check_entities, check_query, check_slots, find_all
+from community_memory.retrieval.arguments import (
+    check_entities,
+    check_query,
+    check_slots,
+    check_value_chars,
+    find_all,
+)
 from community_memory.retrieval.clues.fill import fill_slots
+from community_memory.retrieval.recall.direct import Direct, Request, recall_directly
+from community_memory.retrieval.recall.opening import open_recall
 from community_memory.retrieval.recall.question.grammar import Question
-from community_memory.retrieval.recall.results import Direct, recall_directly
 from community_memory.retrieval.records import DEFAULT_LIMIT, Recall
+from community_memory.search.state import State
 from community_memory.settings.team import read_settings
 
 
+@replica_read
 def recall(
     team: Team,
     query: str | None = None,
@@ -26,38 +39,72 @@ def recall(
     limit: int = DEFAULT_LIMIT,
     valid_at: datetime | date | str | None = None,
     renew: bool = False,
+    stated_by: str | None = None,
+    source: str | None = None,
+    scope: str | None = None,
+    predicate: str | None = None,
+    since: datetime | date | str | None = None,
+    max_value_chars: int | None = None,
 ) -> Recall:
     """Rank the team's eligible relationships for a question, for entities, or for both.
 
     ``entities`` holds IDs, keys or names, and limits the results to relationships that touch them.
-    With ``valid_at``, the results are those that were valid then. A program that runs no worker can
-    pass ``renew``, to renew communities that have aged out, if the knowledge hasn't changed.
+    With ``valid_at``, the results are those that were valid then. The filters narrow them further,
+    and with no query give the newest. A program that runs no worker can pass ``renew``, to index a
+    small backlog, and to renew communities that have aged out if the knowledge hasn't changed.
     """
     question, texts = Question(check_query(query)), check_entities(entities)
-    if not question.text and not texts:
-        raise BadInput("Give a query, an entity, or both.")
+    filters = Filters(stated_by, source, scope, predicate, since)
+    if not question.text and not texts and not filters:
+        raise BadInput("Give a query, an entity or a filter.")
     check_slots(limit, "limit", least=1)
+    check_value_chars(max_value_chars)
     at = parse_time(valid_at, "valid_at")
-    if renew and at is None:
-        _renew(team)
-
-    with team.transaction(snapshot=True) as tx:
+    if renew:
+        _do_a_workers_chores(team, index=bool(question.text), communities=at is None)
+    # Under filters, the best index depends on which there are, so no plan is kept.
+    with team.transaction(snapshot=True, plans=Plans.PROBES if filters else Plans.KEPT) as tx:
+        settings, state, view = open_recall(tx, at, filters)
         named = find_all(tx, texts)
-        nothing_to_touch = bool(texts) and not named
-        direct = (
-            Direct((), (), (), [])
-            if nothing_to_touch
-            else recall_directly(tx, question, named, limit, at)
-        )
+        direct = Direct()
+        if view is not None and (named or not texts):
+            cut = max_value_chars or settings.max_value_chars
+            request = Request(
+                question, named, limit, cut, state if settings.meaning_enabled else None
+            )
+            direct = recall_directly(view, request)
+    _drop_erased_vectors(team, state)
     filled = fill_slots(
         team,
         direct.entities,
-        limit - len(direct.results),
+        0 if filters or not settings.discovery_enabled else limit - len(direct.results),
         question=None if texts else question,
+        broad=direct.broad,
         another_time=at is not None,
     )
-    degradations = direct.degradations + filled.degradations
-    return Recall(direct.results, filled.clues, direct.hypotheses, degradations)
+    return Recall(
+        direct.results,
+        filled.clues,
+        direct.hypotheses,
+        direct.degradations + filled.degradations,
+        direct.paths,
+        direct.spelling,
+        direct.unknown_words,
+    )
+
+
+def _drop_erased_vectors(team: Team, state: State) -> None:
+    """Any team's recall clears this process of what another team has purged."""
+    # A process that has never loaded the cache has nothing in it.
+    if cache := sys.modules.get("community_memory.search.meaning.cache"):
+        cache.drop_erased(team.database, state.erasures)
+
+
+def _do_a_workers_chores(team: Team, *, index: bool, communities: bool) -> None:
+    if index:
+        catch_up(team)
+    if communities:
+        _renew(team)
 
 
 def _renew(team: Team) -> None:

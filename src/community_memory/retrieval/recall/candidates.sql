@@ -3,9 +3,9 @@
 -- name: touching
 SELECT r.*
 FROM unnest(%(entities)s::bigint[], %(reaches)s::integer[]) AS asked (entity, reach), LATERAL (
-    (SELECT * FROM candidates(%(team)s, %(at)s) WHERE subject_id = entity LIMIT reach)
+    (SELECT * FROM candidates(%(team)s, %(at)s, %(only)s) WHERE subject_id = entity LIMIT reach)
     UNION ALL
-    (SELECT * FROM candidates(%(team)s, %(at)s)
+    (SELECT * FROM candidates(%(team)s, %(at)s, %(only)s)
      WHERE object_id = entity AND object_id > 0 LIMIT reach)
 ) AS r;
 
@@ -13,10 +13,10 @@ FROM unnest(%(entities)s::bigint[], %(reaches)s::integer[]) AS asked (entity, re
 SELECT r.*
 FROM unnest(%(entities)s::bigint[], %(reaches)s::integer[]) AS asked (entity, reach),
 unnest(%(predicates)s::integer[]) AS wanted, LATERAL (
-    (SELECT * FROM candidates(%(team)s, %(at)s)
+    (SELECT * FROM candidates(%(team)s, %(at)s, %(only)s)
      WHERE subject_id = entity AND predicate_id = wanted LIMIT reach)
     UNION ALL
-    (SELECT * FROM candidates(%(team)s, %(at)s)
+    (SELECT * FROM candidates(%(team)s, %(at)s, %(only)s)
      WHERE object_id = entity AND object_id > 0 AND predicate_id = wanted LIMIT reach)
 ) AS r;
 
@@ -36,7 +36,7 @@ WITH RECURSIVE used (entity, predicate, step) AS (
 )
 SELECT r.*
 FROM used, unnest(%(objects)s::bigint[]) AS other, LATERAL (
-    SELECT * FROM candidates(%(team)s, %(at)s)
+    SELECT * FROM candidates(%(team)s, %(at)s, %(only)s)
     WHERE subject_id = entity AND predicate_id = predicate AND object_id = other
     LIMIT %(reach)s
 ) AS r
@@ -45,13 +45,13 @@ WHERE step > 0 AND other <> entity;
 -- name: numbered
 SELECT r.*
 FROM unnest(%(numbers)s::bigint[]) AS number, LATERAL (
-    SELECT * FROM candidates(%(team)s, %(at)s) WHERE relationship_id = number OFFSET 0
+    SELECT * FROM candidates(%(team)s, %(at)s, %(only)s) WHERE relationship_id = number OFFSET 0
 ) AS r;
 
 -- name: with_predicate
 SELECT r.*
 FROM unnest(%(predicates)s::integer[]) AS wanted, LATERAL (
-    SELECT * FROM candidates(%(team)s, %(at)s)
+    SELECT * FROM candidates(%(team)s, %(at)s, %(only)s)
     WHERE predicate_id = wanted AND predicate_id > 0
     LIMIT %(reach)s
 ) AS r;
@@ -59,16 +59,16 @@ FROM unnest(%(predicates)s::integer[]) AS wanted, LATERAL (
 -- name: hypotheses
 SELECT r.*
 FROM unnest(%(entities)s::bigint[]) AS entity, LATERAL (
-    (SELECT * FROM hypotheses(%(team)s, %(at)s) WHERE subject_id = entity LIMIT %(reach)s)
+    (SELECT * FROM hypotheses(%(team)s, %(at)s, %(only)s) WHERE subject_id = entity LIMIT %(reach)s)
     UNION ALL
-    (SELECT * FROM hypotheses(%(team)s, %(at)s) WHERE object_id = entity LIMIT %(reach)s)
+    (SELECT * FROM hypotheses(%(team)s, %(at)s, %(only)s) WHERE object_id = entity LIMIT %(reach)s)
 ) AS r
 UNION ALL
 SELECT r.*
 FROM unnest(%(numbers)s::bigint[]) AS number, LATERAL (
-    SELECT * FROM hypotheses(%(team)s, %(at)s) WHERE relationship_id = number OFFSET 0
+    SELECT * FROM hypotheses(%(team)s, %(at)s, %(only)s) WHERE relationship_id = number OFFSET 0
 ) AS r
 UNION ALL
 SELECT r.*
-FROM (SELECT * FROM hypotheses(%(team)s, %(at)s) ORDER BY subject_id LIMIT %(scanned)s) AS r
+FROM (SELECT * FROM hypotheses(%(team)s, %(at)s, %(only)s) ORDER BY subject_id LIMIT %(scanned)s) AS r
 WHERE predicate_id = ANY (%(predicates)s::integer[]);

@@ -1,15 +1,15 @@
--- name: now
-SELECT now();
-
 -- name: equivalents
 -- For each claim, the eligible relationships that make it. Claims are numbered from 1.
 SELECT claim.number, r.relationship_id
 FROM unnest(
     %(subjects)s::bigint[], %(predicates)s::integer[], %(objects)s::bigint[], %(variants)s::bigint[]
 ) WITH ORDINALITY AS claim (subject, predicate, object, variant, number), LATERAL (
-    SELECT relationship_id FROM eligible(%(team)s, %(at)s)
+    SELECT relationship_id FROM eligible(%(team)s, %(at)s) AS e
     WHERE subject_id = claim.subject AND predicate_id = claim.predicate
       AND object_id = claim.object AND variant = claim.variant
+      AND (%(only)s::filters IS NULL OR EXISTS (
+          SELECT FROM candidates(%(team)s, %(at)s, %(only)s) AS passing
+          WHERE passing.relationship_id = e.relationship_id OFFSET 0))
     OFFSET 0
 ) AS r
 ORDER BY r.relationship_id;

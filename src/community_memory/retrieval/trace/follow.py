@@ -16,6 +16,7 @@ from community_memory.communities.read import (
 from community_memory.communities.records import Community
 from community_memory.communities.runs import open_run, read_run
 from community_memory.database.ids import not_found
+from community_memory.database.replicas import replica_read
 from community_memory.database.scope import Team, Transaction
 from community_memory.database.statements import load_sql
 from community_memory.errors import BadInput, Forbidden, NotFound
@@ -56,6 +57,7 @@ Section = Callable[..., Sequence[Item]]
 Found = tuple[TraceKind, Record, list[Section]]
 
 
+@replica_read
 def trace(
     team: Team,
     id: str,

@@ -1,19 +1,14 @@
-"""Look a question up in the search index: which entities, predicates and texts have its terms."""
+"""Look a question up in the index of terms: which entities, predicates and texts have its words."""
 
-import itertools
 import math
 from collections import Counter
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, field
-from datetime import datetime
-from typing import Any
 
-from community_memory.database.scope import Transaction
 from community_memory.database.statements import load_sql
 from community_memory.knowledge.text import fold
+from community_memory.retrieval.recall.match.hits import EXACT_NAME, Hit, Hits
 from community_memory.retrieval.recall.question.grammar import Question
-from community_memory.search.chunks import without_chunks
-from community_memory.search.words import terms
+from community_memory.retrieval.recall.view import View
 
 SQL = load_sql(__file__)
 
@@ -21,194 +16,144 @@ ROWS_PER_TERM = 1_000
 ROWS_PER_QUERY = 16_000
 TERMS_PER_KIND = 64
 MAX_PREDICATES = 12
+#: The most entities that one question is taken to be about.
+MENTIONS = 24
 
 _TEXTS_REREAD = 3
 _CHARS_REREAD = 1_000
-
-# What a term is worth in each kind of record: at least the first figure, and the second more when
-# the query holds all of the record's terms. A name spelled out exactly is worth the most, except
-# for a predicate: in "Who does Leaf report to?", an entity called Report is a coincidence.
-_WORTH = {"entity": (0.45, 0.55), "predicate": (0.9, 0.45), "relationship": (0.45, 0.4)}
-_EXACT_NAME = 1.25
 _PART_OF_A_WORD = 0.3
-
-
-@dataclass(frozen=True, slots=True)
-class Hit:
-    """How well one record matches."""
-
-    #: What each of the query's terms scores in it.
-    points: dict[str, float]
-    #: The share of the record's terms that the query holds.
-    share: float
-
-    @property
-    def whole(self) -> bool:
-        return self.share == 1
-
-    @property
-    def names(self) -> bool:
-        """Whether that is enough to name an entity, as "Mozart" is."""
-        return self.share >= 1 / 3
-
-    @property
-    def score(self) -> float:
-        return sum(self.points.values())
-
-
-@dataclass(slots=True)
-class Hits:
-    """The matching records of one kind. Most are never looked at, so each is scored on demand."""
-
-    kind: str
-    question: Question
-    weights: dict[str, float] = field(default_factory=dict)
-    #: For each term, its records in the index's order, with their lengths.
-    postings: dict[str, dict[int, int]] = field(default_factory=dict)
-    known: dict[int, Hit | None] = field(default_factory=dict)
-    #: The terms that have more records than were read.
-    common: set[str] = field(default_factory=set)
-
-    def get(self, record: int) -> Hit | None:
-        if record not in self.known:
-            self.known[record] = self._score(record)
-        return self.known[record]
-
-    def add(self, record: int, hit: Hit) -> None:
-        """Note another way to reach a record, such as by an alias."""
-        before = self.get(record)
-        if before is None or hit.score > before.score:
-            self.known[record] = hit
-
-    def read(self, record: int, text: str) -> None:
-        """Note the common terms in a record's own text."""
-        found = terms(without_chunks(text))
-        for term in found & self.common:
-            self.postings[term].setdefault(record, len(found))
-        if hit := self._score(record):
-            self.add(record, hit)
-
-    def best(self, count: int) -> dict[int, Hit]:
-        """The best hits are among the records with several terms, and each term's shortest."""
-        occurrences = Counter(itertools.chain.from_iterable(self.postings.values()))
-        several = [record for record, times in occurrences.most_common(4 * count) if times > 1]
-        shortest = (itertools.islice(records, count) for records in self.postings.values())
-        found = {r: hit for r in {*self.known, *several}.union(*shortest) if (hit := self.get(r))}
-        order = sorted(found, key=lambda record: (-found[record].score, record))
-        return {record: found[record] for record in order[:count]}
-
-    def _score(self, record: int) -> Hit | None:
-        lengths = {term: rows[record] for term, rows in self.postings.items() if record in rows}
-        if not lengths:
-            return None
-        share = min(len(lengths) / max(lengths.values()), 1.0)
-        if share < 1 and self.question.terms.isdisjoint(lengths):
-            return None  # Part of a word against part of a text.
-        least, more = _WORTH[self.kind]
-        worth = least + more * share
-        return Hit({term: self.weights[term] * worth for term in lengths}, share)
 
 
 class Matches:
     """Everything that a question matches.
 
-    The index also holds what was retracted or has expired. ``accepted_at`` passes over that, at the
-    cost of a probe for each record.
+    The index also holds what was retracted or has expired. ``strict`` passes over whatever the view
+    leaves out, at the cost of a probe for each record.
     """
 
-    def __init__(
-        self, tx: Transaction, question: Question, accepted_at: datetime | None = None
-    ) -> None:
+    def __init__(self, view: View, question: Question, *, strict: bool = False) -> None:
         self.question = question
-        self.entities = Hits("entity", question)
-        self.predicates = Hits("predicate", question)
-        self.texts = Hits("relationship", question)
-        self._tx = tx
+        #: What each of the question's terms is worth. A rare one says more.
+        self.weights: dict[str, float] = {}
+        self.entities = Hits("entity", question, self.weights)
+        self.predicates = Hits("predicate", question, self.weights)
+        self.texts = Hits("relationship", question, self.weights)
+        #: The question's terms that some record has.
+        self.held: set[str] = set()
+        self._view = view
         self._aliases: dict[int, int] = {}
-        self._counts: Counter[str] = Counter()
-        self.predicate_names: dict[int, str] = {}
+        self._mentions: dict[int, tuple[dict[int, Hit], bool]] = {}
         if question.text:
-            self._read_postings(accepted_at)
+            self._read_postings(strict)
             self._read_exact_names()
-            if numbers := list(self.predicates.best(MAX_PREDICATES)):
-                names = dict(tx.rows(SQL["predicates"], numbers=numbers))
-                self.predicate_names = {number: names[number] for number in numbers}
 
-    def mentions(self, count: int) -> tuple[dict[int, Hit], bool]:
-        """The entities that the question may be about, best first, and whether there are more.
+    def unheld(self) -> list[int]:
+        """The places of the words that no record has."""
+        words = self.question.words
+        return [p for p in self.question.telling if words[p].term not in self.held]
 
-        One that matches only part of another's whole name isn't one: "New York Times" is about
+    def mentions(self, effort: int = 1) -> tuple[dict[int, Hit], bool]:
+        """The entities that the question may be about, best first, and whether there are more."""
+        if effort not in self._mentions:
+            self._mentions[effort] = self._find_mentions(MENTIONS * effort)
+        return self._mentions[effort]
+
+    def partly_read(self, mentions: Iterable[Hit]) -> list[Hits]:
+        """The kinds of record in which some word of the question had too many rows to read.
+
+        The words of a name that matched whole don't count, as they have found their entity.
+        """
+        done = self.question.parts.union(*(hit.points for hit in mentions if hit.whole))
+        kinds = (self.entities, self.texts)
+        return [hits for hits in kinds if self.question.answered_by(hits.common) - done]
+
+    def reread(self, hits: Hits, numbers: Collection[int]) -> None:
+        """Look for the common words in these records, which the index may not have reached."""
+        sql = SQL[f"{hits.kind}_texts"]
+        rows = self._view.rows(sql, numbers=list(numbers), each=_TEXTS_REREAD, chars=_CHARS_REREAD)
+        for number, text in rows:
+            hits.read(number, text)
+
+    def _find_mentions(self, count: int) -> tuple[dict[int, Hit], bool]:
+        """One that matches only part of another's whole name isn't one: "New York Times" is about
         neither York nor the Financial Times. Nor is one that only shares the question's verb:
         "Where was Euler born?" isn't about Max Born.
         """
         best = self.entities.best(count)
+        exact = [hit.points.keys() for hit in best.values() if hit.exact]
+        likely = [e for e, hit in best.items() if not any(hit.points.keys() < n for n in exact)]
+        for number, name, alias_of in (
+            self._view.rows(SQL["names"], numbers=likely) if likely else ()
+        ):
+            self.entities.read_name(number, name)
+            if alias_of is not None:
+                self._aliases[number] = alias_of
+        best = {entity: hit for entity in likely if (hit := self.entities.get(entity))}
         names = {frozenset(hit.points) for hit in best.values() if hit.whole}
         kept = [e for e, hit in best.items() if not any(hit.points.keys() < n for n in names)]
         verbs = set(self.predicates.postings)
         if any(hit.names and not hit.points.keys() <= verbs for hit in best.values()):
             kept = [e for e in kept if best[e].whole or not best[e].points.keys() <= verbs]
-        if kept:
-            for alias, entity in self._tx.rows(SQL["aliases"], numbers=kept):
-                self.entities.add(entity, best[alias])
-                self._aliases[alias] = entity
+        kept.sort(key=lambda entity: -best[entity].score)
+        for alias in self._aliases.keys() & kept:
+            self.entities.add(self._aliases[alias], best[alias])
         entities = (self._aliases.get(entity, entity) for entity in kept)
         found = {entity: hit for entity in entities if (hit := self.entities.get(entity))}
         return found, len(kept) == count
 
-    def partly_read(self, mentions: Iterable[Hit]) -> list[Hits]:
-        """The kinds in which a word is too common to read whole. A name that was found is done."""
-        done = self.question.parts.union(*(hit.points for hit in mentions if hit.whole))
-        return [hits for hits in (self.entities, self.texts) if hits.common - done]
-
-    def reread(self, hits: Hits, numbers: Collection[int]) -> None:
-        """Look for the common words in these records, which the index may not have reached."""
-        sql = SQL[f"{hits.kind}_texts"]
-        rows = self._tx.rows(sql, numbers=list(numbers), each=_TEXTS_REREAD, chars=_CHARS_REREAD)
-        for number, text in rows:
-            hits.read(number, text)
-
-    def _read_postings(self, at: datetime | None) -> None:
-        sought = sorted(self.question.terms | self.question.parts)
-        answers = self.question.predicate_terms()
-        asked = [(kind, term) for kind in ("entity", "relationship") for term in sought]
-        each = min(ROWS_PER_TERM, max(ROWS_PER_QUERY // max(len(asked), 1), 1))
-        asked += [("predicate", term) for term in answers]
-        rows: list[Any] = self._tx.rows(
+    def _read_postings(self, strict: bool) -> None:
+        question = self.question
+        as_predicate = question.predicate_readings()
+        searched = ("entity", "relationship") if self._view.has_texts else ("entity",)
+        asked = [(kind, term) for kind in searched for term in sorted(question.readings)]
+        asked += [("predicate", term) for term in sorted(as_predicate)]
+        own = 2 * len(question.terms | question.parts)
+        each = min(ROWS_PER_TERM, max(ROWS_PER_QUERY // max(own, 1), 1))
+        rows = self._view.rows(
             SQL["postings"],
             kinds=[kind for kind, _ in asked],
             terms=[term for _, term in asked],
             each=each,
-            at=at,
+            strict=strict,
         )
-        for row in rows:
-            if row.kind != "predicate":
-                self._counts[row.term] += len(row.records)
+        counts: Counter[str] = Counter()
         kinds = {hits.kind: hits for hits in (self.entities, self.predicates, self.texts)}
         # A very long query is searched by its rarest terms.
         for row in sorted(rows, key=lambda row: len(row.records)):
             hits = kinds[row.kind]
-            term = answers[row.term] if row.kind == "predicate" else row.term
+            answered = as_predicate[row.term]
+            self.held |= answered
+            if hits is not self.predicates:
+                counts.update(dict.fromkeys(answered, len(row.records)))
             if len(hits.postings) < TERMS_PER_KIND:
-                hits.weights[term] = self._weight(term)
-                hits.postings.setdefault(term, {}).update(
-                    zip(row.records, row.lengths, strict=True)
-                )
-                if len(row.records) == each:
-                    hits.common.add(term)
+                for term in answered if row.term not in question.readings else [row.term]:
+                    hits.postings.setdefault(term, {}).update(
+                        zip(row.records, row.lengths, strict=True)
+                    )
+                    if len(row.records) == each:
+                        hits.common.add(term)
+        for term in question.terms | question.parts:
+            part = _PART_OF_A_WORD if term in question.parts else 1
+            self.weights[term] = _rarity(counts[term]) * part
+        # A word is held if one record has all of its pieces, as "http client" has HttpClient's.
+        if question.answered_by(self.held) - self.held:
+            for hits in kinds.values():
+                self.held.update(*(hit.points for hit in hits.best(MENTIONS).values()))
 
     def _read_exact_names(self) -> None:
         phrases = list(dict.fromkeys(self.question.phrases()))
-        rows = self._tx.rows(
+        rows = self._view.rows(
             SQL["named"],
             names=[fold(phrase.text) for phrase in phrases],
             keys=[phrase.text if phrase.may_be_key else None for phrase in phrases],
             each=ROWS_PER_TERM,
         )
         for number, entity in rows:
-            points = {term: self._weight(term) * _EXACT_NAME for term in phrases[number - 1].terms}
-            self.entities.add(entity, Hit(points, share=1))
+            terms = phrases[number - 1].terms
+            self.held |= terms
+            points = {term: self.weights.get(term, _rarity(0)) * EXACT_NAME for term in terms}
+            self.entities.add(entity, Hit(points, share=1, exact=True))
 
-    def _weight(self, term: str) -> float:
-        """A rare term says more."""
-        rarity = math.log(1 + 4 * ROWS_PER_TERM / (1 + self._counts[term]))
-        return rarity * (_PART_OF_A_WORD if term in self.question.parts else 1)
+
+def _rarity(records: int) -> float:
+    return math.log(1 + 4 * ROWS_PER_TERM / (1 + records))

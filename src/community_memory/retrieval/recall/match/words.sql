@@ -1,20 +1,20 @@
 -- name: postings
--- The first rows of each term, which are those of the shortest texts. Given a time, this passes
--- over the records that have no accepted relationship then.
+-- The first rows of each term, which are those of the shortest texts. If strict, this passes over
+-- the records that have no relationship in the recall's view.
 SELECT asked.kind, asked.term, found.records, found.lengths
 FROM unnest(%(kinds)s::text[], %(terms)s::text[]) AS asked (kind, term), LATERAL (
     SELECT array_agg(record_id) AS records, array_agg(length) AS lengths
     FROM (
         SELECT record_id, length FROM term
         WHERE team_id = %(team)s AND kind = asked.kind::"char" AND term = asked.term COLLATE "C"
-          AND (%(at)s::timestamptz IS NULL OR CASE asked.kind
+          AND (NOT %(strict)s OR CASE asked.kind
               WHEN 'relationship' THEN (
-                  SELECT true FROM accepted(%(team)s, %(at)s) WHERE relationship_id = record_id
+                  SELECT true FROM candidates(%(team)s, %(at)s, %(only)s) WHERE relationship_id = record_id
               )
               WHEN 'entity' THEN (
-                  SELECT true FROM accepted(%(team)s, %(at)s) WHERE subject_id = record_id
+                  SELECT true FROM candidates(%(team)s, %(at)s, %(only)s) WHERE subject_id = record_id
                   UNION ALL
-                  SELECT true FROM accepted(%(team)s, %(at)s)
+                  SELECT true FROM candidates(%(team)s, %(at)s, %(only)s)
                   WHERE object_id = record_id AND object_id > 0
                   LIMIT 1
               )
@@ -55,15 +55,8 @@ FROM unnest(%(numbers)s::bigint[]) AS number, LATERAL (
     LIMIT %(each)s
 ) AS t (text);
 
--- name: aliases
-SELECT number, e.alias_of
+-- name: names
+SELECT number, e.name, e.alias_of
 FROM unnest(%(numbers)s::bigint[]) AS number, LATERAL (
-    SELECT alias_of FROM entity WHERE team_id = %(team)s AND entity_id = number OFFSET 0
-) AS e
-WHERE e.alias_of IS NOT NULL;
-
--- name: predicates
-SELECT number, p.name
-FROM unnest(%(numbers)s::integer[]) AS number, LATERAL (
-    SELECT name FROM predicate WHERE team_id = %(team)s AND predicate_id = number OFFSET 0
-) AS p;
+    SELECT name, alias_of FROM entity WHERE team_id = %(team)s AND entity_id = number OFFSET 0
+) AS e;

@@ -1,0 +1,1 @@
+"""Answers that take several statements: steps in a row, or conditions met at once."""

@@ -1,0 +1,60 @@
+"""A question about the team's knowledge as a whole is answered by its largest communities."""
+
+from itertools import combinations
+
+import pytest
+
+import community_memory as cm
+from tests.support.knowledge import one
+from tests.support.recall import codes, said, state
+
+pytestmark = pytest.mark.slow
+
+BROAD = "What are the main themes?"
+
+
+@pytest.fixture
+def largest(team):
+    for name, size in ("small", 3), ("large", 6), ("middle", 4):
+        pairs = combinations(range(size), 2)
+        state(team, *[(f"{name}{a}", "calls", f"{name}{b}") for a, b in pairs])
+    one(team, "Payments", "has theme", value="The main blue theme")
+    cm.detect(team)
+    return [community.community_id for community in cm.list_communities(team, level=0)]
+
+
+def offered(reply):
+    return [clue.community_id for clue in reply.clues]
+
+
+def test_every_slot_goes_to_a_top_community_the_largest_first(team, largest):
+    for question in (BROAD, "Give me an overview", "what do we know?", "Summarise our knowledge"):
+        reply = cm.recall(team, question)
+        assert (reply.results, offered(reply), reply.unknown_words) == ((), largest, ()), question
+    assert [len(clue.members) for clue in reply.clues] == [6, 4, 3]
+    assert offered(cm.recall(team, BROAD, limit=2)) == largest[:2]
+
+
+def test_a_stale_one_gives_up_its_slot(team, largest):
+    source = cm.list_community_sources(team, largest[0])[0]
+    cm.retract(team, source.relationship_id)
+    reply = cm.recall(team, BROAD, limit=2)
+    assert (offered(reply), codes(reply)) == (largest[1:], ["communities_stale"])
+
+
+def test_it_has_no_results_with_discovery_off_either(team, largest):
+    cm.update_settings(team, discovery_enabled=False)
+    assert cm.recall(team, BROAD) == cm.Recall((), (), (), ())
+
+
+def test_a_subject_makes_it_an_ordinary_question(team, largest):
+    for question in ("What are the themes around Payments?", "summarise payments"):
+        assert said(cm.recall(team, question).results) == ["Payments has theme The main blue theme"]
+    for question in ("What are the themes around Zorblax?", "How do I bake bread?"):
+        reply = cm.recall(team, question)
+        assert (reply.results, reply.clues) == ((), ()), question
+
+
+def test_a_label_stands_beside_a_clues_title(team, largest):
+    cm.label_community(team, largest[0], "The big ones")
+    assert [clue.label for clue in cm.recall(team, BROAD).clues] == ["The big ones", None, None]
