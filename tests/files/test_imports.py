@@ -8,6 +8,7 @@ import subprocess
 import sys
 from contextlib import suppress
 
+import networkx
 import pytest
 
 import community_memory as cm
@@ -114,6 +115,7 @@ def test_an_empty_file_does_not_replace_everything(team, write):
     assert len(triples(team)) == 2
 
 
+@pytest.mark.slow
 def test_a_terminal_gets_a_progress_bar(database_url, write):
     screen, terminal = pty.openpty()
     with subprocess.Popen(
@@ -141,11 +143,32 @@ def test_a_file_s_name_need_not_be_valid_text(team, tmp_path):
     assert cm.import_files(team, path).files[0].file.endswith("caf\ufffd.csv")
 
 
+def test_an_undirected_file_takes_the_place_of_its_directed_reading(team, write):
+    graph = '<graphml><graph edgedefault="undirected"><edge source="Acme" target="Zoe"/>'
+    path = write("g.graphml", graph + "</graph></graphml>")
+    cm.import_files(team, path, columns={"undirected": None})
+    cm.import_files(team, path)
+    assert [r.undirected for r in stored(team) if r.status == "active"] == [True]
+    for reverse in (
+        lambda: cm.import_files(team, write("e.csv", "Source,Target,Type\nZoe,Acme,Undirected\n")),
+        lambda: cm.import_networkx(team, networkx.Graph([("Zoe", "Acme")])),
+    ):
+        assert reverse().unchanged == 1
+
+
+def test_an_import_says_what_a_hold_kept_retracted(cli, team, write):
+    cm.import_files(team, path := write("a.csv", TABLE))
+    cm.retract(team, stored(team)[0].relationship_id, hold=True)
+    assert "on hold: 1 relationship" in cli("import", path, "--replace").stderr
+    assert len(triples(team)) == 1
+
+
 def test_a_file_names_its_team():
     names = ["data/people.csv.gz", "out/graphrag/", ".memory.jsonl", "-"]
     assert list(map(team_named_by, names)) == ["people", "graphrag", "memory", "stdin"]
 
 
+@pytest.mark.slow
 @pytest.mark.public_data
 @pytest.mark.parametrize(
     ("name", "edges"),

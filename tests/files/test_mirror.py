@@ -2,15 +2,19 @@ import json
 import os
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import psycopg
 import pytest
 
 import community_memory as cm
 from community_memory import ImportResult
+from community_memory.cli.commands import sync as sync_command
 from community_memory.communities.freshness import mirror_is_stale
 from community_memory.knowledge.write.restate import read_whole
 from tests.support.knowledge import eligible, one, sequence, stored, triples
+
+pytestmark = pytest.mark.slow
 
 REDEFINE = 'CREATE OR REPLACE VIEW "For export" AS SELECT '
 
@@ -102,6 +106,63 @@ def test_a_failed_or_sweeping_sync_changes_nothing(team, host, fault, cause):
     with pytest.raises(cm.CommunityMemoryError, match=cause):
         sync(team, host)
     assert (len(triples(team)), sequence(team)) == (5, 5)
+
+
+def without(host, lost):
+    columns = {
+        "polarity": "'negative' AS polarity",
+        "status": "CASE host_id WHEN 1 THEN 'retracted' END AS status",
+        "tier": "'candidate' AS tier",
+        "valid_to": "'2001-01-01' AS valid_to",
+        "source": "source",
+        "evidence": "evidence",
+    }
+    kept = ", ".join(column for name, column in columns.items() if name != lost)
+    host.execute('DROP VIEW "For export"')
+    host.execute(f'{REDEFINE} subject, "Object", {kept} FROM links')
+    return list(columns)
+
+
+@pytest.mark.parametrize("from_an_earlier_release", [False, True])
+def test_a_view_that_loses_a_column_changes_nothing(team, host, from_an_earlier_release):
+    names = without(host, None)
+    sync(team, host)
+    if from_an_earlier_release:
+        with team.transaction() as tx:
+            tx.run("UPDATE mirror SET fields = NULL")
+    before = stored(team)
+    for name in names:
+        without(host, name)
+        with pytest.raises(cm.BadInput, match=f"has lost the column {name} since the last sync"):
+            sync(team, host, allow_mass_retraction=True)
+    assert stored(team) == before
+    cm.stop_mirroring(team)
+    assert sync(team, host).updated == 5
+    without(host, None)
+    assert sync(team, host).updated == 5, "a new column is no fault"
+
+
+def test_a_host_s_edge_may_have_no_direction(team, host):
+    host.execute(f"{REDEFINE} *, host_id = 1 AS undirected, true AS replace FROM links")
+    sync(team, host)
+    assert {r.host_id for r in stored(team) if r.undirected} == {"1"}
+    assert len(triples(team)) == 5
+
+
+def test_following_allows_a_mass_retraction_only_once(cli, team, host, monkeypatch):
+    def pause(_seconds):
+        if not host.execute("DELETE FROM links").rowcount:
+            raise KeyboardInterrupt
+
+    sync(team, host)
+    host.execute("DELETE FROM links WHERE host_id > 2")
+    monkeypatch.setattr(sync_command, "time", SimpleNamespace(sleep=pause))
+    result = cli(
+        "sync", "--from", host.url, "--view", "links", "--follow", "--allow-mass-retraction"
+    )
+    assert "3 retracted" in result.stdout
+    assert "would retract 2 of the team's 2" in result.stderr
+    assert len(triples(team)) == 2
 
 
 def test_a_flag_allows_a_mass_retraction(team, host):

@@ -1,1 +1,1 @@
-"""Readers and writers of files."""
+"""Knowledge in and out in bulk: imports, exports, backups, and the mirror of a host's view."""

@@ -15,7 +15,9 @@ from community_memory.files.report import shown_name
 from community_memory.files.writers import lines
 from community_memory.files.writers.atomic import replacing_file
 from community_memory.files.writers.contents import RunResults, read_edges
-from community_memory.files.writers.graphml import write_graphml
+from community_memory.files.writers.gexf import write_gexf
+from community_memory.files.writers.graphml import write_directed_graphml, write_graphml
+from community_memory.files.writers.statements import StatementGraph
 
 Output = str | os.PathLike[str] | BinaryIO
 
@@ -24,7 +26,7 @@ def export(team: Team, format: ExportFormat, output: Output, *, run_id: str | No
     """Stream one format to a path, which is replaced atomically, or to an open binary file.
 
     ``run_id`` picks a kept run in place of the current one. The result is the number of records:
-    lines or rows, GraphML's edges, or GraphRAG's communities.
+    lines or rows, a graph's edges, or GraphRAG's communities.
     """
     check_choice("format", format, get_args(ExportFormat))
     if format == "relationships" and run_id is not None:
@@ -39,6 +41,10 @@ def export(team: Team, format: ExportFormat, output: Output, *, run_id: str | No
                 if format == "edges":
                     edges = read_edges(tx, run_id)
                     return lines.write_json_lines(file, lines.edge_documents(edges))
+                if format == "graphml-directed":
+                    return write_directed_graphml(file, StatementGraph(tx, run_id))
+                if format == "gexf":
+                    return write_gexf(file, StatementGraph(tx, run_id))
                 results = RunResults(tx, run_id)
                 if format == "communities":
                     return lines.write_json_lines(file, lines.community_documents(results))
@@ -73,7 +79,7 @@ def _reporting_write_errors(output: Output) -> Iterator[None]:
     try:
         yield
     except BrokenPipeError:
-        raise  # The reader has had enough, which is no fault of the input.
+        raise  # The next program in a pipeline, such as head, stopped reading.
     except OSError as error:
         name = shown_name(output) if isinstance(output, str | os.PathLike) else "the output"
         raise BadInput(f"Can't write {name}: {error.strerror or error}.") from error

@@ -4,16 +4,16 @@ import json
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from dataclasses import asdict, dataclass
-from itertools import chain, starmap
+from functools import partial
 
 from community_memory.database.scope import Team
-from community_memory.files.backup.restore import restore
 from community_memory.files.inputs import (
     AnyPath,
     chosen_columns,
-    open_each,
+    is_folder,
     path_names,
-    read_opened,
+    read_inputs,
+    read_stream,
 )
 from community_memory.files.options import (
     Columns,
@@ -24,9 +24,9 @@ from community_memory.files.options import (
 from community_memory.files.readers.formats import is_backup
 from community_memory.files.readers.json_values import json_values
 from community_memory.files.report import FileReport, Reading, shown_name
-from community_memory.files.streams import Stream, reporting_read_errors
+from community_memory.files.streams import Stream, open_stream, reporting_read_errors
 from community_memory.knowledge.records import ImportResult
-from community_memory.knowledge.statements.imports import import_statements
+from community_memory.knowledge.statements.imports import import_pieces
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +34,8 @@ class ImportReport(ImportResult):
     """What an import changed, and how it understood each file."""
 
     files: tuple[FileReport, ...]
+    #: Relationships that the files state, but that stay retracted as they are on hold.
+    held: int = 0
 
 
 def import_files(
@@ -65,17 +67,23 @@ def import_files(
     )
     names = path_names(paths)
     readings = [Reading(shown_name(name), options) for name in names]
-    with closing(open_each(names, readings, on_progress or (lambda _: None))) as inputs:
-        first, reading = next(inputs)
-        as_it_is = len(names) == 1 and profile == "default" and source is None and not columns
-        if as_it_is and isinstance(first, Stream) and is_backup(first):
-            records = _backup_records(first, reading)
+    advance = on_progress or (lambda _: None)
+    store = partial(
+        import_pieces, team, profile=profile, source=source, replace=replace, dry_run=dry_run
+    )
+    if len(names) > 1 or is_folder(names[0]):
+        with closing(read_inputs(list(zip(names, readings, strict=True)), advance)) as statements:
+            return report(store(statements), readings)
+    (reading,) = readings
+    with open_stream(names[0], reading, advance) as stream:
+        if profile == "default" and source is None and not columns and is_backup(stream):
+            # Only now, as its models take a tenth of a second to load.
+            from community_memory.files.backup.restore import restore
+
+            records = _backup_records(stream, reading)
             result = restore(team, records, file=reading.name, replace=replace, dry_run=dry_run)
         else:
-            rows = chain.from_iterable(starmap(read_opened, chain([(first, reading)], inputs)))
-            result = import_statements(
-                team, rows, profile=profile, source=source, replace=replace, dry_run=dry_run
-            )
+            result = store(read_stream(stream, reading))
     return report(result, readings)
 
 

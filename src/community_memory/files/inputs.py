@@ -1,32 +1,45 @@
 """From the paths and columns that a user names to statements. Nothing here needs a database."""
 
 import os
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import TypeVar
 
 from community_memory.errors import BadInput
 from community_memory.files.options import STANDARD_INPUT, Columns
-from community_memory.files.readers import formats
+from community_memory.files.readers import folders, formats
+from community_memory.files.readers.delimited import delimited_rows
+from community_memory.files.readers.graphrag import read_graphrag
 from community_memory.files.report import Reading, shown_name
-from community_memory.files.rows.columns import FIELDS, field_named
+from community_memory.files.rows.columns import FIELDS, ON_REQUEST, field_named
+from community_memory.files.rows.node_tables import NodeTables
+from community_memory.files.rows.tables import take_head
 from community_memory.files.streams import Stream, open_stream, reporting_read_errors
 from community_memory.knowledge.records import Statement
 from community_memory.knowledge.text import quoted
+from community_memory.knowledge.write.blocks import Block
 
 AnyPath = str | os.PathLike[str]
+Advance = Callable[[int], None]
+#: A path, and the record of its reading.
+Input = tuple[str, Reading]
+
+_Piece = TypeVar("_Piece", bound=Statement | Block)
 
 
 def chosen_columns(columns: Columns | None) -> Columns:
     chosen = {}
     for name, column in (columns or {}).items():
         if (field := field_named(name)) is None:
-            raise BadInput(f"There is no field named {name!r}. The fields are {', '.join(FIELDS)}.")
+            every = ", ".join((*FIELDS, *ON_REQUEST))
+            raise BadInput(f"There is no field named {name!r}. The fields are {every}.")
         chosen[field] = column
     return chosen
 
 
-def with_columns_found(statements: Iterable[Statement], reading: Reading) -> Iterator[Statement]:
-    """A mistyped column must not pass as an empty one, though any one record may lack it."""
+def with_columns_found(statements: Iterable[_Piece], reading: Reading) -> Iterator[_Piece]:
+    """Refuse a ``--column`` that matched nothing. Checked last, as a JSON record may omit a key."""
     yield from statements
     for field, column in reading.options.columns.items():
         if column and field not in reading.columns:
@@ -40,27 +53,76 @@ def path_names(paths: AnyPath | Iterable[AnyPath]) -> list[str]:
     if names.count(STANDARD_INPUT) > 1:
         raise BadInput("Standard input can be read only once.")
     for name in names:
-        if name != STANDARD_INPUT and not os.path.exists(name):  # noqa: PTH110  Never raises.
+        if name != STANDARD_INPUT and not os.path.exists(name):  # noqa: PTH110  Path's can raise.
             raise BadInput(f"There is no file named {name!r}.")
     return names
 
 
-def open_each(
-    names: list[str], readings: list[Reading], advance: Callable[[int], None]
-) -> Generator[tuple[Stream | Path, Reading], None, None]:
-    """Each input in turn, open until the next is asked for. GraphRAG's tables come as a path."""
-    for name, reading in zip(names, readings, strict=True):
-        if name != STANDARD_INPUT and Path(name).is_dir():
-            with reporting_read_errors(reading):
-                main = formats.main_file(Path(name), reading)
-            if main.suffix == ".parquet":
-                yield main, reading
-                continue
-            name, reading.name = str(main), shown_name(main)
-        with open_stream(name, reading, advance) as stream:
-            yield stream, reading
+def is_folder(name: str) -> bool:
+    return name != STANDARD_INPUT and Path(name).is_dir()
 
 
-def read_opened(opened: Stream | Path, reading: Reading) -> Iterator[Statement]:
+def read_inputs(
+    inputs: Sequence[Input], advance: Advance
+) -> Generator[Statement | Block, None, None]:
+    """Tables of nodes are read first, wherever they stand, as they name the others' IDs."""
+    nodes = NodeTables()
+    if len(inputs) > 1:
+        inputs = [each for each in inputs if not _take_nodes(*each, nodes, advance)]
+    yield from _read_each(inputs, nodes, advance)
+
+
+def read_stream(stream: Stream, reading: Reading) -> Iterator[Statement | Block]:
     with reporting_read_errors(reading):
-        yield from with_columns_found(formats.read(opened, reading), reading)
+        yield from with_columns_found(stream.limited(formats.read(stream, reading)), reading)
+
+
+def _read_each(
+    inputs: Iterable[Input], nodes: NodeTables, advance: Advance
+) -> Iterator[Statement | Block]:
+    for name, reading in inputs:
+        if is_folder(name):
+            with reporting_read_errors(reading):
+                yield from nodes.naming(_read_folder(Path(name), reading, advance), reading)
+        else:
+            with open_stream(name, reading, advance) as stream:
+                yield from nodes.naming(read_stream(stream, reading), reading)
+    yield from nodes.descriptions()
+
+
+def _take_nodes(name: str, reading: Reading, nodes: NodeTables, advance: Advance) -> bool:
+    if name == STANDARD_INPUT or not Path(name).is_file():
+        return False  # A pipe can't be opened again if it proves to be something else.
+    with open_stream(name, reading, lambda _: None) as stream:
+        if formats.recognise(stream, reading) not in ("csv", "tsv"):
+            return False
+        rows = delimited_rows(stream, reading)
+        if not nodes.add(take_head(rows, reading), rows, reading):
+            return False
+    reading.format += ", a table of nodes"
+    advance(Path(name).stat().st_size)
+    return True
+
+
+def _read_folder(folder: Path, reading: Reading, advance: Advance) -> Iterator[Statement | Block]:
+    if main := folders.main_file(folder):
+        if main.name != folders.LIGHTRAG_GRAPH:
+            return with_columns_found(read_graphrag(main, reading), reading)
+        reading.name = shown_name(main)
+        return read_inputs([(str(main), reading)], advance)
+    if parts := folders.parquet_parts(folder, reading):
+        return with_columns_found(folders.read_parquet_parts(folder, parts, reading), reading)
+    # A copy of a reading shares its notes, so the folder has one report.
+    tables = [(str(t), replace(reading, name=shown_name(t))) for t in folders.text_tables(folder)]
+    nodes = NodeTables()
+    edges = [table for table in tables if not _take_nodes(*table, nodes, advance)]
+    in_parts = tables and all(Path(name).name.startswith("part-") for name, _ in tables)
+    if len(edges) == len(tables) and not in_parts:
+        raise reading.error(
+            "This folder has neither GraphRAG's relationships nor LightRAG's "
+            f"{folders.LIGHTRAG_GRAPH}, nor a table in parts, nor tables of nodes and edges. To "
+            "import other files, name them."
+        )
+    reading.format = "CSV parts" if in_parts else "tables of nodes and edges"
+    # Spark writes an empty file for a part with no rows.
+    return _read_each([e for e in edges if Path(e[0]).stat().st_size] or edges, nodes, advance)

@@ -6,8 +6,14 @@ from typing import Literal, get_args
 
 from community_memory.errors import BadInput
 
-ImportFormat = Literal["csv", "tsv", "xlsx", "parquet", "json", "jsonl", "graphml", "turtle"]
-ExportFormat = Literal["communities", "edges", "relationships", "csv", "graphml", "graphrag"]
+ImportFormat = Literal[
+    "csv", "tsv", "xlsx", "parquet", "json", "jsonl", "graphml", "gexf", "gml", "pajek",
+    "edgelist", "adjlist", "turtle", "nquads", "rdfxml", "jsonld",
+]  # fmt: skip
+ExportFormat = Literal[
+    "communities", "edges", "relationships", "csv",
+    "graphml", "graphml-directed", "gexf", "graphrag"
+]  # fmt: skip
 DateOrder = Literal["day-first", "month-first"]
 #: A field, and its column: a name, a number from 1, or None for no column.
 Columns = Mapping[str, str | int | None]
@@ -17,7 +23,7 @@ STANDARD_INPUT = "-"
 
 @dataclass(frozen=True, slots=True)
 class ReadOptions:
-    """Each settles one thing that a file may leave open. None means "go by the file"."""
+    """The user's answers to what a file may leave unclear. None means "work it out"."""
 
     format: ImportFormat | None = None
     columns: Columns = field(default_factory=dict)

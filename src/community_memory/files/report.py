@@ -4,10 +4,14 @@ import os
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from pathlib import PurePath
 
 from community_memory.errors import BadInput
 from community_memory.files.options import STANDARD_INPUT, ReadOptions
 from community_memory.knowledge.text import quoted
+
+#: More than a spreadsheet can pad a table with.
+MAX_EMPTY_ROWS = 1_100_000
 
 _NAMES_SHOWN = 12
 
@@ -24,15 +28,21 @@ class FileReport:
 
 @dataclass(slots=True)
 class Reading:
-    """Readers record here whatever they assume or leave out, so that nothing goes unsaid."""
+    """One file being read: its name and options, and what its reader assumed or left out."""
 
     name: str
     options: ReadOptions
     format: str = ""
     columns: dict[str, str] = field(default_factory=dict)
+    #: Whether its ends are cells, which a table of nodes may give names to.
+    is_table: bool = False
     _notes: dict[str, None] = field(default_factory=dict)
     _skipped: Counter[str] = field(default_factory=Counter)
     _unused: dict[str, None] = field(default_factory=dict)
+
+    @property
+    def extension(self) -> str:
+        return PurePath(self.name.lower().removesuffix(".gz")).suffix
 
     def note(self, text: str) -> None:
         self._notes[text] = None
@@ -44,6 +54,11 @@ class Reading:
     def leave_out(self, names: Iterable[str]) -> None:
         """Record columns or attributes that feed no field."""
         self._unused.update(dict.fromkeys(names))
+
+    def check_empty_rows(self, empty: int, rows: int) -> None:
+        """Refuse a file that is nearly all blank rows and comments, rather than read on and on."""
+        if empty > MAX_EMPTY_ROWS and 10 * empty > 9 * rows:
+            raise self.error(f"There are more empty rows than the limit of {MAX_EMPTY_ROWS:,}.")
 
     def error(self, cause: str, line: int | None = None) -> BadInput:
         return BadInput(f"{self.name}{f', line {line}' if line else ''}: {cause}")

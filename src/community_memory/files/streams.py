@@ -4,6 +4,7 @@ import codecs
 import gzip
 import io
 import json
+import re
 import shutil
 import sys
 import tempfile
@@ -17,23 +18,30 @@ from typing import IO, TYPE_CHECKING
 from community_memory.errors import BadInput
 from community_memory.files.options import STANDARD_INPUT
 from community_memory.files.report import Reading
+from community_memory.knowledge.records import Statement
+from community_memory.knowledge.write.blocks import Block
 
 if TYPE_CHECKING:
     from _typeshed import WriteableBuffer
 
 MAX_LINE_CHARS = 16_000_000
-#: For formats that can only be understood whole.
+#: For formats that must be held in memory whole, such as GraphML.
 MAX_DOCUMENT_BYTES = 500_000_000
 #: Real files shrink tenfold or so. Past the allowance, more than this is a decompression bomb.
 MAX_EXPANSION = 200
 EXPANSION_ALLOWANCE_BYTES = 20_000_000
+#: Rows that differ need a few bytes each, however they are packed. Only repeats need less.
+MAX_ROWS_PER_BYTE = 2
+ROWS_ALLOWANCE = 1_000_000
 
 _BLOCK_BYTES = 1 << 16
 _GZIP_MAGIC = b"\x1f\x8b"
+_CODE_FENCE = re.compile(r"\A\s*```\w*|```\s*\Z")
+_FILLED_LINE = re.compile(r"\S[^\n]*")
 
 
 class _Tap(io.RawIOBase):
-    """Shows the head of a stream that can't seek, then gives all of it and counts what it gave."""
+    """Lets us look at the first block of a pipe and still read it whole. Counts the bytes read."""
 
     def __init__(self, source: IO[bytes] | gzip.GzipFile, watch: Callable[[int], None]) -> None:
         self.head = source.read(_BLOCK_BYTES)
@@ -65,9 +73,18 @@ class Stream:
             self._tap = _Tap(unzipped, self._check_expansion)
         self.head = self._tap.head
         self._bytes = io.BufferedReader(self._tap, _BLOCK_BYTES)
-        self._file = raw if self._tap is self._outer and raw.seekable() else None
+        self._file = raw if not self.is_packed and raw.seekable() else None
         # Unicode, as its byte-order mark declares it, unless the user names another encoding.
         self._encoding = reading.options.encoding or json.detect_encoding(self.head)
+
+    @property
+    def is_packed(self) -> bool:
+        return self._tap is not self._outer
+
+    @property
+    def packed_bytes(self) -> int:
+        """How much of the file itself has been read."""
+        return self._outer.given_bytes
 
     def head_text(self) -> str:
         return next(self._decoded([self.head]))
@@ -79,6 +96,29 @@ class Stream:
     def lines(self) -> Iterator[str]:
         """Lines, with their ends."""
         return chain.from_iterable(map(io.StringIO, self._whole_lines()))
+
+    def filled_lines(self) -> Iterator[tuple[int, str]]:
+        """Lines that aren't blank, trimmed and numbered."""
+        line = 1
+        for block in self._whole_lines():
+            counted = 0
+            for found in _FILLED_LINE.finditer(block):
+                line += block.count("\n", counted, found.start())
+                counted = found.end()
+                yield line, found[0].rstrip()
+            line += block.count("\n", counted)
+
+    def whole_text(self) -> str:
+        """All of it, without the code fence that comes along from a chat or a page."""
+        blocks = []
+        for block in self.text_blocks():
+            self.check_document_size()
+            blocks.append(block)
+        return _CODE_FENCE.sub("", "".join(blocks))
+
+    def limited(self, rows: Iterator[Statement | Block]) -> Iterator[Statement | Block]:
+        """The rows that were made from this stream, while there aren't too many for its size."""
+        return self._counted(rows) if self.is_packed else rows
 
     def byte_blocks(self) -> Iterator[bytes]:
         return iter(lambda: self._bytes.read(_BLOCK_BYTES), b"")
@@ -93,7 +133,7 @@ class Stream:
 
     @contextmanager
     def seekable(self) -> Iterator[IO[bytes]]:
-        """The bytes, for formats that keep their index at the end."""
+        """A file that can seek, which Parquet and Excel need. A pipe or gzip is copied to disk."""
         if self._file is not None:
             self._file.seek(0)
             yield self._file
@@ -103,8 +143,16 @@ class Stream:
             copy.seek(0)
             yield copy
 
+    def _counted(self, rows: Iterator[Statement | Block]) -> Iterator[Statement | Block]:
+        count = 0
+        for piece in rows:
+            if count > ROWS_ALLOWANCE:
+                check_row_density(self._reading, self.packed_bytes, count)
+            count += len(piece) if isinstance(piece, Block) else 1
+            yield piece
+
     def _check_expansion(self, _size: int) -> None:
-        check_expansion(self._reading, self._outer.given_bytes, self._tap.given_bytes)
+        check_expansion(self._reading, self.packed_bytes, self._tap.given_bytes)
 
     def _decoded(self, blocks: Iterable[bytes]) -> Iterator[str]:
         decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(self._encoding)(), True)
@@ -145,13 +193,31 @@ def check_expansion(reading: Reading, packed_bytes: int, unpacked_bytes: int) ->
         )
 
 
+def check_row_density(reading: Reading, packed_bytes: int, rows: int) -> None:
+    if rows > ROWS_ALLOWANCE + MAX_ROWS_PER_BYTE * packed_bytes:
+        raise reading.error(
+            f"The file unpacks to more than {ROWS_ALLOWANCE:,} rows and {MAX_ROWS_PER_BYTE} more "
+            "for each of its bytes, which is the limit. Remove its repeated and blank rows."
+        )
+
+
 @contextmanager
 def open_stream(path: str, reading: Reading, advance: Callable[[int], None]) -> Iterator[Stream]:
     """``advance`` is told the size of each block that is read from ``path``."""
     with ExitStack() as stack, reporting_read_errors(reading):
         piped = path == STANDARD_INPUT
         raw = sys.stdin.buffer if piped else stack.enter_context(Path(path).open("rb"))
+        if not piped and raw.seekable():
+            _try_unpacking(raw, reading)
         yield Stream(raw, reading, advance)
+
+
+def _try_unpacking(file: IO[bytes], reading: Reading) -> None:
+    """Unpacking is a hundred times quicker than parsing, so find out first if it is too large."""
+    if (trial := Stream(file, reading, lambda _: None)).is_packed:
+        for _ in trial.byte_blocks():
+            pass
+    file.seek(0)
 
 
 @contextmanager

@@ -6,7 +6,10 @@ import community_memory as cm
 from community_memory import Statement as S
 from community_memory.files.backup.dump import backup_lines
 from community_memory.files.backup.restore import restore
+from community_memory.knowledge.duplicates.dismissals import dismiss_duplicate
 from tests.support.knowledge import one, sequence, stored, triples
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture
@@ -30,6 +33,9 @@ def lines(team):
             S("Y", "was", "Z", source="a", conflict_key="k", conflict_status="open"),
         ],
     )
+    one(team, "Z", "borders", "Dup", source="a", undirected=True)
+    cm.retract(team, one(team, "X", "hid", "Y", source="a").relationship_id, hold=True)
+    dismiss_duplicate(team, "Dup", "u1")
     cm.merge_entities(team, ["Dup"], into="Z")
     cm.rename_entity(team, "Y", "Why")
     sides = [one(team, "X", "in", place, source="a") for place in ("North", "South")]
@@ -56,7 +62,20 @@ def test_a_backup_restores_to_the_same_knowledge_and_policy(team, other_team, li
     assert result.read == result.created == len(stored(team))
     assert content(list(backup_lines(other_team))) == content(lines)
     assert {line["kind"] for line in lines} >= {"decision", "succession", "predicate", "source"}
+    assert {"dismissal", "undirected", "hold", "stated_at", "changed_at"} <= {
+        word for line in lines for word in (line["kind"], *line)
+    }
+    assert one(other_team, "X", "hid", "Why", source="a").status == "retracted"
     assert one(other_team, "Dup", "likes", "Y").object.name == "Why"
+
+
+def test_a_backup_from_before_times_were_kept_restores_without_them(other_team, lines):
+    later = ("undirected", "hold", "retracted_by", "stated_at", "changed_at")
+    old = [
+        {k: v for k, v in x.items() if k not in later} for x in lines if x["kind"] != "dismissal"
+    ]
+    assert load(other_team, old).created == len(stored(other_team))
+    assert {(r.stated_at, r.changed_at) for r in stored(other_team)} == {(None, None)}
 
 
 def test_a_backup_is_recognised_as_a_json_array_too(other_team, lines, tmp_path):

@@ -13,13 +13,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import community_memory as cm
-from tests.files.readers.test_graph_files import ENTITY, LIGHTRAG, RELATION, TURTLE
+from tests.files.readers.test_graph_files import ENTITY, LIGHTRAG, RELATION
+from tests.files.readers.test_network_files import GEXF, GML, PAJEK
+from tests.files.readers.test_node_tables import APOC_CSV, APOC_LINES
+from tests.files.readers.test_rdf import JSON_LD, PIZZA, RDF_XML, TURTLE
 from tests.files.readers.test_typed_tables import LINES, ROWS, saved, workbook
 from tests.support.files import read
 
 # Set FUZZ_EXAMPLES for a longer search.
 seeded = settings(
-    max_examples=int(os.environ.get("FUZZ_EXAMPLES", "60")),
+    max_examples=int(os.environ.get("FUZZ_EXAMPLES", "40")),
     derandomize=True,
     deadline=None,
     database=None,
@@ -41,6 +44,17 @@ SAMPLES = {
     "in.json": json.dumps({"entities": [ENTITY], "relations": [RELATION]}).encode(),
     "in.graphml": b'<?xml version="1.0" encoding="utf-8"?>' + LIGHTRAG.encode(),
     "in.ttl": TURTLE.encode(),
+    "in.owl": PIZZA.encode(),
+    "in.rdf": RDF_XML.encode(),
+    "in.jsonld": json.dumps(JSON_LD).encode(),
+    "in.gexf": GEXF.encode(),
+    "in.gml": GML.encode(),
+    "in.net": PAJEK.encode(),
+    "in.edgelist": b"a b {'relation': 'knows', 'weight': 2}\nb c {}\n",
+    "in.adjlist": b"# x\n# GMT\na 2\nb {}\nc {'w': 1}\n",
+    "in.txt": b'# Undirected graph\n1 2\n"a b" 3 # c\n',
+    "in.apoc.csv": APOC_CSV.encode(),
+    "in.apoc.json": APOC_LINES.encode(),
     "in.xlsx": saved(workbook(Data=ROWS)),
     "in.parquet": parquet(),
 }
@@ -53,6 +67,8 @@ WORDS = st.sampled_from(
         *("subject", "object", "value", "source", "target", "from", "to", "type", "id", "name"),
         *("nodes", "links", "entities", "relations", "entity", "relation", "observations"),
         *("valid_from", "keywords", "description", ":START_ID(A)", ":END_ID", "#", "", "1/2/2024"),
+        *("@context", "@id", "node", "relationship", "start", "end", "labels", "properties"),
+        *("adjacency", "elements", "edges", "data", "directed", "literal_values", "sources"),
     ]
 )
 JSON = st.recursive(
@@ -68,7 +84,8 @@ def reads_or_explains(content, name, **options):
         assert name in str(error)
         assert len(str(error)) < 2000
     else:
-        assert all(cell is None or isinstance(cell, str) for s in statements for cell in s[:-1])
+        cells = [cell for statement in statements for cell in statement._replace(line=None)]
+        assert all(cell is None or isinstance(cell, str) for cell in cells)
 
 
 @pytest.mark.parametrize("name", SAMPLES)

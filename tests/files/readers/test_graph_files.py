@@ -1,7 +1,8 @@
-"""Other tools' graphs: GraphML, GraphRAG, the memory server and RDF."""
+"""Other tools' graphs: GraphML, node-link JSON, GraphRAG and the memory server."""
 
 import json
 
+import pandas
 import pyarrow
 import pyarrow.parquet
 import pytest
@@ -50,7 +51,8 @@ def test_lightrag_is_unwrapped_and_its_chunks_are_not_sources():
 
 
 def test_lightrag_documents_become_sources(tmp_path):
-    paths = '<data key="f">a.txt&lt;SEP>unknown_source&lt;SEP>b.txt</data></edge>'
+    paths = '<data key="f">a.txt&lt;SEP>unknown_source&lt;SEP>b.txt{}</data></edge>'
+    paths = paths.format("&lt;SEP>...truncated...(KEEP 100/230)&lt;SEP>...truncated...")
     graph = tmp_path / "graph_chunk_entity_relation.graphml"
     graph.write_text(LIGHTRAG.replace("</edge>", paths))
     rows = read_path(tmp_path).statements
@@ -91,7 +93,7 @@ def test_xml_entities_are_never_expanded(tmp_path):
     [
         (graphml('<edge source="A"/>'), "line 2: This <edge> has no target"),
         (graphml("<node id='A'>"), "line 2: This is not well-formed XML"),
-        ("<gexf/>", "not GraphML: it starts with 'gexf'"),
+        ("<svg/>", "not GraphML: it starts with 'svg'"),
         ("<graphml>" * 300, "nested over 200 levels"),
         ('<?xml version="1.0" encoding="shift_jis"?><graphml/>', "--encoding"),
     ],
@@ -100,6 +102,26 @@ def test_xml_entities_are_never_expanded(tmp_path):
 def test_bad_graphml_names_the_cause(content, message):
     with pytest.raises(cm.BadInput, match=message):
         read(content, "in.graphml")
+
+
+def test_an_edge_takes_its_direction_from_itself_or_its_own_graph():
+    text = """<graphml><graph edgedefault="undirected">
+      <edge source="A" target="B"/><edge source="A" target="C" directed="true"/>
+      <node id="N"><graph edgedefault="directed">
+        <edge source="A" target="D"/><edge source="A" target="E" directed="false"/></graph></node>
+      <edge source="A" target="F"/></graph></graphml>"""
+    assert read(text, "in").column("undirected") == ["true", None, None, "true", "true"]
+    assert not any(read(text, "in", columns={"undirected": None}).column("undirected"))
+
+
+def test_tinkerpops_labels_are_the_predicate_and_the_type():
+    body = """<node id="1"><data key="v">person</data><data key="n">marko</data></node>
+      <edge source="1" target="lop"><data key="e">created</data><data key="t">x</data></edge>"""
+    found = read(graphml(body, v="labelV", e="labelE", n="name", t="type"), "in.xml")
+    assert (found.triples, found.column("subject_type")) == (
+        [("marko", "created", "lop")],
+        ["person"],
+    )
 
 
 def test_quotes_in_an_ordinary_graph_are_text():
@@ -113,6 +135,10 @@ def test_node_link_json():
         "links": [{"source": 0, "target": 1, "relation": "knows"}],
     }
     assert read(json.dumps(document), "in.json").triples == [("Ada", "knows", "Bob")]
+    assert read(json.dumps(document), "in").column("undirected") == [None]
+    for said in ({"directed": False}, {"options": {"type": "undirected"}}):
+        for graph in (document, {"links": document["links"]}):
+            assert read(json.dumps(graph | said), "in").column("undirected") == ["true"]
 
 
 ENTITY = {"name": "Ada", "entityType": "person", "observations": ["Writes", ""]}
@@ -136,7 +162,8 @@ def test_the_memory_server(content):
     assert found.column("value") == ["Writes", None]
 
 
-def test_graphrag_documents_are_sources_and_its_chunks_are_not(tmp_path):
+@pytest.mark.parametrize("saved_as", ["parquet", "csv of lists", "csv of arrays"])
+def test_graphrag_documents_are_sources_and_its_chunks_are_not(tmp_path, saved_as):
     tables = {
         "entities": [{"title": "ADA", "type": "PERSON", "description": "A writer."}],
         "relationships": [
@@ -150,8 +177,12 @@ def test_graphrag_documents_are_sources_and_its_chunks_are_not(tmp_path):
     }
     (tmp_path / "output").mkdir()
     for name, rows in tables.items():
-        table = pyarrow.Table.from_pylist(rows)
-        pyarrow.parquet.write_table(table, tmp_path / "output" / f"{name}.parquet")
+        table, path = pyarrow.Table.from_pylist(rows), tmp_path / "output" / name
+        if saved_as == "parquet":
+            pyarrow.parquet.write_table(table, path.with_suffix(".parquet"))
+        else:
+            frame = table.to_pandas() if "arrays" in saved_as else pandas.DataFrame(rows)
+            frame.to_csv(path.with_suffix(".csv"))
     described, *edges = read_path(tmp_path).statements
     assert (described.value, described.subject_type) == ("A writer.", "PERSON")
     assert [(edge.object, edge.source, edge.evidence) for edge in edges] == [
@@ -167,47 +198,8 @@ def test_another_folder_is_refused(tmp_path):
         read_path(tmp_path)
 
 
-TURTLE = """@prefix : <http://example.org/> .
-@prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
-:q1 :birthPlace :New_York ; a :Person ; :code "007"^^<http://www.w3.org/2001/XMLSchema#int> .
-:q1 rdfs:label "Adèle"@fr, "Ada"@en ; :age 36 ; :owns [ :colour "red" ] .
-"""
-
-
-@pytest.mark.parametrize("name", ["in.ttl", "in"])
-def test_rdf_labels_are_names_iris_are_keys_and_literals_are_values(name):
-    found = read(TURTLE, name)
-    assert {(s.subject, s.predicate, s.object, s.value) for s in found.statements} == {
-        ("Ada", "birth place", "New York", None),
-        ("Ada", "type", None, "Person"),
-        ("Ada", "code", None, "007"),
-        ("Ada", "label", None, "Adèle"),
-        ("Ada", "age", None, "36"),
-        ("Ada", "owns", "unnamed node 1", None),
-        ("unnamed node 1", "colour", None, "red"),
-    }
-    first = found.statements[0]
-    assert (first.subject_id, first.subject_type) == ("http://example.org/q1", "Person")
-    assert (first.object_id, first.line) == ("http://example.org/New_York", 3)
-    assert read(TURTLE, name).statements == found.statements, "blank nodes keep their keys"
-
-
-def test_n_triples_and_lists():
-    assert read('<urn:a> <urn:p> _:x .\n_:x <urn:q> "\\u00e9" .', "in").triples == [
-        ("a", "p", "unnamed node 1"),
-        ("unnamed node 1", "q", "é"),
-    ]
-    assert ("unnamed node 1", "first", "x") in read('<a> <p> ("x" true) .', "in.ttl").triples
-
-
-@pytest.mark.parametrize(
-    ("content", "message"),
-    [
-        (TURTLE + ":a :b .\n", "line 5: This is not valid Turtle"),
-        ("x:a x:b x:c .", "not bound"),
-        pytest.param("<a> <b> " + "[ <c> " * 2000, "nested", id="nested"),
-    ],
-)
-def test_bad_rdf_names_the_cause(content, message):
-    with pytest.raises(cm.BadInput, match=message):
-        read(content, "in.ttl")
+def test_a_label_outranks_an_interaction_and_a_type_a_node_type():
+    nodes = [{"id": "A", "node_type": "leaf", "type": "Person"}]
+    links = [{"source": "A", "target": "B", "interaction": "pp", "label": "knows"}]
+    (row,) = read(json.dumps({"nodes": nodes, "links": links}), "in.json").statements
+    assert (row.predicate, row.subject_type) == ("knows", "Person")

@@ -5,7 +5,7 @@ import gzip
 import pytest
 
 import community_memory as cm
-from community_memory.files import streams
+from community_memory.files import report, streams
 from community_memory.files.rows import dates
 from community_memory.knowledge.text import parse_time
 from tests.support.files import read
@@ -83,7 +83,7 @@ def test_source_is_the_subject_only_beside_target():
     assert gephi.triples == [("A", "knows", "B")]
     assert gephi.column("source") == [None]
     assert "weights were left out" in gephi.notes
-    assert "'Type', 'Id'" in gephi.notes
+    assert "takes them: 'Id'" in gephi.notes
     assert read("from,to,source\nA,B,wiki\n").column("source") == ["wiki"]
 
 
@@ -184,6 +184,25 @@ def test_a_mistyped_column_is_an_error():
         read(CLEAN, columns={"source": "Sorce"})
 
 
+def test_gephis_type_column_gives_each_edge_s_direction():
+    text = "Source,Target,Type\nA,B,\nB,C,Undirected\nC,D,Directed\n"
+    assert read(text).column("predicate") == [None] * 3
+    assert read(text).column("undirected") == ["", "true", None]
+    assert read(text, columns={"undirected": None}).column("undirected") == [None] * 3
+    assert read("from,to,directed\nA,B,FALSE\nB,C,true\n").column("undirected") == ["true", None]
+    assert read("from,to,type\nA,B,knows\n").statements[0][:3] == ("A", "knows", "B")
+
+
+def test_note_and_replace_are_read_only_when_asked_for():
+    text = "source,target,note,replace\nA,B,check this,yes\n"
+    (row,) = read(text).statements
+    assert (row.note, row.replace) == (None, None)
+    assert read(text, columns={"replace": "replace"}).column("replace") == ["yes"]
+    (row,) = read("subject,Text\nA,Call back\n", columns={"note": "text"}).statements
+    assert (row.subject, row.note) == ("A", "Call back")
+    assert read("Text\nCall back\n", columns={"note": "text"}).column("note") == ["Call back"]
+
+
 def test_a_long_cell_is_read_and_an_endless_line_is_refused(monkeypatch):
     text = f"subject,object,evidence\nA,B,{'x' * 200_000}\n"
     assert len(read(text).statements[0].evidence) == 200_000
@@ -196,6 +215,39 @@ def test_a_decompression_bomb_is_refused():
     bomb = gzip.compress(CLEAN.encode() + (b" " * 100_000 + b"\n") * 500)
     with pytest.raises(cm.BadInput, match="unpacks to more than 200 times"):
         read(bomb, "in.csv.gz")
+
+
+def test_a_bomb_is_refused_before_any_of_it_is_parsed():
+    bomb = gzip.compress(b'subject,object\n"a broken row\n' + b"\n" * 60_000_000)
+    with pytest.raises(cm.BadInput, match="unpacks to more than 200 times"):
+        read(bomb, "in.csv.gz")
+
+
+def test_repeated_rows_that_pack_too_well_are_refused(monkeypatch):
+    monkeypatch.setattr(streams, "ROWS_ALLOWANCE", 100)
+    repeated = CLEAN + BODY * 10_000
+    assert len(read(repeated).statements) == 20_002
+    with pytest.raises(cm.BadInput, match="more than 100 rows and 2 more for each of its bytes"):
+        read(gzip.compress(repeated.encode()))
+    distinct = CLEAN + "".join(f"{n},knows,{n + 1}\n" for n in range(20_000))
+    assert len(read(gzip.compress(distinct.encode())).statements) == 20_002
+
+
+@pytest.mark.parametrize(
+    ("content", "name"),
+    [
+        (",,\n" * 300 + CLEAN, "in.csv"),
+        (CLEAN + BODY * 50 + "\n" * 2000, "in.csv"),
+        ("1 2\n" + "# nothing\n" * 2000, "in.txt"),
+        ("{}\n" * 300, "in.jsonl"),
+    ],
+    ids=range(4),
+)
+def test_a_file_of_little_but_empty_rows_is_refused(monkeypatch, content, name):
+    monkeypatch.setattr(report, "MAX_EMPTY_ROWS", 250)
+    with pytest.raises(cm.BadInput, match="more empty rows than the limit of 250"):
+        read(content, name)
+    assert len(read((CLEAN + BODY * 200).replace("\n", "\n\n")).statements) == 402
 
 
 def starts(*cells, **options):
@@ -255,3 +307,15 @@ def test_only_so_many_rows_wait_for_a_date_order(monkeypatch):
     monkeypatch.setattr(dates, "MAX_WAITING_ROWS", 3)
     with pytest.raises(cm.BadInput, match=r"line 2: .*--date-order"):
         starts(*["01/02/2024"] * 4, "13/02/2024")
+
+
+def test_a_type_of_mutual_is_a_predicate():
+    found = read("source,target,type\nA,B,mutual\nC,D,friend\n")
+    assert found.triples == [("A", "mutual", "B"), ("C", "friend", "D")]
+    assert found.column("undirected") == [None, None]
+
+
+def test_an_odd_cell_in_a_column_guessed_to_give_directions_is_counted():
+    found = read("source,target,directed\nA,B,no\nC,D,unknown\n")
+    assert found.column("undirected") == ["true", None]
+    assert "under 'directed' that name no direction: 1" in found.notes

@@ -3,19 +3,25 @@
 import gzip
 import io
 import json
+import re
 import subprocess
 import sys
 import zipfile
 from datetime import date
+from decimal import Decimal
+from functools import partial
 from pathlib import Path
+from uuid import UUID
 
+import numpy
 import openpyxl
 import pyarrow
 import pyarrow.parquet
 import pytest
+from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH
 
 import community_memory as cm
-from tests.support.files import read
+from tests.support.files import read, read_path
 
 RECORDS = [
     {"subject": "Zoë", "predicate": "knows", "object": "Bob"},
@@ -156,6 +162,138 @@ def test_a_sheet_that_understates_its_size_loses_no_rows():
     assert read(content, "in.xlsx").triples == TRIPLES
 
 
+def test_excels_escapes_are_read_as_their_characters():
+    rows = [["subject", "object"], ["one_x000D_\ntwo", "_x005F_x000D_"]]
+    assert read(saved(workbook(Data=rows)), "in.xlsx").triples == [("one\ntwo", None, "_x000D_")]
+
+
+def test_a_long_number_in_a_sheet_keeps_its_digits():
+    cell = b'<c r="C2"><v>1234567890123456789</v></c>'
+    content = with_sheet_xml(lambda xml: re.sub(b'<c r="C2".*?</c>', cell, xml))
+    assert read(content, "in.xlsx").column("object") == ["1234567890123456789", "Cy"]
+
+
+@pytest.mark.parametrize("placed", [True, False])
+def test_an_error_is_found_in_a_table_away_from_the_corner(placed):
+    def shifted(xml):
+        xml = re.sub(b'<c r="C3".*?</c>', b'<c r="C3" t="e"><f>A9/2</f><v>#REF!</v></c>', xml)
+        if not placed:
+            return re.sub(b' r="[A-C][1-3]"', b"", xml)
+        return re.sub(
+            b' r="([A-C]?)([1-3])"', lambda m: b' r="%s1%s"' % (m[1] and b"A" + m[1], m[2]), xml
+        )
+
+    with pytest.raises(cm.BadInput, match=f"line {13 if placed else 3}: .*error #REF!"):
+        read(with_sheet_xml(shifted), "in.xlsx")
+
+
+def test_stray_cells_far_from_the_table_take_no_room():
+    book = workbook(Data=[[], [None, *ROWS[0]], [None, *ROWS[1]], [], [None, 7, "likes", "Cy"]])
+    sheet = book["Data"]
+    sheet["B5"].number_format = "000"
+    sheet["XFD3"], sheet["Z1048576"] = "check this", " "
+    sheet["XFC1048575"].number_format = "0.0"
+    found = read(saved(book), "in.xlsx")
+    assert found.triples == [TRIPLES[0], ("007", "likes", "Cy")]
+    assert found.column("line") == [3, 5]
+    assert "'column 16384'" in found.notes
+
+
+def test_a_sheet_of_scattered_cells_is_refused_only_if_it_is_the_one_to_read(monkeypatch):
+    monkeypatch.setattr("community_memory.files.readers.workbook.SPAN_ALLOWANCE_CELLS", 100)
+    content = saved(workbook(Data=ROWS, Solver=[[None] * n + [1] for n in range(30)]))
+    assert read(content, "in.xlsx").triples == TRIPLES
+    with pytest.raises(cm.BadInput, match=r"scattered over 30 rows and 30 columns.*limit of 100"):
+        read(content, "in.xlsx", sheet="Solver")
+
+
+def test_a_remark_beside_a_sheet_with_no_header_is_not_a_third_column():
+    rows = [["Ada", "Bob"], ["Cy", "Di", None, "check this"], ["Ed", "Flo"]]
+    assert read(saved(workbook(Data=rows)), "in.xlsx").column("object") == ["Bob", "Di", "Flo"]
+
+
+@pytest.mark.parametrize("epoch", [WINDOWS_EPOCH, MAC_EPOCH])
+def test_a_date_before_the_workbook_s_first_day_is_kept(epoch):
+    book = workbook(Data=[["subject", "value"], ["Ada", date(1815, 12, 10)], ["Bob", -3]])
+    book.epoch = epoch
+    book["Data"]["B3"].number_format = '[Red]0" days"'
+    assert read(saved(book), "in.xlsx").column("value") == ["1815-12-10", "-3"]
+
+
+def test_a_sheet_of_nodes_names_the_edges():
+    book = workbook(
+        Nodes=[["Id", "Label"], [1, "Ada"], [2, "Bob"]], Edges=[["Source", "Target"], [1, 2]]
+    )
+    assert read(saved(book), "in.xlsx").triples == [("Ada", None, "Bob")]
+
+
+def parquet(table, **options):
+    file = io.BytesIO()
+    pyarrow.parquet.write_table(pyarrow.table(table), file, **options)
+    return file.getvalue()
+
+
+ID = UUID("12345678-1234-5678-1234-567812345678")
+
+
+@pytest.mark.parametrize(
+    ("cells", "kind", "texts"),
+    [
+        ([0.1, 16777216.0, None], pyarrow.float32(), ["0.1", "16777216", None]),
+        (numpy.array([0.1], "f2"), pyarrow.float16(), ["0.1"]),
+        ([Decimal("1.5"), Decimal(0)], pyarrow.decimal128(9, 2), ["1.50", "0.00"]),
+        ([Decimal("1e-8"), Decimal(0)], pyarrow.decimal128(9, 8), ["0.00000001", "0.00000000"]),
+        ([ID.bytes], pyarrow.uuid(), [str(ID)]),
+    ],
+)
+def test_parquet_numbers_and_uuids_read_as_they_were_written(cells, kind, texts):
+    table = {"subject": ["a"] * len(cells), "value": pyarrow.array(cells, kind)}
+    assert read(parquet(table), "in").column("value") == texts
+
+
+def test_a_uuid_reads_alike_where_the_library_gives_bytes(monkeypatch):
+    content = parquet(
+        {"subject": pyarrow.array([ID.bytes], pyarrow.uuid()), "value": ["x"]}, store_schema=False
+    )
+    older = partial(pyarrow.parquet.ParquetFile, arrow_extensions_enabled=False)
+    monkeypatch.setattr(pyarrow.parquet, "ParquetFile", older)
+    assert read(content, "in").column("subject") == [str(ID)]
+
+
+@pytest.mark.parametrize(
+    ("text_bytes", "rows", "message"),
+    [
+        (1_000_000, 5_000, "more than 1,000 times the file's size"),
+        (30_000_000, 1, "unpacks to more than 200 times"),
+        (1, 1_200_000, "more than 1,000,000 rows"),
+    ],
+)
+def test_a_tiny_parquet_file_of_huge_rows_is_refused_by_its_limit(text_bytes, rows, message):
+    column = pyarrow.DictionaryArray.from_arrays(numpy.zeros(rows, "i4"), ["x" * text_bytes])
+    content = parquet({"subject": column, "value": column}, compression="zstd", store_schema=False)
+    assert len(content) < 20_000
+    with pytest.raises(cm.BadInput, match=message):
+        read(content, "in.parquet")
+
+
+def test_a_folder_of_parts_is_one_table_with_its_partitions_as_columns(tmp_path):
+    for folder, row in [
+        ("predicate=reports%20to", "AB"),
+        ("predicate=__HIVE_DEFAULT_PARTITION__", "CD"),
+    ]:
+        (tmp_path / folder).mkdir()
+        part = tmp_path / folder / "part-00000.snappy.parquet"
+        part.write_bytes(parquet({"src": [row[0]], "dst": [row[1]]}))
+        part.with_name(f".{part.name}.crc").write_bytes(b"crc")
+    (tmp_path / "_SUCCESS").touch()
+    found = read_path(tmp_path)
+    assert (found.triples, found.notes) == ([("C", None, "D"), ("A", "reports to", "B")], "")
+    assert found.statements[1].file.endswith("to/part-00000.snappy.parquet")
+    (tmp_path / "_delta_log").mkdir()
+    with pytest.raises(cm.BadInput, match=r"Delta Lake table.*rows that were deleted"):
+        read_path(tmp_path)
+
+
 def test_parquet_cells_become_text():
     table = {
         "Source": [7, 8],
@@ -169,7 +307,8 @@ def test_parquet_cells_become_text():
     found = read(file.getvalue(), "in")
     assert found.triples == [("7", None, "1"), ("8", None, "2.5")]
     assert found.column("valid_from") == ["2024-01-02", None]
-    assert "'Type', 'embedding'" in found.notes
+    assert found.column("undirected") == ["true", "true"]
+    assert "takes them: 'embedding'" in found.notes
     with pytest.raises(cm.BadInput, match="not a Parquet file, or it is damaged"):
         read(file.getvalue()[:-20], "in.parquet")
 
@@ -177,7 +316,7 @@ def test_parquet_cells_become_text():
 def test_a_missing_extra_gives_its_install_command():
     script = """
 import sys
-sys.modules.update(openpyxl=None, pyarrow=None, rdflib=None)
+sys.modules.update(python_calamine=None, pyarrow=None, pyoxigraph=None)
 import community_memory as cm
 from tests.support.files import read
 assert read("A,B").triples
@@ -194,7 +333,7 @@ for format in ("xlsx", "parquet", "turtle"):
         text=True,
         check=True,
     )
-    packages = ("openpyxl", "pyarrow", "rdflib")
+    packages = ("python-calamine", "pyarrow", "pyoxigraph")
     assert done.stdout.splitlines() == [f"pip install {package}" for package in packages]
 
 

@@ -5,6 +5,7 @@ import io
 import json
 import os
 import stat
+from collections import Counter
 
 import networkx
 import pandas
@@ -12,8 +13,12 @@ import pyarrow.parquet
 import pytest
 
 import community_memory as cm
+from community_memory.communities.labels import label_community
 from community_memory.files.writers import lines
-from tests.support.knowledge import one, stored, triples
+from community_memory.knowledge.write.restate import read_whole
+from tests.support.knowledge import eligible, one, stored, triples
+
+pytestmark = pytest.mark.slow
 
 AWKWARD = ['=HYPERLINK("x")', "a;@b", '<&">\r\nend', "bell\x07\u2028", "-1"]
 
@@ -108,6 +113,14 @@ def test_graphml_opens_in_networkx_with_its_communities(team, run):
     assert (edge["weight"], edge["description"]) == (2, "A knows B\nB likes A\nSo B says.")
 
 
+def test_an_edge_s_description_shows_which_triples_have_no_direction(team):
+    one(team, "Acme", "founded", "Zoe", undirected=True)
+    one(team, "Zoe", "runs", "Acme")
+    cm.detect(team)
+    ((*_, description),) = cm.to_networkx(team).edges(data="description")
+    assert description == "Acme — founded — Zoe\nZoe runs Acme"
+
+
 def test_graphrag_tables_refer_to_each_other_and_import_back(team, other_team, run, tmp_path):
     cm.export(team, "graphrag", tmp_path / "out")
     entities, relationships, communities, reports = (
@@ -125,6 +138,67 @@ def test_graphrag_tables_refer_to_each_other_and_import_back(team, other_team, r
     assert reports["title"] == [community.title for community in cm.list_communities(team)]
     cm.import_files(other_team, tmp_path / "out")
     assert len(documents(other_team, "edges")) == run.edge_count
+
+
+def test_graphrag_keeps_an_entity_that_has_only_values(team, other_team, run, tmp_path):
+    one(team, "Alone", "description", value="Has no edge.")
+    cm.export(team, "graphrag", tmp_path / "out")
+    cm.import_files(other_team, tmp_path / "out")
+    assert ("Alone", "description", "Has no edge.") in triples(other_team)
+
+
+def said(team):
+    """The eligible statements, without what each team gives out afresh."""
+    with team.transaction() as tx:
+        numbers = [team.ids.parse("rel", id_) for id_ in eligible(team)]
+        wholes = read_whole(tx, numbers, by_key=True)
+    fresh = {"relationship_id", "version", "origin", "stated_tier", "stated_at", "changed_at"}
+    dumps = (whole.model_dump(mode="json", exclude=fresh) for whole in wholes)
+    return sorted(json.dumps(dump) for dump in dumps)
+
+
+@pytest.mark.parametrize(
+    ("format", "opened"),
+    [("graphml-directed", networkx.read_graphml), ("gexf", networkx.read_gexf)],
+)
+def test_a_graph_of_statements_imports_back_whole(team, other_team, run, tmp_path, format, opened):
+    one(team, "A", "knows", "B", source="unknown", evidence="a<SEP>b\r\n_x0041_", profile="p")
+    one(team, "A", "knows", "B", source="two", profile="p")
+    cm.import_statements(team, [cm.Statement("A", "borders", "C", undirected=True, tier="fact")])
+    one(team, "C", "owns", "A", polarity="negative", scope="EU", valid_from="2020-01-01")
+    one(team, "Alone", "says", value="bell\x07 \uffff", source="s", evidence="Heard.")
+    one(team, "A", "may know", "Z", tier="candidate")
+    cm.export(team, format, path := tmp_path / "out")
+    graph = opened(path)
+    labels = Counter(label for *_, label in graph.edges(data="label"))
+    assert graph.is_directed()
+    assert labels == {"knows": 4, "holds": 5, "likes": 1, "near": 1, "borders": 1, "not owns": 1}
+    assert cm.import_files(other_team, path).files[0].notes == ()
+    assert said(other_team) == said(team)
+    again = cm.import_files(team, path)
+    assert again.unchanged == again.read
+
+
+def test_a_graph_of_statements_needs_no_run_and_keeps_namesakes_apart(cli, team, other_team):
+    one(team, "Sam", "knows", "X")
+    one(team, "Sam", "knows", "X", subject_id="u1")
+    written = cli("export", "--format", "gexf")
+    assert written.exit_code == 0
+    for name in ("other", team.name):
+        cli("import", "-", "--team", name, input=written.stdout_bytes)
+    assert len(stored(other_team)) == len(stored(team)) == 2
+
+
+def test_communities_are_colours_and_carry_their_labels(team, run):
+    first = cm.list_communities(team)[0]
+    label_community(team, first.community_id, "Holdings")
+    nodes = [node for _, node in networkx.read_gexf(io.BytesIO(exported(team, "gexf"))).nodes(True)]
+    pairs = {(node["community_0"], str(node["viz"]["color"])) for node in nodes}
+    assert len(pairs) == len(dict(pairs)) == len(set(dict(pairs).values())) == 3
+    assert sum(node.get("community_0_label") == "Holdings" for node in nodes) == first.size
+    for format in ("graphml", "csv"):
+        assert exported(team, format).count(b"Holdings") == first.size
+    assert cm.to_frame(team, "communities")["label"][0] == "Holdings"
 
 
 def test_a_failed_export_leaves_the_old_file(team, run, tmp_path, monkeypatch):
@@ -229,10 +303,31 @@ def test_a_data_frame_s_gaps_and_types(team):
         cm.import_frame(team, frame.assign(To=["A", None, None]))
 
 
+def test_a_data_frame_s_narrow_floats_gain_no_digits(team):
+    for kind in ("float32", "Float32", "float32[pyarrow]"):
+        frame = pandas.DataFrame({"subject": ["A"], "value": pandas.array([0.1], dtype=kind)})
+        cm.import_frame(team, frame)
+    assert triples(team) == {("A", "related to", "0.1")}
+
+
 def test_data_frames_out_and_back_in(team, other_team, run):
     assert list(cm.to_frame(team, "communities")["size"]) == [6, 3, 2]
     assert "-1." in set(cm.to_frame(team, "memberships")["name"])
     assert len(cm.to_frame(team, "edges")) == run.edge_count
+    assert set(cm.to_frame(team, "edges")["evidence"]) == {(), ("So B says.",)}
+    one(team, "B", "likes", "A", source="three", evidence="And again.")
+    one(team, "A", "borders", "C", undirected=True)
     cm.import_frame(other_team, cm.to_frame(team, "relationships"))
+    assert said(other_team) == said(team)
     assert triples(other_team) == triples(team)
     assert weights(documents(other_team, "edges")) == weights(documents(team, "edges"))
+
+
+def test_evidence_adds_no_row_to_the_frame_of_relationships(team):
+    for source, text in [("wiki", "One."), ("wiki", "Two."), ("chart", None), (None, "Hearsay.")]:
+        one(team, "A", "likes", "B", source=source, evidence=text)
+    frame = cm.to_frame(team, "relationships")[["source", "evidence", "other_evidence"]]
+    assert frame.fillna("").to_numpy().tolist() == [
+        ["chart", "", "Hearsay."],
+        ["wiki", "One.\nTwo.", "Hearsay."],
+    ]

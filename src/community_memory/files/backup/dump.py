@@ -1,11 +1,14 @@
 """A team's whole knowledge and policy as typed lines, read at one moment."""
 
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 from community_memory.database.scope import Team, Transaction
 from community_memory.database.statements import load_sql
-from community_memory.files.backup import lines
+from community_memory.files.backup import lines as lines
+from community_memory.knowledge.duplicates.dismissals import dismissed_pairs
+from community_memory.knowledge.read import read_entities
 from community_memory.knowledge.write.restate import read_whole
 from community_memory.settings.team import chosen_settings
 
@@ -34,6 +37,11 @@ def _lines(tx: Transaction) -> Iterator[lines.Line]:
         yield lines.SourceLine(name=row.name, authoritative=True)
     for row in rows("entities"):
         yield lines.EntityLine(name=row.name, key=row.key, type=row.type, alias_of=row.alias_of)
+    pairs = dismissed_pairs(tx)
+    named = read_entities(tx, chain.from_iterable(pairs))
+    for pair in pairs:
+        a, b = (lines.EntityName(name=named[n].name, key=named[n].key) for n in pair)
+        yield lines.DismissalLine(entities=(a, b))
     # Ahead of the relationships, so that a restore knows which few of those to keep track of.
     for row in rows("decisions"):
         yield lines.DecisionLine(prefer=tx.ids.format("rel", row.preferred_id))

@@ -47,6 +47,13 @@ class EntityLine(EntityName):
     alias_of: EntityName | None = None
 
 
+class DismissalLine(_Line):
+    """An operator said that these are not duplicates."""
+
+    kind: Literal["dismissal"] = "dismissal"
+    entities: tuple[EntityName, EntityName]
+
+
 class DecisionLine(_Line):
     """An operator preferred this relationship's position in its conflict."""
 
@@ -77,6 +84,7 @@ Line = (
     | PredicateLine
     | SourceLine
     | EntityLine
+    | DismissalLine
     | DecisionLine
     | SuccessionLine
     | RelationshipLine

@@ -13,9 +13,9 @@ from community_memory.database import audit
 from community_memory.database.scope import Team, Transaction
 from community_memory.database.statements import load_sql
 from community_memory.errors import BadInput
-from community_memory.files.backup import lines
-from community_memory.knowledge.conflicts import decisions as conflicts
-from community_memory.knowledge.conflicts import policy
+from community_memory.files.backup import lines as lines
+from community_memory.knowledge.conflicts import decisions, policy
+from community_memory.knowledge.duplicates.dismissals import save_dismissal
 from community_memory.knowledge.entities import upkeep
 from community_memory.knowledge.records import ImportResult, Statement
 from community_memory.knowledge.statements.imports import (
@@ -25,7 +25,7 @@ from community_memory.knowledge.statements.imports import (
 )
 from community_memory.knowledge.statements.remember import end
 from community_memory.knowledge.text import clean_name, fold, require_name
-from community_memory.knowledge.write import store as storing
+from community_memory.knowledge.write import store
 from community_memory.knowledge.write.intake import take_in
 from community_memory.knowledge.write.ledger import writing
 from community_memory.knowledge.write.restate import statements_of
@@ -52,7 +52,7 @@ def restore(
     parsed = _parsed(records, file)
     head = list(islice(parsed, 2))
     with bulk_transaction(team, dry_run=dry_run) as tx:
-        # First, as require_source has a say in every tier.
+        # Settings first, as require_source changes the tier that each relationship gets.
         if isinstance(head[-1][1], lines.SettingsLine):
             number, line = head.pop()
             with _at(file, number):
@@ -62,14 +62,14 @@ def restore(
             for kind, group in groupby(chain(head, parsed), key=lambda pair: pair[1].kind):
                 restoring.take(kind, group)
             retracted = restoring.finish(replace=replace)
-        # After settling, which is what makes the conflicts that were decided.
+        # A second write, as the conflicts to decide exist only once the first has ended.
         with writing(tx) as write:
             for preferred in restoring.preferred():
-                conflicts.decide(write, preferred)
-        # Last, as a decision revises the relationships that it settles.
+                decisions.decide(write, preferred)
+        # Versions last, as deciding a conflict raises those of its relationships.
         _set_versions(tx, restoring.versions)
         audit.record(tx, "import.restore")
-    stored = storing.Stored(restoring.created, restoring.updated)
+    stored = store.Stored(restoring.created, restoring.updated)
     result = import_result(restoring.read, stored, retracted)
     if not dry_run:
         refresh_statistics(team, result)
@@ -104,9 +104,10 @@ class _Restoring:
         self._file = file
         self._old_aliases = {(row.key, row.folded) for row in write.rows(SQL["aliases"])}
         self._aliases: list[tuple[Identity, Identity]] = []
+        self._dismissals: list[tuple[Identity, Identity]] = []
         self._decisions: list[str] = []
         self._successions: list[lines.SuccessionLine] = []
-        #: The numbers here of the relationships that decisions and successions refer to.
+        #: From an ID in the backup to its number in this team, for decisions and successions.
         self._numbers: dict[str, int | None] = {}
         #: The backup's versions of the relationships that it created here, where above 1.
         self.versions: dict[int, int] = {}
@@ -131,10 +132,10 @@ class _Restoring:
         for link in self._successions:
             old, new = self._numbers[link.superseded], self._numbers[link.by]
             write.run(SQL["link"], old=old, new=new)
-        for pair in self._aliases:
-            alias, target = (write.value(SQL["find_entity"], key=k, folded=f) for k, f in pair)
-            if alias and target and alias != target:
-                upkeep.absorb(write, [alias], target)
+        for alias, target in self._distinct(self._aliases):
+            upkeep.absorb(write, [alias], target)
+        for a, b in self._distinct(self._dismissals):
+            save_dismissal(write, a, b)
         if not replace:
             return 0
         gone = write.column(SQL["unrestored"], last=write.before.relationship)
@@ -142,6 +143,13 @@ class _Restoring:
 
     def preferred(self) -> list[int]:
         return [number for known in self._decisions if (number := self._numbers[known])]
+
+    def _distinct(self, pairs: list[tuple[Identity, Identity]]) -> Iterator[tuple[int, int]]:
+        """The numbers of each pair that is two entities here, looked up as it is reached."""
+        for pair in pairs:
+            a, b = (self._write.value(SQL["find_entity"], key=k, folded=f) for k, f in pair)
+            if a and b and a != b:
+                yield a, b
 
     def _single(self, line: lines.Line) -> None:
         match line:
@@ -153,6 +161,8 @@ class _Restoring:
                 policy.save_predicate(self._write, line.name, line.cardinality)
             case lines.SourceLine():
                 policy.save_source(self._write, line.name, line.authoritative)
+            case lines.DismissalLine(entities=(a, b)):
+                self._dismissals.append((_identity(a.key, a.name), _identity(b.key, b.name)))
             case lines.DecisionLine():
                 self._decisions.append(line.prefer)
                 self._numbers.setdefault(line.prefer)
@@ -174,8 +184,8 @@ class _Restoring:
         last = self._write.last
         last.entity = self._write.value(SQL["add_entities"], last=last.entity, rows=Jsonb(rows))
 
-    def _relationships(self, origin: storing.Origin, group: Iterator[Numbered]) -> None:
-        # Only for the lines that need more than storing, by their first statement's position.
+    def _relationships(self, origin: store.Origin, group: Iterator[Numbered]) -> None:
+        # The ID and version of each line that needs them restored, by its first statement's place.
         tracked: dict[int, tuple[str, int]] = {}
 
         def statements() -> Iterator[Statement]:
@@ -183,7 +193,9 @@ class _Restoring:
             for number, line in group:
                 self.read += 1
                 if line.status != "active" and self._on_old_alias(number, line):
-                    continue  # A merge's history, which would now land on what succeeded it.
+                    # This team has since merged that entity, so the ended row would resolve to
+                    # the live relationship that replaced it, and end that too.
+                    continue
                 if line.relationship_id in self._numbers or line.version > 1:
                     tracked[position + 1] = line.relationship_id, line.version
                 for statement in statements_of(line, file=self._file, line=number):
@@ -191,11 +203,11 @@ class _Restoring:
                     yield statement
 
         take_in(self._write, statements(), profile="default")
-        stored = storing.store(self._write, origin, revive=True)
+        stored = store.store(self._write, origin, revive=True)
         self.created += stored.created
         self.updated += stored.updated
         self._write.run(SQL["note_restored"])
-        numbers = storing.stored_numbers(self._write, list(tracked))
+        numbers = store.stored_numbers(self._write, list(tracked))
         for (known, version), number in zip(tracked.values(), numbers, strict=True):
             if known in self._numbers:
                 self._numbers[known] = number

@@ -3,7 +3,8 @@ SELECT key, CASE WHEN key IS NULL THEN folded END AS folded
 FROM entity WHERE team_id = %(team)s AND alias_of IS NOT NULL;
 
 -- name: add_entities
--- Before any relationship, whose bare name would otherwise settle for a keyed namesake.
+-- Entities go in first. Otherwise a relationship's keyless name could resolve to a keyed entity
+-- of the same name.
 WITH added AS (
     INSERT INTO entity (team_id, entity_id, key, name, folded, type)
     SELECT %(team)s, %(last)s + row_number() OVER (ORDER BY position), key, name, folded, type

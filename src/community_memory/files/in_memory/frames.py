@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Literal, get_args
+from itertools import islice
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from community_memory.database.scope import Team, Transaction
 from community_memory.errors import BadInput
@@ -12,16 +13,18 @@ from community_memory.files.imports import ImportReport, report
 from community_memory.files.inputs import chosen_columns, with_columns_found
 from community_memory.files.options import Columns, DateOrder, ReadOptions, check_choice
 from community_memory.files.report import Reading
-from community_memory.files.rows.cells import is_blank, statement_maker
-from community_memory.files.rows.columns import settle_columns
+from community_memory.files.rows.cells import is_blank, shortest_float, statement_maker
+from community_memory.files.rows.columns import first_cells, settle_columns
 from community_memory.files.rows.dates import with_iso_dates
+from community_memory.files.rows.directions import with_directions
 from community_memory.files.writers.contents import (
     MEMBERSHIP_COLUMNS,
     RunResults,
     read_active_relationships,
     read_edges,
+    read_evidence,
 )
-from community_memory.knowledge.records import Statement
+from community_memory.knowledge.records import UNATTRIBUTED, Statement
 from community_memory.knowledge.statements.imports import import_statements
 
 if TYPE_CHECKING:
@@ -31,15 +34,16 @@ FrameTable = Literal["communities", "memberships", "edges", "relationships"]
 
 _COMMUNITY_COLUMNS = (
     *("community_id", "lineage_id", "run_id", "parent_id", "level", "size", "oversize"),
-    *("title", "summary", "fresh"),
+    *("title", "summary", "fresh", "label"),
 )
-_EDGE_COLUMNS = ("a_id", "a", "b_id", "b", "weight", "relationship_ids")
+_EDGE_COLUMNS = ("a_id", "a", "b_id", "b", "weight", "relationship_ids", "evidence")
 _RELATIONSHIP_COLUMNS = (
     *("relationship_id", "subject", "predicate", "object", "value", "subject_id", "object_id"),
     *("subject_type", "object_type", "source", "polarity", "scope", "valid_from", "valid_to"),
-    *("tier", "profile"),
+    *("tier", "profile", "evidence", "other_evidence", "undirected", "stated_at", "changed_at"),
 )
 _SLICE_ROWS = 10_000
+_SAMPLE_ROWS = 100
 
 
 def import_frame(
@@ -56,7 +60,8 @@ def import_frame(
     """Store a data frame's rows, as ``import_files`` would a table's. The index is not read."""
     options = ReadOptions(columns=chosen_columns(columns), date_order=date_order)
     reading = Reading("data frame", options, "data frame")
-    statements = with_columns_found(with_iso_dates(_statements(frame, reading), reading), reading)
+    statements = with_directions(_statements(frame, reading), reading)
+    statements = with_columns_found(with_iso_dates(statements, reading), reading)
     result = import_statements(
         team, statements, profile=profile, source=source, replace=replace, dry_run=dry_run
     )
@@ -78,15 +83,24 @@ def to_frame(
 
 def _statements(frame: pandas.DataFrame, reading: Reading) -> Iterator[Statement]:
     names = [str(name) for name in frame.columns]
-    positions = settle_columns(reading, names, list(frame.iloc[0]) if len(frame) else (), None)
+    positions = settle_columns(reading, names, first_cells(_rows(frame.iloc[:_SAMPLE_ROWS])), None)
     make = statement_maker(list(positions), reading.name)
     for start in range(0, len(frame), _SLICE_ROWS):
         part = frame.iloc[start : start + _SLICE_ROWS]
-        cells = part.iloc[:, list(positions.values())].astype(object)
-        rows = cells.where(cells.notna(), None).itertuples(index=False, name=None)
-        for at, row in enumerate(rows):
+        for at, row in enumerate(_rows(part.iloc[:, list(positions.values())])):
             if not (all(map(is_blank, row)) and all(map(is_blank, part.iloc[at].dropna()))):
                 yield make(row, start + at + 1)
+
+
+def _rows(frame: pandas.DataFrame) -> Iterator[tuple[object, ...]]:
+    return zip(*(_cells(column) for _, column in frame.items()), strict=True)
+
+
+def _cells(column: pandas.Series[Any]) -> list[Any]:
+    """With None for every kind of gap."""
+    if column.dtype.kind == "f" and (size := column.dtype.itemsize) < 8:  # type: ignore[union-attr]
+        return list(map(shortest_float, column.to_numpy(f"f{size}", na_value=float("nan"))))
+    return column.astype(object).where(column.notna(), None).tolist()
 
 
 def _table(
@@ -101,22 +115,37 @@ def _table(
                 for community in RunResults(tx, run_id).communities
             )
         case "edges":
-            return _EDGE_COLUMNS, (
-                (e.a.entity_id, e.a.name, e.b.entity_id, e.b.name, e.weight, e.relationship_ids)
-                for e in read_edges(tx, run_id)
-            )
+            return _EDGE_COLUMNS, _edge_rows(tx, run_id)
         case "relationships":
             if run_id is not None:
                 raise BadInput("Relationships are read as they are now, so they take no run.")
             return _RELATIONSHIP_COLUMNS, _relationship_rows(tx)
 
 
+def _edge_rows(tx: Transaction, run_id: str | None) -> Iterator[Sequence[object]]:
+    edges = read_edges(tx, run_id)
+    while page := list(islice(edges, _SLICE_ROWS)):
+        for e, evidence in zip(page, read_evidence(tx, page), strict=True):
+            ends = e.a.entity_id, e.a.name, e.b.entity_id, e.b.name
+            yield *ends, e.weight, e.relationship_ids, evidence
+
+
 def _relationship_rows(tx: Transaction) -> Iterator[Sequence[object]]:
     """A row for each source of each relationship, under the names that an import reads."""
-    for r in read_active_relationships(tx):
+    for r, evidence in read_active_relationships(tx):
         a, b = r.subject, r.object
         triple = r.relationship_id, a.name, r.predicate, b and b.name, r.value
         ends = a.key, b and b.key, a.type, b and b.type
         qualifiers = r.polarity, r.scope, r.valid_from, r.valid_to, r.tier, r.owner_profile_id
-        for source in r.sources:
-            yield *triple, *ends, source, *qualifiers
+        quotes: dict[str, list[str]] = {source: [] for source in r.sources}
+        uncited: list[str] = []
+        for source, text in evidence:
+            quotes.get(source or UNATTRIBUTED, uncited).append(text)
+        rest = _lines(uncited), r.undirected, r.stated_at, r.changed_at
+        for source, texts in quotes.items():
+            yield *triple, *ends, source, *qualifiers, _lines(texts), *rest
+
+
+def _lines(texts: list[str]) -> str | None:
+    """As one text and not a tuple, so that the frame can be saved as CSV and imported."""
+    return "\n".join(texts) or None

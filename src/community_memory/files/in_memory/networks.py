@@ -60,7 +60,7 @@ def to_networkx(team: Team, *, run_id: str | None = None) -> networkx.Graph[str]
 
 def _edges(graph: networkx.Graph[Any]) -> Iterator[Edge]:
     for number, (a, b, attributes) in enumerate(graph.edges(data=True), 1):
-        yield Edge(str(a), str(b), _named(attributes), number)
+        yield Edge(str(a), str(b), _named(attributes), number, not graph.is_directed())
 
 
 def _named(attributes: dict[Any, Any]) -> dict[str, object]:

@@ -1,4 +1,4 @@
-"""CSV and TSV."""
+"""Tables in text: CSV, TSV, and lists of edges that are parted by spaces."""
 
 import csv
 import io
@@ -6,29 +6,67 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice
 
+from community_memory.files.readers import edge_lists, neo4j
 from community_memory.files.report import Reading
-from community_memory.files.rows.tables import HEAD_ROWS, Row, find_header, read_table, take_head
+from community_memory.files.rows.directions import all_undirected
+from community_memory.files.rows.node_tables import NO_EDGES, find_node_header
+from community_memory.files.rows.tables import (
+    EDGE_LIST_EXTENSIONS,
+    HEAD_ROWS,
+    Row,
+    find_header,
+    read_in_blocks,
+    take_head,
+)
 from community_memory.files.streams import MAX_LINE_CHARS, Stream
 from community_memory.knowledge.records import Statement
+from community_memory.knowledge.write.blocks import Block, one_by_one
 
 # In order of preference: names often hold commas, and hardly ever tabs.
 _DELIMITERS = "\t;,|"
 _EXCEL_HINT = re.compile(r'"?sep=([^"\r\n])"?[\r\n]')
 
 
-def read_delimited(stream: Stream, reading: Reading) -> Iterator[Statement]:
-    # The limit is the whole process's, so it is only ever raised.
+def read_delimited(stream: Stream, reading: Reading) -> Iterator[Statement | Block]:
+    opening, chosen = stream.head_text(), reading.options.columns
+    if not (reading.options.delimiter or "object" in chosen) and edge_lists.has_attributes(opening):
+        return edge_lists.read_edges_with_attributes(stream, reading)
+    rows = delimited_rows(stream, reading)
+    head = take_head(rows, reading)
+    if (start := neo4j.find_apoc_header(head)) is not None:
+        return neo4j.read_apoc_table(head[start:], rows, stream, reading)
+    if not chosen and find_node_header(head, reading) == 0:
+        raise reading.error(NO_EDGES)
+    pieces = read_in_blocks(chain(head, rows), reading)
+    if edge_lists.says_undirected(opening):
+        return all_undirected(one_by_one(pieces), reading)
+    return pieces
+
+
+def delimited_rows(stream: Stream, reading: Reading) -> Iterator[Row]:
+    # The csv module has one limit for the whole process, so never lower a host program's.
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_CHARS))
     head = stream.head_text()
     if "\0" in head and re.search("[\x01-\x08]", head):
         raise reading.error("This is not text, nor any other format that can be imported.")
+    if _is_parted_by_spaces(head, reading):
+        reading.format = "edge list"
+        return edge_lists.spaced_rows(stream, reading)
     hint = _EXCEL_HINT.match(head)
     delimiter = reading.options.delimiter or (hint[1] if hint else _find_delimiter(head, reading))
     reading.format = {",": "CSV", "\t": "TSV"}.get(delimiter, f"CSV with {delimiter!r}")
     rows = _rows(stream.lines(), delimiter, reading)
-    return read_table(islice(rows, 1, None) if hint else rows, reading)
+    return islice(rows, 1, None) if hint else rows
+
+
+def _is_parted_by_spaces(head: str, reading: Reading) -> bool:
+    if reading.options.format == "edgelist":
+        return True
+    if delimiter := reading.options.delimiter:
+        return delimiter == " " and edge_lists.opens_with_comment(head)
+    return edge_lists.is_parted_by_spaces(head, named_so=reading.extension in EDGE_LIST_EXTENSIONS)
 
 
 def _find_delimiter(head: str, reading: Reading) -> str:
@@ -38,9 +76,9 @@ def _find_delimiter(head: str, reading: Reading) -> str:
         reader = csv.reader(io.StringIO(head, None), delimiter=delimiter, skipinitialspace=True)
         rows: list[Row] = []
         with suppress(csv.Error):
-            rows = take_head(enumerate(islice(reader, 10 * HEAD_ROWS)))
-        wide = [row for row in rows if len(row[1]) > 1]
-        if find_header(wide, reading) is not None:
+            rows = take_head(enumerate(islice(reader, 10 * HEAD_ROWS)), reading)
+        wide = [row for row in rows if len(row[1]) > 1 and not row[1][0].startswith("# ")]
+        if find_header(wide, reading) is not None or find_node_header(wide, reading) is not None:
             return delimiter
         regular[delimiter] = max(Counter(len(cells) for _, cells in wide).values(), default=0)
     return max(regular, key=regular.__getitem__)

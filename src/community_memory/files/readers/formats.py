@@ -1,18 +1,24 @@
-"""Tell what a file or folder is, and hand it to its reader."""
+"""Tell what a file is, and hand it to its reader."""
 
+import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from pathlib import Path
 
 from community_memory.errors import BadInput
 from community_memory.files.options import ImportFormat
+from community_memory.files.readers import edge_lists, unsupported
 from community_memory.files.readers.delimited import read_delimited
+from community_memory.files.readers.gexf import read_gexf
+from community_memory.files.readers.gml import read_gml
 from community_memory.files.readers.graphml import read_graphml
 from community_memory.files.readers.json_records import read_json
+from community_memory.files.readers.json_values import json_values
+from community_memory.files.readers.pajek import read_pajek
 from community_memory.files.report import Reading
 from community_memory.files.streams import Stream
 from community_memory.knowledge.records import Statement
+from community_memory.knowledge.write.blocks import Block
 
 _BY_EXTENSION: dict[str, ImportFormat] = {
     ".csv": "csv",
@@ -20,23 +26,29 @@ _BY_EXTENSION: dict[str, ImportFormat] = {
     ".json": "json",
     ".jsonl": "jsonl",
     ".ndjson": "jsonl",
+    ".jsonld": "jsonld",
     ".graphml": "graphml",
     ".xml": "graphml",
+    ".gexf": "gexf",
+    ".gml": "gml",
+    ".adjlist": "adjlist",
     ".ttl": "turtle",
     ".nt": "turtle",
+    ".trig": "turtle",
+    ".nq": "nquads",
 }
 _BY_MAGIC: dict[bytes, ImportFormat] = {b"PAR1\x15": "parquet", b"PK\x03\x04": "xlsx"}
 _BY_OPENING: dict[str, ImportFormat] = {
     r"""\{\s*["}]|\[\s*(?:["\[\]{]|\Z)""": "json",
-    r"<\?xml|<!|<graphml": "graphml",
     r"@prefix|@base|(?i:prefix\s+\S*:\s*<|base\s+<)|(?:<[^<>\s]*>|_:\S+)\s+(?:<|a\s)": "turtle",
+    r'(?:\w+\s+(?:"[^"]*"|[0-9.]+)\s+){0,9}graph\s*\[': "gml",
+    r"(?:%[^\n]*\s*)*+\*(?i:vertices|network)\b": "pajek",
 }
+_BY_ROOT: dict[str, ImportFormat] = {"graphml": "graphml", "gexf": "gexf", "RDF": "rdfxml"}
+_XML_OPENING = re.compile(r"\s*<(?:\?xml|!|(?:\w+:)?(?:graphml|gexf|RDF|html)\b|[\w:]+\s+xmlns)")
+_XML_ROOT = re.compile(r"(?s:<!--.*?-->|[^<]+|<[?!])*+<(?:[\w.-]+:)?([\w.-]+)([^>]*)")
 _PREAMBLE = re.compile(r"(?:\s+|(?:#|```)[^\r\n]*)*+")
-_OLD_EXCEL_MAGIC = b"\xd0\xcf\x11\xe0"
 _BACKUP = re.compile(r'(?:[\s\[]|```\w*)*+\{[^{}]*"kind"\s*:\s*"community_memory_backup"')
-
-_GRAPHRAG_TABLES = ("relationships.parquet", "create_final_relationships.parquet")
-_LIGHTRAG_GRAPH = "graph_chunk_entity_relation.graphml"
 
 
 def is_backup(stream: Stream) -> bool:
@@ -45,26 +57,29 @@ def is_backup(stream: Stream) -> bool:
     return False
 
 
-def read(stream: Stream | Path, reading: Reading) -> Iterator[Statement]:
-    """The statements in an open file, or in the folder of a GraphRAG table."""
-    # Readers that need an extra are imported only when their format turns up.
-    if isinstance(stream, Path):
-        from community_memory.files.readers.graphrag import read_graphrag
-
-        return read_graphrag(stream, reading)
+def read(stream: Stream, reading: Reading) -> Iterator[Statement | Block]:
     if not stream.head:
         raise reading.error("The file is empty.")
     if is_backup(stream):
         raise reading.error(
             "This is a backup. Import it on its own, without --profile, --source or --column."
         )
-    match reading.options.format or _recognise(stream, reading):
-        case "csv" | "tsv":
+    # Readers that need an extra are imported only when their format turns up.
+    match found := recognise(stream, reading):
+        case "csv" | "tsv" | "edgelist":
             return read_delimited(stream, reading)
+        case "adjlist":
+            return edge_lists.read_adjacency_list(stream, reading)
         case "json" | "jsonl":
             return read_json(stream, reading)
         case "graphml":
             return read_graphml(stream, reading)
+        case "gexf":
+            return read_gexf(stream, reading)
+        case "gml":
+            return read_gml(stream, reading)
+        case "pajek":
+            return read_pajek(stream, reading)
         case "xlsx":
             from community_memory.files.readers.workbook import read_workbook
 
@@ -73,38 +88,51 @@ def read(stream: Stream | Path, reading: Reading) -> Iterator[Statement]:
             from community_memory.files.readers.parquet import read_parquet
 
             return read_parquet(stream, reading)
-        case "turtle":
-            from community_memory.files.readers.rdf.statements import read_rdf
+        case "turtle" | "nquads" | "rdfxml" | "jsonld":
+            from community_memory.files.readers.rdf import statements as rdf
 
-            return read_rdf(stream, reading)
+            if found == "jsonld":
+                return rdf.read_json_ld(json_values(stream, reading), stream, reading)
+            if found == "rdfxml":
+                return rdf.read_rdf_xml(stream, reading)
+            return rdf.read_turtle(stream, reading, quads=found == "nquads")
 
 
-def _recognise(stream: Stream, reading: Reading) -> ImportFormat:
+def recognise(stream: Stream, reading: Reading) -> ImportFormat:
+    """By the user's word, then binary marks, XML's root, the extension, and how the text opens."""
+    if reading.options.format:
+        return reading.options.format
     for magic, found in _BY_MAGIC.items():
         if stream.head.startswith(magic):
             return found
-    if stream.head.startswith(_OLD_EXCEL_MAGIC):
-        raise reading.error(
-            "This is an old (.xls) or password-protected workbook. Save it as plain .xlsx or CSV."
-        )
-    extension = Path(reading.name.lower().removesuffix(".gz")).suffix
+    unsupported.refuse_by_magic(stream.head, reading)
+    extension = reading.extension
     if extension in (".xlsx", ".parquet"):
         raise reading.error(
             f"This is not a {extension} file, despite its name. Name its format with --format."
         )
+    # Loosely decoded, as XML may declare an encoding of its own.
+    loose = stream.head.decode(json.detect_encoding(stream.head), errors="replace")
+    if _XML_OPENING.match(loose):
+        return _by_root(loose, reading) or _BY_EXTENSION.get(extension, "graphml")
+    opening = _PREAMBLE.sub("", loose, count=1)
+    if extension not in (".csv", ".tsv"):
+        unsupported.refuse_by_opening(opening, extension, reading)
     if extension in _BY_EXTENSION:
         return _BY_EXTENSION[extension]
-    opening = _PREAMBLE.sub("", stream.head_text(), count=1)
+    text = stream.head_text()
+    if edge_lists.ADJACENCY_OPENING.match(text):
+        return "adjlist"
+    opening = _PREAMBLE.sub("", text, count=1)
     return next((found for start, found in _BY_OPENING.items() if re.match(start, opening)), "csv")
 
 
-def main_file(folder: Path, reading: Reading) -> Path:
-    """The file that holds the graph, in a folder that GraphRAG or LightRAG wrote."""
-    for place in (folder, folder / "output", folder / "artifacts"):
-        for name in (*_GRAPHRAG_TABLES, _LIGHTRAG_GRAPH):
-            if (place / name).is_file():
-                return place / name
-    raise reading.error(
-        f"This folder has neither GraphRAG's {_GRAPHRAG_TABLES[0]} nor LightRAG's "
-        f"{_LIGHTRAG_GRAPH}. To import other files, name them."
-    )
+def _by_root(head: str, reading: Reading) -> ImportFormat | None:
+    if not (root := _XML_ROOT.match(head)):
+        return None
+    if root[1] in _BY_ROOT:
+        return _BY_ROOT[root[1]]
+    if "rdf:about" in root[2]:  # A file of one resource may do without <rdf:RDF>.
+        return "rdfxml"
+    unsupported.refuse_other_xml(root[1], reading)
+    return None

@@ -1,21 +1,30 @@
-"""The output folder of Microsoft's GraphRAG.
+"""The output folder of Microsoft's GraphRAG, as Parquet or as CSV.
 
 Titles identify entities there: its IDs are drawn afresh by each indexing, so they are not keys.
 """
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from community_memory.files.readers.parquet import Table
+from community_memory.files.readers.delimited import delimited_rows
 from community_memory.files.report import Reading, shown_name
 from community_memory.files.rows.cells import is_blank, statement_from
+from community_memory.files.rows.tables import records_below, take_head
+from community_memory.files.streams import open_stream
 from community_memory.knowledge.records import Statement
 from community_memory.search.chunks import with_chunks
 
 # GraphRAG can be set to start each chunk with its document's title.
 _PREPENDED_TITLE = re.compile(r"title: (.{1,300})\.\n")
+# In CSV, a list is written as Python, NumPy or JSON prints it: ['a', 'b'], ['a' 'b'] or ["a"].
+_LIST_ITEM = re.compile(r"""[^\s,'"\[\]]+""")
+_LISTS = ("text_unit_ids", "document_ids")
+
+_Rows = Iterator[tuple[int, dict[str, Any]]]
 
 
 def read_graphrag(relationships: Path, reading: Reading) -> Iterator[Statement]:
@@ -69,12 +78,49 @@ class _Folder:
         )
         if not path.exists():
             return
-        with path.open("rb") as file:
-            parquet = Table(file, Reading(shown_name(path), self._reading.options))
-            if table == "relationships" and not {"source", "target"} <= set(parquet.names):
-                raise self._reading.error(f"{path.name} has no 'source' and 'target' columns.")
-            for line, row in enumerate(parquet.records([*names, "text_unit_ids"]), 1):
-                yield shown_name(path), line, row
+        reading = replace(self._reading, name=shown_name(path))
+        required = {"source", "target"} if table == "relationships" else set()
+        read = _csv_rows if path.suffix == ".csv" else _parquet_rows
+        for line, row in read(path, [*names, "text_unit_ids"], required, reading):
+            yield reading.name, line, row
+
+
+def _parquet_rows(path: Path, names: list[str], required: set[str], reading: Reading) -> _Rows:
+    from community_memory.files.readers.parquet import Table
+
+    with path.open("rb") as file:
+        table = Table(file, reading)
+        _require(required, table.names, reading)
+        yield from enumerate(table.records(names), 1)
+
+
+def _csv_rows(path: Path, names: list[str], required: set[str], reading: Reading) -> _Rows:
+    with open_stream(str(path), reading, lambda _: None) as stream:
+        rows = delimited_rows(stream, reading)
+        head = take_head(rows, reading)
+        words = [[cell.strip().lower() for cell in cells] for _, cells in head]
+        start = next((at for at, row in enumerate(words) if set(row) & set(names)), 0)
+        header, present = (head[start][1], words[start]) if head else ([], [])
+        _require(required, present, reading)
+        for line, cells in records_below(header, chain(head[start + 1 :], rows), reading):
+            yield (
+                line,
+                {
+                    name: _list_items(cell) if name in _LISTS else cell.strip()
+                    for name, cell in zip(present, cells, strict=True)
+                    if name in names
+                },
+            )
+
+
+def _list_items(cell: str) -> list[str]:
+    """Without the dots that NumPy puts in the middle of a long list."""
+    return [item for item in _LIST_ITEM.findall(cell) if item != "..."]
+
+
+def _require(required: set[str], present: list[str], reading: Reading) -> None:
+    if not required <= set(present):
+        raise reading.error("The table has no 'source' and 'target' columns.")
 
 
 def _documents_by_chunk(folder: _Folder) -> dict[str, list[str]]:

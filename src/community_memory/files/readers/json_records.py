@@ -1,23 +1,24 @@
-"""JSON and JSON Lines: a list of relationships, the memory server's file, or a node-link graph."""
+"""JSON and JSON Lines: tell a list of relationships from the layouts that other tools write."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import chain
 from typing import Any
 
-from community_memory.files.readers.json_values import json_values
+from community_memory.files.readers.json_values import Values, json_values, objects
 from community_memory.files.readers.memory_server import is_memory_record, read_memory
+from community_memory.files.readers.neo4j import is_apoc_record, read_apoc_records
+from community_memory.files.readers.node_link import as_node_link, read_node_link, take_direction
+from community_memory.files.readers.unsupported import refuse_other_json
 from community_memory.files.report import Reading
 from community_memory.files.rows.cells import cell_text
 from community_memory.files.rows.columns import has_both_ends, match_columns
-from community_memory.files.rows.graphs import Edge, graph_statements
+from community_memory.files.rows.directions import all_undirected
 from community_memory.files.rows.records import read_records
 from community_memory.files.rows.tables import Row, read_table
 from community_memory.files.streams import Stream
 from community_memory.knowledge.records import Statement
 
-Values = Iterable[tuple[int, Any]]
-
-_LIST_KEYS = ("relationships", "relations", "edges", "links", "triples", "data", "rows")
+_LIST_KEYS = ("relationships", "relations", "edges", "links", "triples", "data", "rows", "rels")
 
 
 def read_json(stream: Stream, reading: Reading) -> Iterator[Statement]:
@@ -27,64 +28,72 @@ def read_json(stream: Stream, reading: Reading) -> Iterator[Statement]:
     if first is None:
         return iter(())
     _, value = first
-    if isinstance(value, dict) and not has_both_ends(match_columns(list(value), {})):
-        key = next((key for key in _LIST_KEYS if isinstance(value.get(key), list)), None)
+    if isinstance(value, dict) and not _is_relationship(value, {}):
+        document = as_node_link(value, reading)
+        key = next((key for key in _LIST_KEYS if isinstance(document.get(key), list)), None)
+        if _is_linked_data(value, document[key] if key else [], reading):
+            from community_memory.files.readers.rdf.statements import read_json_ld
+
+            return read_json_ld(chain([first], values), stream, reading)
         if key is not None:
             if extra := next(values, None):
                 raise reading.error(f"More JSON follows the object that holds {key!r}.", extra[0])
-            return _read_document(value, key, reading)
-    return _read_list(value, chain([first], values), reading)
+            return _read_document(document, key, stream, reading)
+        refuse_other_json(value.keys(), reading)
+    return _read_list(value, chain([first], values), stream, reading)
 
 
-def _read_list(first: object, values: Values, reading: Reading) -> Iterator[Statement]:
+def _is_relationship(record: object, chosen: Any) -> bool:
+    return isinstance(record, dict) and has_both_ends(match_columns(list(record), chosen))
+
+
+def _is_linked_data(value: dict[str, Any], listed: list[Any], reading: Reading) -> bool:
+    """Plain records may carry an ``@id`` too, so columns that give both ends come first."""
+    if value.keys().isdisjoint(("@context", "@graph", "@id")):
+        return False
+    return not any(_is_relationship(r, reading.options.columns) for r in (value, *listed[:1]))
+
+
+def _read_list(
+    first: object, values: Values, stream: Stream, reading: Reading
+) -> Iterator[Statement]:
     if isinstance(first, list):
         return read_table(_rows(values, reading), reading)
+    if is_apoc_record(first):
+        return read_apoc_records(objects(values, reading), stream, reading)
     read = read_memory if is_memory_record(first) else read_records
-    return read(_objects(values, reading), reading)
+    return read(objects(values, reading), reading)
 
 
-def _read_document(document: dict[str, Any], key: str, reading: Reading) -> Iterator[Statement]:
+def _read_document(
+    document: dict[str, Any], key: str, stream: Stream, reading: Reading
+) -> Iterator[Statement]:
     """One object that holds the list. Its items have no lines, so errors count them instead."""
     reading.name += f" ({key!r}, counting items as lines)"
-    items = document.pop(key)
-    # Many programs use these keys, so the first item must have the layout too.
+    items, undirected = document.pop(key), take_direction(document)
+    # "entities" and "relations" are common keys, so the first item must look like the memory
+    # server's too.
     first = items[0] if items and isinstance(items[0], dict) else {}
-    remembered = key == "relations" and (first.keys() >= {"from", "relationType"} or not items)
-    if remembered and isinstance(document.get("entities"), list):
+    from_server = key == "relations" and (first.keys() >= {"from", "relationType"} or not items)
+    if from_server and isinstance(document.get("entities"), list):
         kinds = (("entity", document.pop("entities")), ("relation", items))
         items = [
             item | {"type": kind}
             for kind, some in kinds
-            for _, item in _objects(enumerate(some, 1), reading)
+            for _, item in objects(enumerate(some, 1), reading)
         ]
-    linked = "target" in first or "to" in first or not items
-    nodes = document.pop("nodes") if linked and isinstance(document.get("nodes"), list) else None
+    if isinstance(document.get("nodes"), list):
+        if is_apoc_record(first):
+            items += document.pop("nodes")
+        elif "target" in first or "to" in first or not items:
+            nodes = document.pop("nodes")
+            reading.leave_out(document)
+            return read_node_link(nodes, items, undirected, reading)
     reading.leave_out(document)
-    if nodes is not None:
-        return _read_node_link(nodes, items, reading)
-    return _read_list(items[0], enumerate(items, 1), reading) if items else iter(())
-
-
-def _read_node_link(nodes: list[Any], links: list[Any], reading: Reading) -> Iterator[Statement]:
-    reading.format = "node-link JSON"
-    attributes = {}
-    for position, (_, node) in enumerate(_objects(enumerate(nodes, 1), reading)):
-        # Without IDs, links give a node's position.
-        attributes[str(node.pop("id", position))] = node
-    edges = []
-    for number, link in _objects(enumerate(links, 1), reading):
-        a, b = ("source", "target") if "target" in link else ("from", "to")
-        if not (isinstance(link.get(a), str) and isinstance(link.get(b), str)):
-            raise reading.error("A link needs the IDs of its source and its target.", number)
-        edges.append(Edge(link.pop(a), link.pop(b), link, number))
-    return graph_statements(attributes, edges, reading)
-
-
-def _objects(values: Values, reading: Reading) -> Iterator[tuple[int, dict[str, Any]]]:
-    for line, value in values:
-        if not isinstance(value, dict):
-            raise reading.error("Expected a JSON object here.", line)
-        yield line, value
+    if not items:
+        return iter(())
+    statements = _read_list(items[0], enumerate(items, 1), stream, reading)
+    return all_undirected(statements, reading) if undirected else statements
 
 
 def _rows(values: Values, reading: Reading) -> Iterator[Row]:

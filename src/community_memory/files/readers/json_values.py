@@ -1,14 +1,23 @@
-"""JSON text as a stream of records, each with its line, whether or not an array holds them."""
+"""JSON text as a stream of records, each with its line, whether or not an array holds them.
+
+The standard library decodes each record, and this only finds where one starts. A streaming library
+such as ijson can't take its place: it gives numbers as ``Decimal`` or ``int``, which turns the name
+``1e3`` into ``1E+3``; it refuses the ``NaN`` that Python and pandas write; and it knows no lines,
+which messages about a record need.
+"""
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
 from community_memory.errors import BadInput
 from community_memory.files.report import Reading
 from community_memory.files.streams import MAX_DOCUMENT_BYTES, Stream
+
+#: Decoded values, each with its line.
+Values = Iterable[tuple[int, Any]]
 
 # Numbers keep their spelling, as they may be names.
 _TEXT_DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None)
@@ -54,7 +63,7 @@ class _Cursor:
             try:
                 value, end = self._decode(self._text, self._at)
             except json.JSONDecodeError as error:
-                # No token spans lines, so more text can only mend an error on the last one.
+                # An error on the buffer's last line may only mean that the rest isn't read yet.
                 if self._text.find("\n", error.pos) >= 0 or not self._read_more():
                     raise self._syntax_error(error) from error
             except RecursionError as error:
@@ -67,8 +76,8 @@ class _Cursor:
                 return line, value
 
     def plain_records(self, after: re.Pattern[str]) -> Iterator[tuple[int, Any]]:
-        """The quick way through a large file: objects that are whole in the text at hand, each
-        followed by ``after`` and another. Stops before anything else, which ``record`` takes."""
+        """The fast path: decode objects in a tight loop while each is wholly in the buffer and is
+        followed by the separator ``after``. The slower ``record`` handles whatever stops it."""
         text, at, line = self._text, self._at, self.line
         with suppress(ValueError, RecursionError):
             while text.startswith("{", at):
@@ -129,3 +138,10 @@ def json_values(
             yield cursor.record()
             if not cursor.take(",") and cursor.peek() not in ("]", ""):
                 raise cursor.error("This is not valid JSON: a comma or ] is missing")
+
+
+def objects(values: Values, reading: Reading) -> Iterator[tuple[int, dict[str, Any]]]:
+    for line, value in values:
+        if not isinstance(value, dict):
+            raise reading.error("Expected a JSON object here.", line)
+        yield line, value

@@ -33,7 +33,7 @@ def read_memory(
             raise reading.error(cause, line)
         reading.leave_out(key for key in record if key not in _KEYS)
         if "from" in record:
-            relations.append((line, record))  # Its ends' types may be yet to come.
+            relations.append((line, record))  # Held back: its entities' types may come later.
             continue
         name, kind = record["name"], record.get("entityType")
         types.setdefault(str(name), kind)

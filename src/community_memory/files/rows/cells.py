@@ -24,7 +24,9 @@ def cell_text(cell: object) -> str | None:
         case Real() if not isinstance(cell, Integral):
             # Spreadsheets and data frames turn whole numbers into floats, and gaps into NaN.
             return None if cell != cell else str(cell).removesuffix(".0")
-        case Integral() | Decimal() | UUID():
+        case Decimal():
+            return None if cell.is_nan() else format(cell, "f")  # Never as 1E-7.
+        case Integral() | UUID():
             return str(cell)
         case datetime() if cell.tzinfo is None and cell.time() == time.min:
             return cell.date().isoformat()
@@ -33,6 +35,11 @@ def cell_text(cell: object) -> str | None:
         case bytes():
             return cell.decode()
     raise ValueError(f"it holds a {type(cell).__name__}, not one piece of text")
+
+
+def shortest_float(narrow: object) -> float | None:
+    """A NumPy float of 16 or 32 bits as it was typed. Widened, its 0.1 is 0.10000000149011612."""
+    return None if narrow != narrow else float(str(narrow))
 
 
 def is_blank(cell: object) -> bool:

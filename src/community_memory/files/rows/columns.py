@@ -2,15 +2,20 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import filterfalse, zip_longest
 
 from community_memory.errors import BadInput
 from community_memory.files.report import Reading, listed
+from community_memory.files.rows.cells import is_blank
+from community_memory.files.rows.directions import DIRECTION_WORDS, lacks_direction
 from community_memory.knowledge.records import Statement
 from community_memory.knowledge.text import quoted
 
-#: What a file may state. The rest of a ``Statement`` is not a file's to say.
-FIELDS = tuple(f for f in Statement._fields if f not in ("supersedes", "file", "line"))
+#: Many files have columns of these names that mean something else, so only --column reads them.
+ON_REQUEST = ("note", "replace")
+#: The fields of a ``Statement`` that a column of the same name fills.
+FIELDS = tuple(f for f in Statement._fields if f not in ("supersedes", "file", "line", *ON_REQUEST))
 MAX_COLUMNS = 16_384
 
 # Names for a relationship's two ends, in order of preference. They count only in pairs, so
@@ -38,14 +43,12 @@ _END_FIELDS = tuple(field for field in FIELDS if field.startswith(("subject", "o
 _SYNONYMS = {
     "predicate": (
         *("relation", "relationship", "relationtype", "relationshiptype", "edgetype", "rel"),
-        *("pred", "verb", "interaction", "type", "label", "kind", "keywords", "p", "r"),
+        *("pred", "verb", "interaction", "labele", "type", "label", "kind", "keywords", "p", "r"),
     ),
     "evidence": ("description",),
     "source": ("document", "origin", "provenance"),
     "valid_to": ("validuntil",),
 }
-# Gephi's "Type" column says this, where other tools' gives the predicate.
-_DIRECTIONS = ("directed", "undirected", "mixed")
 # Neo4j's "name:START_ID(Group)" and "since:int".
 _NEO4J_ROLE = re.compile(r"[^:]*:(START_ID|END_ID|TYPE)(?:\(([^()]*)\))?(?:\{.*\})?", re.IGNORECASE)
 _NEO4J_TYPE = re.compile(r":(?:string|int|long|float|double|boolean|(?:local)?date(?:time)?)$")
@@ -73,12 +76,20 @@ def is_end_word(name: str) -> bool:
 
 
 def field_named(name: str) -> str | None:
-    return next((f for f in FIELDS if column_word(f) == column_word(name)), None)
+    word = column_word(name)
+    return next((field for field in (*FIELDS, *ON_REQUEST) if column_word(field) == word), None)
+
+
+def first_cells(rows: Iterable[Sequence[object]]) -> list[object]:
+    """A sample of some rows: the first cell of each column that isn't blank."""
+    return [next(filterfalse(is_blank, column), None) for column in zip_longest(*rows)]
 
 
 def has_both_ends(fields: Collection[str]) -> bool:
-    return any(field in fields for field in ("subject", "subject_id")) and any(
-        field in fields for field in ("object", "object_id", "value")
+    """Or a note, which needs neither."""
+    return "note" in fields or (
+        any(field in fields for field in ("subject", "subject_id"))
+        and any(field in fields for field in ("object", "object_id", "value"))
     )
 
 
@@ -93,9 +104,12 @@ def match_columns(
             positions[field] = position
     taken = set(positions.values())
     free = {word: at for at, word in reversed(list(enumerate(words))) if at not in taken}
-    at = free.get("type", len(sample))
-    if at < len(sample) and str(sample[at]).strip().lower() in _DIRECTIONS:
-        del free["type"]
+    for word in DIRECTION_WORDS:  # Gephi's "Type" is a direction, where others' is a predicate.
+        at = free.get(word, len(sample))
+        if at < len(sample) and lacks_direction(word, sample[at]) is not None:
+            del free[word]
+            if "undirected" not in chosen:
+                positions.setdefault("undirected", at)
     for field, word in _end_words(free, chosen).items():
         positions[field] = free.pop(word)
     for field in FIELDS:
@@ -105,7 +119,7 @@ def match_columns(
             if word in free:
                 positions[field] = free.pop(word)
                 break
-    return {field: positions[field] for field in FIELDS if field in positions}
+    return {field: positions[field] for field in (*FIELDS, *ON_REQUEST) if field in positions}
 
 
 def _find(column: str | int | None, names: Sequence[str], words: list[str]) -> int | None:
@@ -121,14 +135,17 @@ def _find(column: str | int | None, names: Sequence[str], words: list[str]) -> i
 
 
 def _end_words(free: Mapping[str, int], chosen: Mapping[str, object]) -> dict[str, str]:
-    """The words for the first pair of ends that, with the user's own choices, is complete."""
-    given = [field for field, column in chosen.items() if column]
+    """The columns for the subject and the object: the first known pair of names that is present,
+    counting an end that the user chose as present."""
+    given = [field for field, column in chosen.items() if column and field != "note"]
     own = {field: column_word(field) for field in _END_FIELDS}
     own |= {end: f"{end}name" for end in ("subject", "object") if end not in free}
     for found in (own, *(_paired_words(pair, free, given) for pair in _ENDS)):
         words = {f: word for f, word in found.items() if word in free and f not in chosen}
         if has_both_ends([*words, *given]):
             return words
+    if chosen.get("note"):  # A note may have a subject, and has no object.
+        return {f: word for f, word in own.items() if word in free and f not in chosen}
     return {}
 
 
@@ -140,7 +157,8 @@ def _paired_words(
         end: stem for end, stem in zip(("subject", "object"), pair, strict=True) if end not in given
     }
 
-    # The most name-like pair gives the names, even if it is IDs, and the least the keys.
+    # _SUFFIXES runs from names to IDs. The first pair present gives the names, and the last the
+    # keys: head_name and tail_name, then head_id and tail_id.
     suffixes = [s for s in _SUFFIXES if all(stem + s in free for stem in stems.values())]
     words: dict[str, str] = {}
     for end, stem in stems.items() if suffixes else ():
@@ -169,6 +187,7 @@ def settle_columns(
                 line,
             )
         reading.columns.setdefault(field, names[at].strip() or str(at + 1))
+    reading.is_table = True
     used = set(positions.values())
     reading.leave_out(n.strip() for at, n in enumerate(names) if at not in used and n.strip())
     return positions

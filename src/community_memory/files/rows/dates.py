@@ -29,7 +29,8 @@ Meanings = dict[DateOrder, str | None]
 
 
 def with_iso_dates(statements: Iterable[Statement], reading: Reading) -> Iterator[Statement]:
-    """Rewrite each statement's validity. A file's dates all have one order, which any may show."""
+    """Rewrite ``valid_from`` and ``valid_to``. Rows with a date such as 01/02/2024 are held back
+    until one such as 31/01/2024 shows whether the file puts days or months first."""
     order = reading.options.date_order
     waiting: list[Statement] = []
     for statement in statements:
@@ -64,7 +65,7 @@ def _differ(meanings: Meanings) -> bool:
 
 
 def _rewritten(statement: Statement, order: DateOrder | None, reading: Reading) -> Statement:
-    order = order or "day-first"  # Nothing so far depends on it.
+    order = order or "day-first"  # Only unambiguous dates get here without an order.
     start, end = _both_meanings(statement, reading)
     if order not in start or order not in end:
         text = statement.valid_to if order in start else statement.valid_from
@@ -77,13 +78,14 @@ def _rewritten(statement: Statement, order: DateOrder | None, reading: Reading) 
 
 def _both_meanings(statement: Statement, reading: Reading) -> tuple[Meanings, Meanings]:
     try:
-        return _meanings(statement.valid_from), _meanings(statement.valid_to)
+        return date_meanings(statement.valid_from), date_meanings(statement.valid_to)
     except ValueError as error:
         raise reading.error(str(error), statement.line) from error
 
 
 @lru_cache(maxsize=1 << 14)
-def _meanings(cell: object) -> Meanings:
+def date_meanings(cell: object) -> Meanings:
+    """ISO 8601 text, or None for "no date", under each order that fits. Else ``ValueError``."""
     text = " ".join(str(cell).split())
     if text.lower() in _NO_DATE:
         return {"day-first": None, "month-first": None}

@@ -8,6 +8,7 @@ from community_memory.files.report import Reading, listed
 from community_memory.files.rows.cells import is_blank, statement_maker
 from community_memory.files.rows.columns import has_both_ends, match_columns, settle_columns
 from community_memory.files.rows.dates import with_iso_dates
+from community_memory.files.rows.directions import with_directions
 from community_memory.knowledge.records import Statement
 
 _MAX_LAYOUTS_KEPT = 1_000
@@ -17,16 +18,18 @@ def read_records(
     records: Iterable[tuple[int, Mapping[str, Any]]], reading: Reading
 ) -> Iterator[Statement]:
     """Each record is matched to fields by its own keys, as records may omit some."""
-    return with_iso_dates(_statements(records, reading), reading)
+    return with_iso_dates(with_directions(_statements(records, reading), reading), reading)
 
 
 def _statements(
     records: Iterable[tuple[int, Mapping[str, Any]]], reading: Reading
 ) -> Iterator[Statement]:
     layouts: dict[tuple[str, ...], tuple[Callable[..., Any], Callable[..., Statement]]] = {}
-    for line, record in records:
-        if all(map(is_blank, record.values())):
-            continue  # A spreadsheet's blank row, as a converter writes it.
+    empty = 0
+    for count, (line, record) in enumerate(records):
+        if all(map(is_blank, record.values())):  # A spreadsheet's blank row, once converted.
+            reading.check_empty_rows(empty := empty + 1, count)
+            continue
         keys = tuple(record)
         layout = layouts.get(keys)
         if layout is None:

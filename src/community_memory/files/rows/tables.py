@@ -3,20 +3,23 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain
 
 from community_memory.files.report import Reading, listed
 from community_memory.files.rows import columns
-from community_memory.files.rows.cells import arranger
+from community_memory.files.rows.blocks import in_blocks
 from community_memory.files.rows.dates import with_iso_dates
+from community_memory.files.rows.directions import with_directions
 from community_memory.knowledge.records import Statement
 from community_memory.knowledge.text import quoted
+from community_memory.knowledge.write.blocks import Block, one_by_one
 
 #: A line number, and the cells that start there.
 Row = tuple[int, list[str]]
 
 #: The header is sought among this many rows, not counting blank ones.
 HEAD_ROWS = 100
+EDGE_LIST_EXTENSIONS = (".edgelist", ".weighted_edgelist", ".edges", ".el", ".ncol")
 
 _NUMBER = re.compile(r"[-+]?(?:0|[1-9][0-9]*)(?:[.,][0-9]+)?(?:e[-+]?[0-9]+)?")
 _IDENTIFIER = re.compile(r"[a-z][a-z0-9_]*")
@@ -28,9 +31,19 @@ _HEADER_WORD = re.compile(
 
 
 def read_table(rows: Iterable[Row], reading: Reading, *, grid: bool = False) -> Iterator[Statement]:
-    """Except in a ``grid``, a row with too many cells is an error: its cells may have shifted."""
+    """A row with too many cells is an error, as an unquoted delimiter may have shifted them.
+
+    That can't happen in a ``grid``, such as a worksheet, so there the extra cells are left out.
+    """
+    return one_by_one(read_in_blocks(rows, reading, grid=grid))
+
+
+def read_in_blocks(
+    rows: Iterable[Row], reading: Reading, *, grid: bool = False
+) -> Iterator[Statement | Block]:
+    """As ``read_table``, but rows whose cells need no rewriting come many at a time."""
     rest = iter(rows)
-    head = take_head(rest)
+    head = take_head(rest, reading)
     if not head:
         raise reading.error("The file is empty.")
     start, has_header = _find_start(head, reading)
@@ -39,21 +52,45 @@ def read_table(rows: Iterable[Row], reading: Reading, *, grid: bool = False) -> 
     line, first = head[start]
     body = head[start + has_header :]
     if has_header:
-        names, sample = first, body[0][1] if body else []
+        names, sample = first, columns.first_cells(row for _, row in body if not _is_remark(row))
         positions = columns.settle_columns(reading, names, sample, line)
     else:
         widths = Counter(len(cells) for _, cells in body)
         names = [""] * max(widths, key=lambda width: (widths[width], width))
         positions = _positions_without_header(body, len(names), reading)
-    statements = _statements(chain(body, rest), names, positions, reading, grid)
-    statements = _with_id_groups(statements, names, positions)
+    data = _data_rows(chain(body, rest), names, positions, reading, grid)
+    pieces: Iterator[Statement | Block] = in_blocks(data, positions, len(names), reading.name)
+    pieces = _with_id_groups(pieces, names, positions)
+    reading.is_table = True
+    if "undirected" in positions:
+        pieces = with_directions(one_by_one(pieces), reading)
     if positions.keys().isdisjoint(("valid_from", "valid_to")):
-        return statements
-    return with_iso_dates(statements, reading)
+        return pieces
+    return with_iso_dates(one_by_one(pieces), reading)
 
 
-def take_head(rows: Iterator[Row]) -> list[Row]:
-    return list(islice((row for row in rows if _filled(row[1])), HEAD_ROWS))
+def take_head(rows: Iterator[Row], reading: Reading) -> list[Row]:
+    head: list[Row] = []
+    for count, row in enumerate(rows):
+        if _filled(row[1]):
+            head.append(row)
+            if len(head) == HEAD_ROWS:
+                break
+        else:
+            reading.check_empty_rows(count, count)
+    return head
+
+
+def records_below(header: list[str], rows: Iterable[Row], reading: Reading) -> Iterator[Row]:
+    """The rows of data, each as wide as the header, for tables that aren't of relationships."""
+    width, empty = len(header), 0
+    for line, cells in rows:
+        if not _is_data(cells, header, reading):
+            reading.check_empty_rows(empty := empty + 1, line)
+        elif _filled(cells[width:]):
+            raise reading.error(_too_many_cells(cells, width), line)
+        else:
+            yield line, cells[:width] + [""] * (width - len(cells))
 
 
 def find_header(head: Sequence[Row], reading: Reading) -> int | None:
@@ -108,12 +145,12 @@ def _first_table_row(head: list[Row]) -> int:
     if index == 0 or head[index][0] - head[index - 1][0] > 1:
         return index
     lone = [i for i in range(index) if not _is_remark(head[i][1])]
-    # With no gap, a row that has the table's shape is a bad row rather than a title.
+    # A row with delimiters and no blank line below is a faulty first row, so don't skip it.
     return lone[0] if lone and len(head[lone[0]][1]) > 1 else index
 
 
 def _could_be_data(rows: list[Row]) -> bool:
-    """Whether the last row, a seeming header, only continues a narrow table."""
+    """Whether the last row, such as ``head,tail``, may be data like the row just above it."""
     width = len(_filled(rows[-1][1]))
     if len(rows) == 1 or width > 3:
         return False
@@ -147,12 +184,18 @@ def _positions_without_header(body: list[Row], width: int, reading: Reading) -> 
         return columns.settle_columns(reading, [""] * width, (), line)
     used = sorted({at for _, row in body for at, cell in enumerate(row[:width]) if cell.strip()})
     if len(used) < 2:
-        cause = "There is only one column, and a relationship needs two."
-        raise reading.error(f"{cause} If a character parts them, name it with --delimiter.", line)
+        raise reading.error(
+            "There is only one column, and a relationship needs two. If a character parts them, "
+            "name it with --delimiter; if spaces do, pass --format edgelist.",
+            line,
+        )
     if len(used) > 3:
         raise columns.no_ends_error(reading, first, line)
     last = [cell.strip() for _, row in body for cell in row[used[-1] : used[-1] + 1]]
-    if len(used) == 3 and len(last) > 1 and all(map(_NUMBER.fullmatch, last)):
+    numbers = len(used) == 3 and all(map(_NUMBER.fullmatch, last))
+    if numbers and reading.extension in EDGE_LIST_EXTENSIONS:
+        used.pop()  # These formats have weights there, and no predicates.
+    elif numbers and len(last) > 1:
         raise reading.error(
             "There is no header, and the third column holds numbers, which could be objects or "
             "weights. For weights, pass --column subject=1 --column object=2; for objects, "
@@ -165,17 +208,17 @@ def _positions_without_header(body: list[Row], width: int, reading: Reading) -> 
     return positions
 
 
-def _statements(
+def _data_rows(
     rows: Iterable[Row], names: list[str], positions: dict[str, int], reading: Reading, grid: bool
-) -> Iterator[Statement]:
+) -> Iterator[Row]:
     """The loop that every row of a large import passes through. Odd rows take a side path."""
     width = len(names)
-    arrange = arranger(positions, width)
     subject_at = positions.get("subject", positions.get("subject_id", 0))
     # Cells with no name above them, which must not vanish unmentioned.
     unnamed = [at for at in range(width) if not (names[at].strip() or at in positions.values())]
     named_width = 1 + max(set(range(width)).difference(unnamed))
-    file, new, header = reading.name, tuple.__new__, list(names)
+    header = list(names)
+    empty = 0
     for line, cells in rows:
         if (
             len(cells) != width
@@ -184,6 +227,7 @@ def _statements(
             or "#" in cells[0]
         ):
             if not _is_data(cells, header, reading):
+                reading.check_empty_rows(empty := empty + 1, line)
                 continue
             if len(cells) > width and not grid and _filled(cells[named_width:]):
                 raise reading.error(_too_many_cells(cells, width), line)
@@ -194,7 +238,7 @@ def _statements(
         for at in unnamed:
             if cells[at].strip():
                 reading.leave_out([f"column {at + 1}"])
-        yield new(Statement, arrange((*cells, None, file, line)))
+        yield line, cells
 
 
 def _too_many_cells(cells: list[str], width: int) -> str:
@@ -228,15 +272,15 @@ def _filled(cells: list[str]) -> list[str]:
 
 
 def _with_id_groups(
-    statements: Iterator[Statement], names: list[str], positions: dict[str, int]
-) -> Iterator[Statement]:
+    pieces: Iterator[Statement | Block], names: list[str], positions: dict[str, int]
+) -> Iterator[Statement | Block]:
     """Keep Neo4j's person 1 apart from its movie 1."""
     start, end = (
         columns.id_group(names[positions[field]]) if field in positions else None
         for field in ("subject", "object")
     )
     if not (start or end):
-        return statements
+        return pieces
     return (
         s._replace(
             subject_id=s.subject and start and f"{start}:{s.subject.strip()}",
@@ -244,5 +288,5 @@ def _with_id_groups(
             object_id=s.object and end and f"{end}:{s.object.strip()}",
             object_type=end,
         )
-        for s in statements
+        for s in one_by_one(pieces)
     )

@@ -1,1 +1,1 @@
-"""One module for each format that can be exported."""
+"""One module for each format that can be exported. ``contents`` reads what they write."""

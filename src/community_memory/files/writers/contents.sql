@@ -13,6 +13,7 @@ WITH named AS (
            -- One number holds a predicate and its direction: negative from b to a.
            array_agg(CASE WHEN subject.place < object.place THEN predicate_id ELSE -predicate_id END
                      ORDER BY relationship_id) AS triples,
+           array_agg(r.undirected ORDER BY relationship_id) AS undirected,
            array_agg(evidence.text ORDER BY evidence.text)
                FILTER (WHERE evidence.text IS NOT NULL) AS evidence
     FROM community_source AS s
@@ -25,12 +26,13 @@ WITH named AS (
 )
 SELECT a.entity_id AS a, a.key AS a_key, a.name AS a_name, a.type AS a_type,
        b.entity_id AS b, b.key AS b_key, b.name AS b_name, b.type AS b_type,
-       edge.weight, edge.relationships, edge.triples, edge.evidence
+       edge.weight, edge.relationships, edge.triples, edge.undirected, edge.evidence
 FROM edge JOIN named AS a ON a.place = edge.a JOIN named AS b ON b.place = edge.b
 ORDER BY edge.a, edge.b;
 
 -- name: nodes
--- Every end of a run's edges, whether or not it is in a community.
+-- Every end of a run's edges, whether or not it is in a community. If `described`, also every
+-- entity that has values and no edge.
 WITH pair AS (
     SELECT DISTINCT least(subject_id, object_id) AS a, greatest(subject_id, object_id) AS b
     FROM community_source AS s JOIN relationship AS r USING (team_id, relationship_id)
@@ -46,13 +48,14 @@ WITH pair AS (
     WHERE r.value IS NOT NULL AND r.positive
     GROUP BY r.subject_id
 )
-SELECT e.entity_id, e.key, e.name, e.type, node.degree, m.lineage_id, said.description
-FROM node
-JOIN entity AS e ON e.team_id = %(team)s AND e.entity_id = node.entity_id
+SELECT e.entity_id, e.key, e.name, e.type, coalesce(listed.degree, 0) AS degree, m.lineage_id,
+       listed.description
+FROM (node FULL JOIN said USING (entity_id)) AS listed
+JOIN entity AS e ON e.team_id = %(team)s AND e.entity_id = listed.entity_id
 LEFT JOIN community_member AS m
-    ON m.team_id = %(team)s AND m.entity_id = node.entity_id
+    ON m.team_id = %(team)s AND m.entity_id = listed.entity_id
    AND alive(m.born, m.ended, %(generation)s)
-LEFT JOIN said ON said.entity_id = node.entity_id
+WHERE listed.degree IS NOT NULL OR %(described)s
 ORDER BY e.entity_id;
 
 -- name: predicates
@@ -66,6 +69,17 @@ SELECT entity_id FROM (
 ) AS named
 WHERE bearers > 1 AND key IS NOT NULL;
 
+-- name: evidence
+SELECT number, ARRAY(
+    SELECT text FROM evidence WHERE team_id = %(team)s AND relationship_id = number
+    ORDER BY text COLLATE "C")
+FROM unnest(%(numbers)s::bigint[]) AS number;
+
 -- name: active_relationships
-SELECT relationship_id FROM relationship
+SELECT relationship_id, ARRAY(
+    SELECT jsonb_build_array(
+        (SELECT name FROM source WHERE team_id = %(team)s AND source_id = e.source_id), e.text)
+    FROM evidence AS e WHERE e.team_id = %(team)s AND e.relationship_id = r.relationship_id
+    ORDER BY e.text COLLATE "C") AS evidence
+FROM relationship AS r
 WHERE team_id = %(team)s AND status = 'active' ORDER BY relationship_id;

@@ -94,7 +94,7 @@ class _Tables:
         self._results = results
         self._namesakes = results.namesakes()
         self._degrees: dict[str, int] = {}
-        # An edge goes by the ID of its first relationship; these are the others.
+        # An edge takes its first relationship's ID. Communities must not cite these others.
         self._collapsed: set[str] = set()
         self._numbers = {c.community_id: n for n, c in enumerate(results.communities)}
         self._children: defaultdict[str | None, list[int]] = defaultdict(list)
@@ -102,7 +102,7 @@ class _Tables:
             self._children[community.parent_id].append(number)
 
     def entities(self) -> Iterator[Record]:
-        for node in self._results.nodes():
+        for node in self._results.nodes(described_too=True):
             self._degrees[node.entity.entity_id] = node.degree
             yield {
                 "id": node.entity.entity_id,
@@ -141,8 +141,9 @@ class _Tables:
 
     def reports(self) -> Iterator[Record]:
         for community, record in zip(self._results.communities, self._places(), strict=True):
+            title = f"{community.label} ({community.title})" if community.label else community.title
             report = {
-                "title": community.title,
+                "title": title,
                 "summary": community.summary,
                 "findings": [],
                 "rating_explanation": "Not rated: every community has the same rank.",
@@ -151,13 +152,13 @@ class _Tables:
                 **record,
                 **report,
                 "rank": 1.0,
-                "full_content": f"# {community.title}\n\n{community.summary}",
+                "full_content": f"# {title}\n\n{community.summary}",
                 "full_content_json": json.dumps(report | {"rating": 1.0}, ensure_ascii=False),
             }
 
     def text_units(self) -> Iterator[Record]:
         """One for each entity: we keep no documents, and global search fails without any."""
-        for node in self._results.nodes():
+        for node in self._results.nodes(described_too=True):
             text = f"{node.entity.name}\n{node.description}".rstrip()
             yield {
                 "id": node.entity.entity_id,

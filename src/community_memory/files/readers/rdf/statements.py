@@ -1,100 +1,63 @@
-"""Turtle, and its subset N-Triples. Labels are names, IRIs are keys, and literals are values."""
+"""Triples as statements. Labels are names, IRIs are keys, and literals are values."""
 
-import hashlib
 import re
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from functools import lru_cache
 from urllib.parse import unquote
 
-from community_memory.files.extras import needing
+from community_memory.files.readers.json_values import Values
+from community_memory.files.readers.rdf import syntaxes
+from community_memory.files.readers.rdf.scaffolding import without_scaffolding
+from community_memory.files.readers.rdf.triples import OWL, TYPE, Text, Triple, is_blank_node
 from community_memory.files.report import Reading
 from community_memory.files.streams import Stream
 from community_memory.knowledge.records import Statement
 from community_memory.knowledge.text import quoted
 
-with needing("rdflib", "Reading Turtle or N-Triples"):
-    from rdflib import RDF, BNode, Graph, Literal
-    from rdflib.plugins.parsers.notation3 import BadSyntax, RDFSink, SinkParser
-
-# A fixed base, so that a relative IRI gives the same key wherever the file lies.
-_BASE = "file:///"
-# Predicates that name their subject, best first: rdfs:label, skos:prefLabel, foaf:name and so on.
+# Predicates that name their subject, best first: skos:prefLabel, rdfs:label, foaf:name and so on.
 _LABELS = ("prefLabel", "label", "name", "title")
-_TYPE = str(RDF.type)
+# A book's title is its name, but a person's is "Dr" or a job. These vocabularies mean only that.
+_PERSONAL_VOCABULARIES = re.compile(r"xmlns\.com/foaf/|/vcard|/pim/contact#")
+_TYPES_OF_EVERYTHING = (f"{OWL}NamedIndividual", f"{OWL}Thing")
+_PERSONAL_PROPERTIES = {"givenname", "familyname", "firstname", "lastname", "surname", "birthdate"}
 
 
-class _Text(NamedTuple):
-    text: str
-    language: str
-
-
-class _Triple(NamedTuple):
-    subject: str
-    predicate: str
-    object: str | _Text
-    line: int
-
-
-class _Sink(RDFSink):
-    """Takes triples in the file's order, with their lines, and literals as they are spelled."""
-
-    def __init__(self, document_id: str) -> None:
-        super().__init__(Graph())
-        self.triples: list[_Triple] = []
-        self.parser = SinkParser(self, baseURI=_BASE, turtle=True)
-        self._document_id = document_id
-        self._blank_nodes: dict[BNode, str] = {}
-
-    def newSymbol(self, *args: str) -> Any:
-        return _Iri(args[0])
-
-    def newLiteral(self, s: str, dt: object, lang: str | None) -> Any:
-        return _Text(s, (lang or "").lower())
-
-    def makeStatement(self, quadruple: Any, why: object = None) -> None:
-        _, predicate, subject, target = map(self._term, quadruple)
-        if not (isinstance(subject, str) and isinstance(predicate, str)):
-            raise ValueError("a literal can only be an object")
-        self.triples.append(_Triple(subject, predicate, target, self.parser.lines + 1))
-
-    def _term(self, term: Any) -> str | _Text:
-        if isinstance(term, _Text):
-            return term
-        term = self.normalise(None, term)
-        if isinstance(term, BNode):
-            # The parser's own IDs are random, and importing a file again must change nothing.
-            key = f"_:{self._document_id}-{len(self._blank_nodes) + 1}"
-            return self._blank_nodes.setdefault(term, key)
-        return _Text(str(term), "") if isinstance(term, Literal) else str(term)
-
-
-class _Iri(str):
-    """An IRI as written. The library's own class logs a warning for each untidy one."""
-
-    __slots__ = ()
-
-
-def read_rdf(stream: Stream, reading: Reading) -> Iterator[Statement]:
+def read_turtle(stream: Stream, reading: Reading, *, quads: bool = False) -> Iterator[Statement]:
     reading.format = "RDF"
-    triples = _parse(stream, reading)
+    return _statements(syntaxes.parse_turtle(stream, reading, quads=quads), reading)
+
+
+def read_rdf_xml(stream: Stream, reading: Reading) -> Iterator[Statement]:
+    reading.format = "RDF/XML"
+    return _statements(syntaxes.parse_rdf_xml(stream, reading), reading)
+
+
+def read_json_ld(values: Values, stream: Stream, reading: Reading) -> Iterator[Statement]:
+    reading.format = "JSON-LD"
+    return _statements(syntaxes.parse_json_ld(values, stream, reading), reading)
+
+
+def _statements(triples: list[Triple], reading: Reading) -> Iterator[Statement]:
+    triples = without_scaffolding(triples, reading)
     labels = _best_labels(triples)
 
     def name(iri: str) -> str:
         label = labels.get(iri)
-        return label.object.text if label and isinstance(label.object, _Text) else _local_name(iri)
+        return label.object.text if label and isinstance(label.object, Text) else _local_name(iri)
 
-    types: dict[str, str] = {}
-    for triple in triples:
-        if triple.predicate == _TYPE and isinstance(triple.object, str):
-            types[triple.subject] = min(
-                name(triple.object), types.get(triple.subject, "\U0010ffff")
-            )
+    # Of several types, the first by name, but "Country" before OWL's own "NamedIndividual".
+    ranked: dict[str, tuple[bool, str]] = {}
+    for subject, predicate, target, _ in triples:
+        if predicate == TYPE and isinstance(target, str):
+            rank = target in _TYPES_OF_EVERYTHING, name(target)
+            ranked[subject] = min(rank, ranked.get(subject, rank))
+    types = {subject: kind for subject, (_, kind) in ranked.items()}
     others = [triple for triple in triples if labels.get(triple.subject) is not triple]
     mentioned = {term for triple in others for term in triple[:3]}
-    # A label that names nothing else would be lost, so it is kept as a value.
+    # A resource that has only a label would make no statement, so its label becomes a value.
     others += [triple for iri, triple in labels.items() if iri not in mentioned]
     for subject, predicate, target, line in others:
-        if isinstance(target, _Text) and not target.text.strip():
+        if isinstance(target, Text) and not target.text.strip():
             reading.skip("empty literals")
             continue
         statement = Statement(
@@ -102,12 +65,12 @@ def read_rdf(stream: Stream, reading: Reading) -> Iterator[Statement]:
             name(predicate) if predicate in labels else _words(_local_name(predicate)),
             subject_id=subject,
             subject_type=types.get(subject),
-            file=reading.name,
+            file=reading.name if line else f"{reading.name}, resource {quoted(subject)}",
             line=line,
         )
-        if isinstance(target, _Text):
+        if isinstance(target, Text):
             yield statement._replace(value=target.text)
-        elif predicate == _TYPE:
+        elif predicate == TYPE:
             # As an edge, a class would pull all of its instances into one community.
             yield statement._replace(value=name(target))
         else:
@@ -115,42 +78,34 @@ def read_rdf(stream: Stream, reading: Reading) -> Iterator[Statement]:
             yield statement._replace(object=name(target), object_id=target, object_type=kind)
 
 
-def _parse(stream: Stream, reading: Reading) -> list[_Triple]:
-    blocks = []
-    for block in stream.text_blocks():
-        stream.check_document_size()
-        blocks.append(block)
-    text = re.sub(r"\A\s*```\w*|```\s*\Z", "", "".join(blocks)) + "\n"
-    sink = _Sink(hashlib.sha256(text.encode(errors="replace")).hexdigest()[:12])
-    try:
-        sink.parser.loadBuf(text)
-    except RecursionError as error:
-        cause = "Brackets are nested about a hundred levels deep or more, which is the limit."
-        raise reading.error(cause, sink.parser.lines + 1) from error
-    except Exception as error:  # The parser lets through whatever its own parts raise.
-        why = error._why if isinstance(error, BadSyntax) else str(error)
-        cause = f"This is not valid Turtle or N-Triples: {quoted(why)}."
-        raise reading.error(cause, sink.parser.lines + 1) from error
-    return sink.triples
-
-
-def _best_labels(triples: list[_Triple]) -> dict[str, _Triple]:
+def _best_labels(triples: list[Triple]) -> dict[str, Triple]:
     """Each subject's label, English or untagged if it has one, whatever the triples' order."""
-    best: dict[str, tuple[tuple[bool, int, _Text], _Triple]] = {}
+    people = {triple.subject for triple in triples if _shows_a_person(triple)}
+    best: dict[str, tuple[tuple[bool, int, Text], Triple]] = {}
     for triple in triples:
-        label = triple.object
-        if not isinstance(label, _Text) or not label.text.strip():
+        subject, predicate, label, _ = triple
+        if not isinstance(label, Text) or not label.text.strip():
             continue
-        if (word := _local_name(triple.predicate)) in _LABELS:
+        word = _local_name(predicate)
+        if word == "title" and (subject in people or _PERSONAL_VOCABULARIES.search(predicate)):
+            continue
+        if word in _LABELS:
             foreign = label.language.partition("-")[0] not in ("", "en")
             rank = foreign, _LABELS.index(word), label
-            if triple.subject not in best or rank < best[triple.subject][0]:
-                best[triple.subject] = rank, triple
+            if subject not in best or rank < best[subject][0]:
+                best[subject] = rank, triple
     return {subject: triple for subject, (_, triple) in best.items()}
 
 
+def _shows_a_person(triple: Triple) -> bool:
+    if triple.predicate == TYPE and isinstance(triple.object, str):
+        return _local_name(triple.object) == "Person"
+    return _local_name(triple.predicate).lower().replace(" ", "") in _PERSONAL_PROPERTIES
+
+
+@lru_cache(maxsize=4096)
 def _local_name(iri: str) -> str:
-    if iri.startswith("_:"):
+    if is_blank_node(iri):
         return f"unnamed node {iri.rpartition('-')[2]}"
     last = re.split("[/#]" if "/" in iri else "[:#]", iri.rstrip("/#"))[-1]
     return unquote(last).replace("_", " ").strip() or iri

@@ -1,0 +1,41 @@
+"""The ways in which other tools say that an edge has no direction."""
+
+from collections.abc import Iterable, Iterator
+
+from community_memory.files.report import Reading
+from community_memory.knowledge.records import Statement
+from community_memory.knowledge.text import quoted
+
+_KINDS = {"directed": False, "mixed": False, "undirected": True}
+_DIRECTED = {"true": False, "yes": False, "1": False, "false": True, "no": True, "0": True}
+#: For a column or attribute of each name, whether each of its values means "undirected".
+DIRECTION_WORDS = {"type": _KINDS, "directed": _DIRECTED}
+
+
+def lacks_direction(column: str, cell: object) -> bool | None:
+    """None if the cell says nothing of direction, as when ``type`` holds a predicate."""
+    meanings = DIRECTION_WORDS.get(column)
+    return meanings.get(str(cell).strip().lower()) if meanings else None
+
+
+def all_undirected(statements: Iterator[Statement], reading: Reading) -> Iterator[Statement]:
+    """For a file that says so of all its edges, unless the user has chosen otherwise."""
+    if "undirected" in reading.options.columns:
+        return statements
+    reading.note("The edges have no direction, as the file says.")
+    return (s if s.value else s._replace(undirected="true") for s in statements)
+
+
+def with_directions(statements: Iterable[Statement], reading: Reading) -> Iterator[Statement]:
+    """Rewrite the cells of a column such as Gephi's ``Type`` as ``undirected`` spells them."""
+    for statement in statements:
+        if cell := statement.undirected:
+            column = reading.columns["undirected"].lower()
+            said = lacks_direction("directed" if column == "directed" else "type", cell)
+            # A column that was only guessed to give directions mustn't stop the import.
+            guessed = column in DIRECTION_WORDS and "undirected" not in reading.options.columns
+            if said is None and guessed and str(cell).strip():
+                reading.skip(f"cells under {quoted(column)} that name no direction")
+            if said is not None or guessed:
+                statement = statement._replace(undirected="true" if said else None)
+        yield statement

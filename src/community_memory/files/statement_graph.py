@@ -1,0 +1,135 @@
+"""Statements as a graph's attributes, and back: what ``graphml-directed`` and ``gexf`` hold.
+
+A relationship between entities is an edge. One with a literal value is an item of a JSON list on
+its subject's node, so that values don't crowd the drawing.
+"""
+
+from __future__ import annotations
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING, Any
+
+from community_memory.files.report import Reading
+from community_memory.files.rows.cells import cell_text, statement_from
+from community_memory.knowledge.records import Statement
+from community_memory.knowledge.text import fold, quoted
+
+if TYPE_CHECKING:
+    from community_memory.files.rows.attributes import Attributes
+    from community_memory.files.rows.graphs import Edge
+    from community_memory.knowledge.write.restate import WholeRelationship
+
+#: Every node has this attribute, which is also how an import knows the file for one of ours.
+VALUES = "literal_values"
+
+_FIELDS = (
+    *("predicate", "undirected", "polarity", "scope", "valid_from", "valid_to"),
+    *("profile", "host_id", "host_version"),
+)
+# Only the stated tier is read back. The other follows from the sources, and stating it would keep
+# it when they are gone.
+_TIERS = ("tier", "stated_tier")
+_LISTS = ("sources", "evidence")
+EDGE_ATTRIBUTES = ("label", *_FIELDS, *_TIERS, *_LISTS, "relationship_id")
+_NODE_ATTRIBUTE = re.compile(rf"label|key|type|community_\w+|{VALUES}")
+
+# XML can't hold these characters, so they are written as Excel writes them: _x0007_.
+_NEEDS_ESCAPE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|_(?=x[0-9A-F]{4})")
+_ESCAPE = re.compile("_x([0-9A-F]{4})_")
+
+
+def escaped(text: str) -> str:
+    return _NEEDS_ESCAPE.sub(lambda found: f"_x{ord(found[0]):04X}_", text)
+
+
+def edge_attributes(whole: WholeRelationship) -> dict[str, str]:
+    # A drawing shows only the label, where a denial must not look like a claim.
+    label = whole.predicate if whole.polarity == "positive" else f"not {whole.predicate}"
+    texts = {n: _json(item) if n in _LISTS else item for n, item in _described(whole).items()}
+    return {"label": label, **texts}
+
+
+def values_attribute(wholes: Iterable[WholeRelationship]) -> str:
+    return _json([{"value": whole.value, **_described(whole)} for whole in wholes])
+
+
+def is_ours(nodes: Mapping[str, Attributes]) -> bool:
+    return any(VALUES in attributes for attributes in nodes.values())
+
+
+def read(
+    nodes: Mapping[str, Attributes], edges: Iterable[Edge], reading: Reading
+) -> Iterator[Statement]:
+    texts = {node_id: _unescaped(attributes) for node_id, attributes in nodes.items()}
+    bearers = Counter(fold(node.get("label", node_id)) for node_id, node in texts.items())
+
+    def end(role: str, node_id: str) -> dict[str, object]:
+        node = texts.get(node_id, {})
+        name = node.get("label", node_id)
+        # With no key, a shared name would be taken to mean its namesake.
+        key = node.get("key") or (node_id if bearers[fold(name)] > 1 else None)
+        return {role: name, f"{role}_id": key, f"{role}_type": node.get("type")}
+
+    for node_id, node in texts.items():
+        reading.leave_out(name for name in node if not _NODE_ATTRIBUTE.fullmatch(name))
+        place = f"{reading.name}, node {quoted(node_id)}"
+        for item in _list(node, VALUES, dict, reading, None):
+            ends = end("subject", node_id) | {"value": item.get("value")}
+            yield from _statements(ends, item, reading, place, None)
+    for edge in edges:
+        item = _unescaped(edge.attributes)
+        reading.leave_out(name for name in item if name not in EDGE_ATTRIBUTES)
+        item.setdefault("predicate", item.get("label", ""))  # An edge that was drawn by hand.
+        ends = end("subject", edge.a) | end("object", edge.b)
+        yield from _statements(ends, item, reading, reading.name, edge.line)
+
+
+def _described(whole: WholeRelationship) -> dict[str, Any]:
+    found = whole.model_dump(mode="json", include={*EDGE_ATTRIBUTES}, exclude_none=True)
+    found["undirected"] = whole.undirected and "true"
+    return {name: item for name, item in found.items() if item}
+
+
+def _statements(
+    ends: dict[str, object], item: Mapping[str, Any], reading: Reading, place: str, line: int | None
+) -> Iterator[Statement]:
+    fields = ends | {name: item.get(name) for name in _FIELDS} | {"tier": item.get("stated_tier")}
+    sources = _list(item, "sources", str, reading, line)
+    cited = [
+        (quote.get("source") if quote.get("source") in sources else None, quote.get("text"))
+        for quote in _list(item, "evidence", dict, reading, line)
+    ]
+    quoted_sources = {source for source, _ in cited}
+    cited += [(source, None) for source in sources if source not in quoted_sources]
+    for source, text in cited or [(None, None)]:
+        yield statement_from(fields | {"source": source, "evidence": text}, file=place, line=line)
+
+
+def _list(
+    item: Mapping[str, Any], name: str, kind: type, reading: Reading, line: int | None
+) -> list[Any]:
+    found = item.get(name) or []
+    try:
+        found = json.loads(found) if isinstance(found, str) else found
+    except (ValueError, RecursionError):
+        found = None
+    if not (isinstance(found, list) and all(isinstance(each, kind) for each in found)):
+        raise reading.error(f"The attribute {name!r} is not a JSON list, as it was exported.", line)
+    return found
+
+
+def _unescaped(attributes: Attributes) -> dict[str, str]:
+    texts = {}
+    for name, value in attributes.items():
+        # GML may give any attribute several times, so its reader gives lists.
+        one = value[-1] if isinstance(value, list) and value else value
+        if isinstance(one, str | int | float) and (text := cell_text(one)):
+            texts[name] = _ESCAPE.sub(lambda found: chr(int(found[1], 16)), text)
+    return texts
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)
