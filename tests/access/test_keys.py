@@ -8,6 +8,8 @@ import community_memory as cm
 from community_memory.access.callers import Caller
 from community_memory.access.keys import authenticate
 
+pytestmark = pytest.mark.slow
+
 
 def test_a_key_stands_for_its_team_profile_and_permissions(database, team, other_team):
     ours = cm.create_key(team, profile=" ada ", read_only=True)

@@ -3,7 +3,6 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from community_memory.scheduling.policy import (
-    FIRST_WINDOW,
     Failing,
     Published,
     Standing,
@@ -90,8 +89,8 @@ def test_an_interrupted_run_waits_for_nothing():
     assert decision(resumable="old", **blocked) == Start("old", "interrupted")
 
 
-def test_an_empty_teams_first_run_leaves_its_window_free():
-    assert decision(untouched=True) == Start(FIRST_WINDOW, "no_run")
+def test_an_empty_team_is_not_due():
+    assert decision(empty=True) == Wait(at(3_600), None)
 
 
 @pytest.mark.parametrize(("window", "jitter"), [(60, 10), (60, 0), (1, 10), (3_600, 3_600)])

@@ -8,13 +8,15 @@ import pytest
 
 import community_memory as cm
 from community_memory.database import due
-from community_memory.detection.lease import LeaseLost
+from community_memory.detection.lease import LeaseLost, Stopped, acquire
 from community_memory.detection.run import run_window
 from community_memory.scheduling.queue import SQL, Idle, Turn, poll
 from community_memory.scheduling.turn import take_turn
 from community_memory.scheduling.worker import background_worker
 from tests.support.scheduling import LONG_WINDOW, execute, next_window, outcomes, state, take_turns
 from tests.support.waiting import wait_until
+
+pytestmark = pytest.mark.slow
 
 BRING_BOUNDARIES_TO_NOW = """
     UPDATE relationship SET valid_from = CASE WHEN valid_from IS NOT NULL THEN now() END,
@@ -50,10 +52,10 @@ def test_an_idle_team_leaves_the_queue(database, triangle):
     assert 3_000 < poll(database, 16).seconds <= 3_600
 
 
-def test_an_empty_team_runs_without_holding_up_its_first_knowledge(team):
-    assert runs_after_a_look(team) == 1
+def test_an_empty_team_has_no_run_until_its_first_knowledge(team):
+    assert runs_after_a_look(team) == 0
     state(team, "ab")
-    assert runs_after_a_look(team) == 2
+    assert runs_after_a_look(team) == 1
     assert cm.list_runs(team)[0].community_count == 1
 
 
@@ -155,6 +157,7 @@ def test_a_failing_team_backs_off_and_the_others_go_on(team, other_team):
 
 def test_a_misconfigured_team_doesnt_block_the_queue(team, other_team, monkeypatch):
     cm.update_settings(team, max_community_size=3)
+    state(other_team, "ab")
     monkeypatch.setenv("COMMUNITY_MEMORY_DEFAULT_MIN_COMMUNITY_SIZE", "4")
     assert take_turns(team.database) == ["default", "other"]
     assert len(outcomes(other_team)) == 1
@@ -238,6 +241,52 @@ def test_a_long_run_holds_up_no_other_team(database, team, other_team):
             wait_until(lambda: outcomes(team) == [("completed", "full")])
 
 
+def test_a_confined_worker_touches_no_other_team(database, team, other_team):
+    lapsed = database.team("lapsed", create=True)
+    for each in (other_team, lapsed, team):
+        state(each, "ab")
+    acquire(lapsed)
+    execute(lapsed, "UPDATE lease SET expires_at = now()")
+
+    take_turn(poll(database, 1, team=team), timedelta(0))
+
+    assert isinstance(poll(database, 1, team=team), Idle)
+    assert execute(lapsed, "SELECT count(*) FROM lease") == [(1,)]
+    cm.update_settings(team, seed=1)
+    next_window(team)
+    with background_worker(database, team=team):
+        wait_until(lambda: outcomes(team) == [("completed", "full")] * 2)
+    assert outcomes(other_team) == outcomes(lapsed) == []
+
+
+def test_a_run_that_was_locked_out_is_stale_and_its_team_stays_due(database, team):
+    state(team, "ab")
+    cm.detect(team, trial={"seed": 1})  # So that the launcher's start isn't in the run's time.
+    cm.update_settings(team, timeout_seconds=2)
+    turn = poll(database, 16)
+    with team.transaction() as tx:
+        tx.lock_team()
+        take_turn(turn, timedelta(0))
+
+    run = cm.list_runs(team)[0]
+    assert (run.status, run.estimate.get("exceeded")) == ("stale", None)
+    assert "waited for a lock" in run.reason
+    next_window(team)
+    assert runs_after_a_look(team) == 3
+
+
+def test_an_interrupted_full_run_resumes_as_a_full_run(team, triangle):
+    def stop(phase):
+        raise Stopped
+
+    with pytest.raises(Stopped):
+        cm.detect(team, full=True, on_phase=stop)
+    take_turns(team.database)
+
+    run, _ = cm.list_runs(team)
+    assert (run.status, run.mode, run.attempts) == ("completed", "full", 2)
+
+
 def test_a_running_worker_stops_claiming_when_the_schema_moves_on(database, team):
     execute(team, "INSERT INTO migration VALUES (9999)")
     with pytest.raises(cm.Unavailable, match="Upgrade Community Memory"):
@@ -255,6 +304,6 @@ def test_a_poll_reads_no_idle_teams(database):
         """)
         connection.execute("ANALYZE due, team")
         for statement in ("front", "survey"):
-            plan = str(connection.execute(f"EXPLAIN {SQL[statement]}").fetchall())
+            plan = str(connection.execute(f"EXPLAIN {SQL[statement]}", {"only": None}).fetchall())
             assert "due_by_check" in plan
             assert "Seq Scan on team" not in plan

@@ -15,6 +15,8 @@ from tests.support.services import Redis
 from tests.support.waiting import wait_until
 from tests.support.workers import WorkerProcess, has_ended
 
+pytestmark = pytest.mark.slow
+
 
 def test_its_log_is_json_that_names_team_and_run_and_holds_no_knowledge(database, team):
     state(team, ("Project Nightjar", "Secret Supplier"))
@@ -48,8 +50,8 @@ def test_redis_wakes_it_long_before_its_next_poll(database, team, monkeypatch):
         WorkerProcess(database.url, REDIS_URL=redis.url, POLL_SECONDS=3_600) as worker,
     ):
         worker.wait_for("redis.available")
-        worker.wait_for("run.ended")
-        wait_until(lambda: execute(team, "SELECT 1 FROM due WHERE now() > quiet_until + '1 s'"))
+        looked = "SELECT 1 FROM due WHERE check_at > now() AND now() > quiet_until + '1 s'"
+        wait_until(lambda: execute(team, looked))
         monkeypatch.setenv(wakeups.REDIS_URL, redis.url)
         state(team, "ab")
         wait_until(lambda: cm.list_communities(team))
@@ -61,8 +63,10 @@ def test_a_write_succeeds_whatever_is_wrong_with_redis(team, monkeypatch, tmp_pa
     assert state(team, "ab")[0].status == "active"
 
 
-@pytest.mark.parametrize("variable", ["MAX_CONCURRENT_RUNS", "POLL_SECONDS", "DEFAULT_MAX_EDGES"])
+@pytest.mark.parametrize(
+    "variable", ["MAX_CONCURRENT_RUNS", "POLL_SECONDS", "DEFAULT_MAX_EDGES", "KEEP_RUNS_DAYS"]
+)
 def test_a_bad_variable_is_refused_at_the_start(database, monkeypatch, variable):
-    monkeypatch.setenv(f"COMMUNITY_MEMORY_{variable}", "0")
+    monkeypatch.setenv(f"COMMUNITY_MEMORY_{variable}", "-1")
     with pytest.raises(cm.BadInput, match=variable), background_worker(database):
         pass

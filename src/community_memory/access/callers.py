@@ -23,3 +23,7 @@ class Caller:
     def require_operator(self) -> None:
         if not self.operator:
             raise Forbidden("Only an operator may do this.")
+
+    def require_writing_operator(self) -> None:
+        self.require_operator()
+        self.require_writer()

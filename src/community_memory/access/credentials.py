@@ -1,4 +1,8 @@
-"""Keys and sign-ins are stored as hashes, and name their team, so a check needs no system mode."""
+"""Check a key or a sign-in. Only its hash is stored.
+
+Each secret starts with its team's number, so the check runs inside that one team, and needs no
+transaction that can see across teams.
+"""
 
 import hashlib
 import re
@@ -6,7 +10,7 @@ from typing import Any
 
 from community_memory.database.connection import Database
 from community_memory.database.ids import TeamId
-from community_memory.database.scope import Queries
+from community_memory.database.scope import Plans, Queries
 from community_memory.database.statements import Sql
 
 
@@ -22,5 +26,5 @@ def look_up(
     if found is None:
         return None
     claimed = TeamId(int(found[1]))
-    with database.begin(team=claimed, snapshot=not writes) as connection:
+    with database.begin(team=claimed, snapshot=not writes, plans=Plans.KEPT) as connection:
         return Queries(connection).row(statement, team=claimed, digest=digest(secret))

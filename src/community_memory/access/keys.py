@@ -45,7 +45,7 @@ def create_key(
 ) -> NewKey:
     """Make a key that acts as ``profile``. Store it now: only its hash is kept."""
     key = f"cmk_{team.id}_{secrets.token_hex(_RANDOM_BYTES)}"
-    with team.transaction() as tx:
+    with team.transaction(locks=True) as tx:
         tx.lock_team()
         number = tx.value(
             SQL["create"],

@@ -6,8 +6,6 @@ from datetime import datetime, timedelta
 from community_memory.scheduling.windows import Window
 from community_memory.settings.team import Settings
 
-#: An empty team's first run is outside its windows, so that its first import needn't wait for one.
-FIRST_WINDOW = "first"
 LONGEST_BACKOFF = timedelta(hours=1)
 
 # Nothing tells the scheduler of a new release or new deployment defaults, so it looks anyway.
@@ -51,11 +49,13 @@ class Standing:
     settings: Settings
     window: Window
     window_used: bool = False
-    #: The team has had neither a change nor a run.
-    untouched: bool = False
-    #: The window of a run that was to be published, and lost its holder.
+    #: The team has had no change and has published no run, so there is nothing to cluster.
+    empty: bool = False
+    #: The window of the first run that is queued, or that was to be published and lost its holder.
     resumable: str | None = None
-    #: Some run lost its holder, and only another run will clear up after it.
+    #: That run has yet to start.
+    queued: bool = False
+    #: A run of any purpose lost its holder. Only the next run discards what it staged.
     littered: bool = False
     published: Published | None = None
     setback: Failing | TooLarge | None = None
@@ -78,9 +78,9 @@ def decide(standing: Standing, ready_at: datetime) -> Start | Wait:
     """``ready_at`` is the first moment at which this worker could have had the team."""
     now, window = standing.now, standing.window
     if standing.resumable:
-        return Start(standing.resumable, "interrupted")
-    if standing.untouched:
-        return Start(FIRST_WINDOW, "no_run")
+        return Start(standing.resumable, "requested" if standing.queued else "interrupted")
+    if standing.empty and not standing.littered:
+        return Wait(now + _LONGEST_REST, None)
 
     due_at, why = _due(standing)
     if due_at > now:

@@ -8,7 +8,7 @@ from typing import Any
 
 from community_memory.database import migrate
 from community_memory.database.connection import Database
-from community_memory.database.scope import Queries
+from community_memory.database.scope import Queries, Team
 from community_memory.database.statements import load_sql
 from community_memory.database.teams import team_from_row
 from community_memory.detection.lease import Lease, revoke
@@ -37,19 +37,29 @@ class Idle:
     seconds: float
 
 
-def poll(database: Database, max_concurrent_runs: int, stop: Event | None = None) -> Turn | Idle:
-    """Revoke lapsed leases, then lease the team that has waited longest, if the cap allows."""
+def poll(
+    database: Database,
+    max_concurrent_runs: int,
+    stop: Event | None = None,
+    *,
+    team: Team | None = None,
+) -> Turn | Idle:
+    """Revoke lapsed leases, then lease the team that has waited longest, if the cap allows.
+
+    Given a ``team``, it touches no other.
+    """
+    only = team.id if team else None
     with database.system("schedule runs") as queries:
-        # This holds rows that writers need, for as long as the shortest lease at most. If a crash
-        # undoes it, the holder's first fence will find that out.
+        # Writers need the rows that this locks, so a frozen worker must lose them quickly. The
+        # commit needn't be durable: if a crash loses the lease, its first fence fails.
         queries.set_local(idle_in_transaction_session_timeout="1s", synchronous_commit="off")
-        survey = queries.row(SQL["survey"])
+        survey = queries.row(SQL["survey"], only=only)
         if survey.schema_version > _KNOWN_SCHEMA:
             migrate.pending(queries.connection)  # Refuses it, and says why.
         if survey.next_lapse_in is not None and survey.next_lapse_in.total_seconds() <= 0:
-            for lapsed in queries.rows(SQL["lapsed"]):
+            for lapsed in queries.rows(SQL["lapsed"], only=only):
                 revoke(queries, lapsed.team_id, lapsed.holder)
-        front = queries.row(SQL["front"])
+        front = queries.row(SQL["front"], only=only)
         if front and _has_room(queries, max_concurrent_runs):
             lease = Lease(team_from_row(database, front), _lease_seconds(front), stop)
             if lease.take(queries):
@@ -69,5 +79,5 @@ def _lease_seconds(team: Any) -> int:
     try:
         return resolve_settings(team.settings).lease_seconds
     except BadInput:
-        # Its choices clash with a new default. That must fail its own turn, not block the queue.
+        # The team's settings clash with a new default. That must fail its turn, not the queue.
         return Settings.model_validate({}).lease_seconds

@@ -1,10 +1,18 @@
+-- `only` is the one team of a confined worker, and otherwise NULL.
+
 -- name: survey
 SELECT (SELECT max(version) FROM migration) AS schema_version,
-       (SELECT min(check_at) FROM due WHERE check_at > now()) - clock_timestamp() AS next_look_in,
-       (SELECT min(expires_at) FROM lease) - clock_timestamp() AS next_lapse_in;
+       (
+           SELECT min(check_at) FROM due
+           WHERE check_at > now() AND (%(only)s::integer IS NULL OR team_id = %(only)s)
+       ) - clock_timestamp() AS next_look_in,
+       (
+           SELECT min(expires_at) FROM lease WHERE %(only)s::integer IS NULL OR team_id = %(only)s
+       ) - clock_timestamp() AS next_lapse_in;
 
 -- name: lapsed
-SELECT team_id, holder FROM lease WHERE expires_at <= clock_timestamp();
+SELECT team_id, holder FROM lease
+WHERE expires_at <= clock_timestamp() AND (%(only)s::integer IS NULL OR team_id = %(only)s);
 
 -- name: front
 -- Oldest first, and a team goes to the back after its turn, so none can starve another.
@@ -15,6 +23,7 @@ LATERAL (
     FOR KEY SHARE SKIP LOCKED
 ) AS team
 WHERE due.check_at <= now() AND due.team_id NOT IN (SELECT team_id FROM lease)
+  AND (%(only)s::integer IS NULL OR due.team_id = %(only)s)
 ORDER BY due.check_at
 LIMIT 1
 FOR NO KEY UPDATE OF due SKIP LOCKED;
@@ -24,7 +33,8 @@ FOR NO KEY UPDATE OF due SKIP LOCKED;
 SELECT pg_advisory_xact_lock(hashtext('community_memory.concurrent_runs'));
 
 -- name: leases
-SELECT count(*) FROM lease;
+-- A confined worker leaves other teams' lapsed leases in place, and they mustn't fill the cap.
+SELECT count(*) FROM lease WHERE expires_at > clock_timestamp();
 
 -- name: start_looking
 UPDATE due

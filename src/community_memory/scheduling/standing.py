@@ -31,17 +31,19 @@ def read_standing(team: Team) -> Standing:
         after = current.run.number if current else 0
         recent = tx.rows(SQL["recent_runs"], after=after, limit=_RECENT_RUNS)
         window = window_at(row.now, team.ids.token, settings)
-        unfinished = recent[0] if recent and recent[0].status == "running" else None
+        unfinished = tx.rows(SQL["unfinished"])
+        resumable = next(
+            (run for run in unfinished if run.queued or run.purpose == "publish"), None
+        )
         return Standing(
             now=row.now,
             settings=settings,
             window=window,
             window_used=tx.value(SQL["window_used"], key=window.key),
-            untouched=row.change_sequence == 0 and not current and not recent,
-            resumable=(
-                unfinished.window_key if unfinished and unfinished.purpose == "publish" else None
-            ),
-            littered=unfinished is not None,
+            empty=row.change_sequence == 0 and not current,
+            resumable=resumable.window_key if resumable else None,
+            queued=resumable is not None and resumable.attempts == 0,
+            littered=bool(unfinished),
             published=_published(tx, row, current, settings) if current else None,
             setback=_setback(tx, row.now, recent, settings),
         )

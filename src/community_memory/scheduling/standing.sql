@@ -12,12 +12,17 @@ LEFT JOIN LATERAL (
 WHERE team.team_id = %(team)s;
 
 -- name: recent_runs
-SELECT window_key, purpose, status, completed_at, estimate, configuration_hash,
+SELECT purpose, status, completed_at, estimate, configuration_hash,
        source_change_sequence, valid_at
 FROM run
 WHERE team_id = %(team)s AND run_id > %(after)s
 ORDER BY run_id DESC
 LIMIT %(limit)s;
+
+-- name: unfinished
+SELECT window_key, purpose, queued, attempts FROM run
+WHERE team_id = %(team)s AND status = 'running'
+ORDER BY run_id;
 
 -- name: window_used
 SELECT EXISTS (SELECT FROM run WHERE team_id = %(team)s AND window_key = %(key)s);
@@ -27,12 +32,12 @@ SELECT EXISTS (SELECT FROM run WHERE team_id = %(team)s AND window_key = %(key)s
 (
     SELECT valid_from FROM relationship
     WHERE team_id = %(team)s AND valid_from > %(after)s
-      AND status = 'active' AND tier >= 'validated_claim'
+      AND is_accepted(status, tier)
     ORDER BY valid_from LIMIT %(limit)s
 ) UNION ALL (
     SELECT valid_to FROM relationship
     WHERE team_id = %(team)s AND valid_to > %(after)s
-      AND status = 'active' AND tier >= 'validated_claim'
+      AND is_accepted(status, tier)
     ORDER BY valid_to LIMIT %(limit)s
 )
 ORDER BY 1 LIMIT %(limit)s;

@@ -1,4 +1,4 @@
-"""One turn with one team: look at it, run it if it is due, and book the next look."""
+"""One turn with one team: look at it, run it if it is due, prune it, and book the next look."""
 
 from dataclasses import replace
 from datetime import datetime, timedelta
@@ -11,6 +11,7 @@ from community_memory.detection.run import run_window
 from community_memory.errors import BadInput, NotFound, Unavailable
 from community_memory.scheduling.policy import Start, Wait, decide
 from community_memory.scheduling.queue import Turn
+from community_memory.scheduling.retention import prune_team, read_retention
 from community_memory.scheduling.standing import read_standing
 from community_memory.telemetry.logs import get_logger
 
@@ -43,15 +44,17 @@ def take_turn(turn: Turn, uptime: timedelta) -> None:
 def _look_and_run(turn: Turn, ready_at: datetime) -> Wait:
     standing = read_standing(turn.lease.team)
     decision = decide(standing, ready_at)
-    if isinstance(decision, Wait):
-        if decision.due_at and decision.due_at <= standing.now:
-            return replace(decision, due_at=min(decision.due_at, turn.due_at))
-        return decision
-    _run(turn, decision)
-    standing = read_standing(turn.lease.team)
-    decision = decide(standing, standing.now)
-    # Even if it is due again at once, it goes to the back of the queue.
-    return decision if isinstance(decision, Wait) else Wait(standing.now, standing.now)
+    if isinstance(decision, Start):
+        _run(turn, decision)
+        standing = read_standing(turn.lease.team)
+        decision = decide(standing, standing.now)
+        if isinstance(decision, Start):
+            # Even if it is due again at once, it goes to the back of the queue.
+            decision = Wait(standing.now, standing.now)
+    elif decision.due_at and decision.due_at <= standing.now:
+        decision = replace(decision, due_at=min(decision.due_at, turn.due_at))
+    more_to_prune = prune_team(turn.lease, read_retention(), standing.window.key)
+    return replace(decision, check_at=standing.now) if more_to_prune else decision
 
 
 def _run(turn: Turn, start: Start) -> None:

@@ -3,15 +3,19 @@
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from datetime import timedelta
 
 from community_memory.database import wakeups
 from community_memory.database.connection import Database
+from community_memory.database.scope import Team
 from community_memory.detection.lease import Lease
 from community_memory.errors import CommunityMemoryError, Unavailable
+from community_memory.jobs.runner import import_runner
+from community_memory.scheduling.indexer import background_indexer
 from community_memory.scheduling.queue import Idle, Turn, poll
+from community_memory.scheduling.retention import prune_audit, read_retention
 from community_memory.scheduling.turn import take_turn
 from community_memory.settings.workers import read_deployment
 from community_memory.telemetry.clues import save_clue_counts
@@ -20,13 +24,14 @@ from community_memory.telemetry.logs import get_logger
 log = get_logger(__name__)
 
 # Short runs go one at a time, as they would only contend for the interpreter. One that lasts
-# longer than this gets company, so that a huge team holds up no other.
+# longer than this lets another start beside it, so that a huge team holds up no other.
 _LONG_RUN_SECONDS = 1.0
 _SHORTEST_PAUSE_SECONDS = 0.01
 _RETRY_SECONDS = 1.0
 # Well inside the ten seconds that process managers allow before they kill.
 _STOP_GRACE_SECONDS = 3.0
 _STALLED_SECONDS = 120.0
+_AUDIT_PRUNING_SECONDS = 60.0
 
 _workers: set["Worker"] = set()
 
@@ -38,13 +43,15 @@ class _Slot:
 
 
 class Worker:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, team: Team | None = None) -> None:
         self._database = database
+        self._team = team
         self._deployment = read_deployment()
+        self._retention = read_retention()
         self._stop = threading.Event()
         self._wake = threading.Event()
         self._slots: dict[Lease, _Slot] = {}
-        self._started = self._last_step = time.monotonic()
+        self._started = self._last_step = self._prune_at = time.monotonic()
         self._outage: str | None = None
         self._thread = threading.Thread(target=self._work, name="worker", daemon=True)
 
@@ -94,12 +101,15 @@ class Worker:
     def _step(self) -> float:
         """Start a turn if there is room and work. Gives the seconds until the next step."""
         save_clue_counts(self._database)
+        self._prune_audit()
         ages = [time.monotonic() - slot.started for slot in self._slots.copy().values()]
         if len(ages) >= self._deployment.worker_concurrency:
             return self._deployment.poll_seconds
         if ages and min(ages) < _LONG_RUN_SECONDS:
             return _LONG_RUN_SECONDS - min(ages)
-        found = poll(self._database, self._deployment.max_concurrent_runs, self._stop)
+        found = poll(
+            self._database, self._deployment.max_concurrent_runs, self._stop, team=self._team
+        )
         if self._outage:
             log.info("database.available")
             self._outage = None
@@ -109,6 +119,13 @@ class Worker:
         self._slots[found.lease] = _Slot(thread, time.monotonic())
         thread.start()
         return _LONG_RUN_SECONDS
+
+    def _prune_audit(self) -> None:
+        if time.monotonic() >= self._prune_at:
+            # Put off first, so that a failure here doesn't stop every step before its poll.
+            self._prune_at = time.monotonic() + _AUDIT_PRUNING_SECONDS
+            if prune_audit(self._database, self._retention, self._team):
+                self._prune_at = time.monotonic()
 
     def _take(self, turn: Turn) -> None:
         try:
@@ -131,9 +148,14 @@ class Worker:
 
 
 @contextmanager
-def background_worker(database: Database) -> Iterator[None]:
-    """Keep every team in the database current, from other threads, until the block ends."""
-    with Worker(database):
+def background_worker(database: Database, *, team: Team | None = None) -> Iterator[None]:
+    """Keep every team current, or only ``team``, from other threads, until the block ends.
+
+    That covers communities and the search index. Without ``team``, it also carries out the imports
+    that were uploaded over HTTP.
+    """
+    imports = nullcontext() if team else import_runner(database)
+    with Worker(database, team), background_indexer(database, team), imports:
         yield
 
 

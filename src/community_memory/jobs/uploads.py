@@ -1,0 +1,139 @@
+"""Store an upload as a job, and read how the job stands."""
+
+import re
+import secrets
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+from typing import IO, Any, Literal
+
+from psycopg.types.json import Jsonb
+
+from community_memory.database import audit
+from community_memory.database.scope import Team, Transaction, deleted
+from community_memory.database.statements import load_sql
+from community_memory.errors import BadInput, NotFound, Unavailable
+from community_memory.files.imports import ImportReport
+from community_memory.files.report import FileReport
+from community_memory.knowledge.text import quoted
+
+SQL = load_sql(__file__)
+
+#: For each team. This bounds the space that one team's uploads can take.
+MAX_WAITING = 20
+
+_PIECE_BYTES = 2**20
+_MAX_NAME_BYTES = 255
+_ID = re.compile(r"imp_[0-9a-f]{20}")
+
+
+@dataclass(frozen=True, slots=True)
+class Upload:
+    name: str
+    content: IO[bytes]
+
+
+@dataclass(frozen=True, slots=True)
+class ImportProgress:
+    """Once all is read, the rows are being stored, which has no measure."""
+
+    read_bytes: int
+    total_bytes: int
+
+
+@dataclass(frozen=True, slots=True)
+class ImportFailure:
+    code: str
+    message: str
+
+
+@dataclass(frozen=True, slots=True)
+class ImportJob:
+    import_id: str
+    status: Literal["queued", "running", "completed", "failed"]
+    progress: ImportProgress
+    #: Once it has completed.
+    report: ImportReport | None
+    #: Once it has failed, in which case nothing was stored.
+    error: ImportFailure | None
+    created_at: datetime
+    completed_at: datetime | None
+
+
+def queue_import(team: Team, uploads: Sequence[Upload], options: Mapping[str, Any]) -> ImportJob:
+    """``options`` are those of ``import_files``, and ``folder``: read the files as one folder."""
+    names = [_file_name(upload.name) for upload in uploads]
+    if len({name.casefold() for name in names}) < len(names):
+        raise BadInput("Two of the files have the same name. Give each its own.")
+    import_id = f"imp_{secrets.token_hex(10)}"
+    with team.transaction() as tx:
+        if tx.row(SQL["keep_team"]) is None:
+            raise deleted(team)
+        if tx.value(SQL["waiting"]) >= MAX_WAITING:
+            raise Unavailable(f"{MAX_WAITING} imports are waiting already. Let one end first.")
+        total_bytes = sum(
+            _store(tx, import_id, file, upload.content) for file, upload in enumerate(uploads)
+        )
+        row = tx.row(
+            SQL["queue"],
+            id=import_id,
+            actor=audit.actor.get(),
+            names=names,
+            options=Jsonb(dict(options)),
+            total_bytes=total_bytes,
+        )
+    return _job(row)
+
+
+def get_import(team: Team, import_id: str) -> ImportJob:
+    with team.transaction(snapshot=True) as tx:
+        row = tx.row(SQL["job"], id=import_id) if _ID.fullmatch(import_id) else None
+    if row is None:
+        raise NotFound("This team has no import with that ID.")
+    return _job(row)
+
+
+def write_out(team: Team, import_id: str, paths: Sequence[Path]) -> None:
+    """Make each of the job's files again."""
+    with team.transaction(snapshot=True) as tx:
+        for file, path in enumerate(paths):
+            with path.open("xb") as output:
+                for piece in range(tx.value(SQL["pieces"], id=import_id, file=file)):
+                    output.write(tx.value(SQL["piece"], id=import_id, file=file, piece=piece))
+
+
+def _store(tx: Transaction, import_id: str, file: int, content: IO[bytes]) -> int:
+    content.seek(0)
+    for piece, data in enumerate(iter(partial(content.read, _PIECE_BYTES), b"")):
+        tx.run(SQL["add_piece"], id=import_id, file=file, piece=piece, bytes=data)
+    return content.tell()
+
+
+def _file_name(given: str) -> str:
+    """Only the last part of a path, as the file is made again inside a folder of ours."""
+    name = given.replace("\\", "/").rpartition("/")[2]
+    if not name.strip(". ") or not name.isprintable() or len(name.encode()) > _MAX_NAME_BYTES:
+        raise BadInput(
+            f"A file can't be called {quoted(given)}. "
+            f"Give it a printable name of up to {_MAX_NAME_BYTES} bytes."
+        )
+    return name
+
+
+def _job(row: Any) -> ImportJob:
+    return ImportJob(
+        import_id=row.import_id,
+        status=row.status,
+        progress=ImportProgress(row.read_bytes, row.total_bytes),
+        report=stored_report(row.report) if row.status == "completed" else None,
+        error=row.error_code and ImportFailure(row.error_code, row.error_message),
+        created_at=row.created_at,
+        completed_at=row.completed_at,
+    )
+
+
+def stored_report(stored: dict[str, Any]) -> ImportReport:
+    files = tuple(FileReport(**file | {"notes": tuple(file["notes"])}) for file in stored["files"])
+    return replace(ImportReport(**stored), files=files)

@@ -1,0 +1,123 @@
+"""The worker's other job: keep every team's search indexes current, from a thread of its own."""
+
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from community_memory.administration.indexes import LOCK_SECONDS, take_step
+from community_memory.database.connection import Database
+from community_memory.database.deadlines import deadline
+from community_memory.database.scope import Team
+from community_memory.database.statements import load_sql
+from community_memory.database.teams import team_from_row
+from community_memory.errors import Busy, CommunityMemoryError, NotFound
+from community_memory.search.meaning.choice import chosen_model
+from community_memory.search.state import WORDS_VERSION
+from community_memory.telemetry.logs import get_logger
+
+SQL = load_sql(__file__)
+
+log = get_logger(__name__)
+
+POLL_SECONDS = 0.5
+#: How often it looks for teams that another model indexed.
+SWEEP_SECONDS = 60.0
+#: How long it leaves alone a team, or a model, that failed.
+REST_SECONDS = 10.0
+# A team then goes to the back of the queue, so that a large backlog holds up no other.
+_TURN_SECONDS = 2.0
+# If this worker dies, another takes the team after this. Two at once would only waste work.
+_CLAIM_SECONDS = 60.0
+_STOP_GRACE_SECONDS = 1.0
+
+
+@contextmanager
+def background_indexer(database: Database, team: Team | None = None) -> Iterator[None]:
+    """Index every team, or only ``team``, until the block ends."""
+    indexer = _Indexer(database, team)
+    thread = threading.Thread(target=indexer.work, name="indexer", daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        indexer.stop.set()
+        thread.join(_STOP_GRACE_SECONDS)
+
+
+class _Indexer:
+    def __init__(self, database: Database, team: Team | None) -> None:
+        self.stop = threading.Event()
+        self._database = database
+        self._only = team and team.id
+        self._has_model = False
+        self._next_sweep = 0.0
+        self._trouble: str | None = None
+
+    def work(self) -> None:
+        pause = POLL_SECONDS
+        while not self.stop.wait(pause):
+            try:
+                pause = 0 if self._poll() else POLL_SECONDS
+            except CommunityMemoryError as error:
+                self._report(error)
+                pause = 2 * POLL_SECONDS
+            except Exception:
+                log.exception("index.failed")
+                pause = REST_SECONDS
+
+    def _poll(self) -> bool:
+        """Give one team a turn, if any has work."""
+        with self._database.system("index texts") as queries:
+            queries.set_local(idle_in_transaction_session_timeout="1s", synchronous_commit="off")
+            row = queries.row(
+                SQL["claim"],
+                only=self._only,
+                version=WORDS_VERSION,
+                embeds=self._has_model,
+                seconds=_CLAIM_SECONDS,
+            )
+            erasures = queries.value(SQL["erasures"]) if self._has_model else None
+        if erasures is not None:
+            from community_memory.search.meaning.cache import drop_erased
+
+            drop_erased(self._database, erasures)
+        if row is not None:
+            self._take_turn(team_from_row(self._database, row))
+        return row is not None or self._sweep()
+
+    def _sweep(self) -> bool:
+        """Load the model, and queue the teams whose vectors it didn't make."""
+        if time.monotonic() < self._next_sweep or chosen_model() is None:
+            return False
+        from community_memory.search.meaning.models import load_model
+
+        self._next_sweep = time.monotonic() + REST_SECONDS
+        model = load_model()
+        assert model is not None
+        self._has_model = True
+        with self._database.system("index texts") as queries:
+            queries.run(SQL["sweep"], only=self._only, model=model.identity)
+        self._next_sweep = time.monotonic() + SWEEP_SECONDS
+        return True
+
+    def _take_turn(self, team: Team) -> None:
+        rest = REST_SECONDS
+        try:
+            end = time.monotonic() + _TURN_SECONDS
+            with deadline(None, lock_seconds=LOCK_SECONDS):
+                while take_step(team) and time.monotonic() < end and not self.stop.is_set():
+                    pass
+            rest, self._trouble = 0, None
+        except (Busy, NotFound):
+            rest = 2 * LOCK_SECONDS
+        except CommunityMemoryError as error:
+            self._report(error)
+        finally:
+            with team.transaction() as tx:
+                tx.run(SQL["release"], seconds=rest)
+
+    def _report(self, error: CommunityMemoryError) -> None:
+        if self._trouble != str(error):
+            log.warning("index.unavailable", reason=str(error))
+        self._trouble = str(error)

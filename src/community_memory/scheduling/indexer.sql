@@ -1,0 +1,34 @@
+-- name: claim
+-- The team that has waited longest. Old terms come first, and need no model.
+WITH claimed AS (
+    UPDATE search_state SET next_turn_at = now() + make_interval(secs => %(seconds)s)
+    WHERE team_id = (
+        SELECT team_id FROM search_state
+        WHERE (words_version < %(version)s OR (behind AND %(embeds)s)) AND next_turn_at <= now()
+          AND (team_id = %(only)s OR %(only)s::integer IS NULL)
+        ORDER BY words_version, next_turn_at
+        LIMIT 1
+        FOR NO KEY UPDATE SKIP LOCKED
+    )
+    RETURNING team_id
+)
+SELECT team_id, name, token FROM claimed JOIN team USING (team_id);
+
+-- name: release
+-- Skip a row that a write has locked, so that one team's import doesn't stop the indexer.
+UPDATE search_state SET next_turn_at = now() + make_interval(secs => %(seconds)s)
+WHERE team_id = (
+    SELECT team_id FROM search_state WHERE team_id = %(team)s FOR NO KEY UPDATE SKIP LOCKED
+);
+
+-- name: sweep
+UPDATE search_state SET behind = true
+WHERE team_id = ANY (ARRAY(
+    SELECT team_id FROM search_state
+    WHERE NOT behind AND model IS DISTINCT FROM %(model)s
+      AND (team_id = %(only)s OR %(only)s::integer IS NULL)
+    FOR NO KEY UPDATE SKIP LOCKED
+));
+
+-- name: erasures
+SELECT last_value FROM erasure;
