@@ -3,21 +3,19 @@
 import re
 
 import httpx
+import limits
 import pytest
 
 import community_memory as cm
+from community_memory.api import rate
+from community_memory.api.actions.statements import MAX_BATCH
 from community_memory.api.body_limit import MAX_BODY_BYTES
-from community_memory.api.requests import MAX_BATCH
 from community_memory.retrieval.records import MAX_QUERY_CHARS
-from tests.support.serving import serving
+from tests.support.services import Redis
+from tests.support.serving import refusal, serving
 
 JSON = {"Content-Type": "application/json"}
 NEW = {"subject": "Leaf", "object": "tea"}
-
-
-def refusal(reply):
-    assert reply.json().keys() == {"error"}
-    return reply.status_code, reply.json()["error"]["code"], reply.json()["error"]["message"]
 
 
 def test_a_clues_follow_up_works_as_given_until_its_source_is_retracted(site):
@@ -140,6 +138,17 @@ def test_bytes_that_are_not_a_json_document_are_refused(site, content, headers, 
     assert named in refusal(reply)[2]
 
 
+@pytest.mark.parametrize("nested", [False, True], ids=["at the top", "in a statement"])
+def test_a_flood_of_unknown_fields_is_one_fault(site, nested):
+    flood = {f"field{n}": 0 for n in range(20_000)}
+    body = {"relationships": [NEW | flood]} if nested else {"relationships": [NEW]} | flood
+
+    status, _, message = refusal(site.call(site.tenants[0].member, "POST", "/v1/remember", body))
+
+    assert status == 422
+    assert message.endswith("such as 'field0'.")
+
+
 def test_a_number_that_json_does_not_have_is_not_stored(site):
     body = b'{"relationships": [{"subject": "Leaf", "value": NaN}]}'
 
@@ -185,6 +194,24 @@ def test_the_rate_limit_stops_one_key_and_no_other(site, monkeypatch):
 
     assert refusal(limited)[:2] == (429, "rate_limited")
     assert limited.headers["Retry-After"] == "1"
+
+
+@pytest.mark.slow
+def test_with_redis_servers_share_a_keys_rate_and_outlive_redis(site, monkeypatch, tmp_path):
+    key = site.tenants[0].observer
+    # A window that outlasts the test, however slow the machine.
+    monkeypatch.setattr(rate, "RateLimitItemPerSecond", limits.RateLimitItemPerHour)
+    monkeypatch.setenv("COMMUNITY_MEMORY_REQUESTS_PER_SECOND", "3")
+    with Redis(tmp_path) as redis:
+        monkeypatch.setenv("COMMUNITY_MEMORY_REDIS_URL", redis.url)
+        with serving(site.database) as one, serving(site.database) as two:
+
+            def statuses(*servers):
+                return [site.call(key, "GET", f"{each}/v1/runs").status_code for each in servers]
+
+            assert statuses(one, two, one, two) == [200, 200, 200, 429]
+            redis.kill()
+            assert statuses(one, one) == [200, 429]
 
 
 @pytest.mark.parametrize(

@@ -8,10 +8,13 @@ import sys
 from contextlib import contextmanager
 
 import httpx
+import pytest
 
 import community_memory as cm
 from tests.support.groups import clique
 from tests.support.waiting import wait_until
+
+pytestmark = pytest.mark.slow
 
 
 @contextmanager
@@ -27,34 +30,38 @@ def serve(database_url, *flags):
             process.kill()
 
 
-def test_it_serves_on_loopback_keeps_teams_current_and_stops_cleanly(database_url, team):
+def test_work_that_was_accepted_survives_a_restart(database_url, team):
     cm.update_settings(team, window_seconds=1, jitter_seconds=0)
-    headers = {"Authorization": f"Bearer {cm.create_key(team).key}"}
-    batch = [{"subject": each.subject, "object": each.object} for each in clique("A")]
+    cm.remember(team, clique("A"))
+    headers = {"Authorization": f"Bearer {cm.create_key(team, operator=True).key}"}
+    upload = [{"subject": each.subject, "object": each.object} for each in clique("B")]
+
+    with serve(database_url, "--no-worker") as (process, http):
+        http.headers = headers
+        run = http.post("/v1/runs").json()
+        job = http.post("/v1/imports", json=upload)
+        queued = http.post("/v1/runs", json={"wait": False, "full": True})
+        assert (job.status_code, queued.status_code) == (202, 202)
+        process.send_signal(signal.SIGINT)
+        assert process.wait() == 0
+
+    # With no worker, only a request that waits starts a run.
+    assert [(each.run_id, each.status) for each in cm.list_runs(team)] == [
+        (queued.json()["run_id"], "running"),
+        (run["run_id"], "completed"),
+    ]
 
     with serve(database_url) as (process, http):
+        http.headers = headers
         assert http.base_url.host == "127.0.0.1"
-        http.post("/v1/remember", json={"relationships": batch}, headers=headers)
-        wait_until(
-            lambda: http.post("/v1/recall", json={"query": "A0"}, headers=headers).json()["clues"]
-        )
+        for path in f"imports/{job.json()['import_id']}", f"runs/{queued.json()['run_id']}":
+            wait_until(lambda path=path: http.get(f"/v1/{path}").json()["status"] == "completed")
+        # The worker also keeps the team current, unasked.
+        wait_until(lambda: http.post("/v1/recall", json={"query": "B0"}).json()["clues"])
         process.send_signal(signal.SIGTERM)
 
         assert process.wait() == 0
         assert headers["Authorization"][-64:] not in process.stderr.read()
-
-
-def test_with_no_worker_only_a_request_starts_a_run(database_url, team):
-    cm.update_settings(team, window_seconds=1, jitter_seconds=0)
-    cm.remember(team, clique("A"))
-    headers = {"Authorization": f"Bearer {cm.create_key(team, operator=True).key}"}
-
-    with serve(database_url, "--no-worker") as (process, http):
-        run = http.post("/v1/runs", headers=headers).json()
-        process.send_signal(signal.SIGINT)
-        assert process.wait() == 0
-
-    assert [each.run_id for each in cm.list_runs(team)] == [run["run_id"]]
 
 
 def test_a_port_in_use_is_a_plain_error():

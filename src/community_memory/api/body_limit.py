@@ -3,11 +3,14 @@
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from community_memory.api.errors import BodyTooLarge, to_response
+from community_memory.api.errors import to_response
+from community_memory.api.paths import is_under
+from community_memory.api.problems import BodyTooLarge
 
 MAX_BODY_BYTES = 8 * 2**20
-
-_TOO_LARGE = f"A body may hold {MAX_BODY_BYTES // 2**20} MiB. Send smaller batches."
+#: An upload goes to disk as it arrives, so it may be far larger.
+MAX_UPLOAD_BYTES = 2**30
+UPLOADS = "/v1/imports"
 
 
 class LimitBody:
@@ -18,8 +21,9 @@ class LimitBody:
         if scope["type"] != "http":
             await self._app(scope, receive, send)
             return
-        if int(Headers(scope=scope).get("content-length", 0)) > MAX_BODY_BYTES:
-            await to_response(BodyTooLarge(_TOO_LARGE))(scope, receive, send)
+        most = MAX_UPLOAD_BYTES if is_under(scope, UPLOADS) else MAX_BODY_BYTES
+        if int(Headers(scope=scope).get("content-length", 0)) > most:
+            await to_response(_too_large(most))(scope, receive, send)
             return
         received = 0
 
@@ -27,8 +31,12 @@ class LimitBody:
             nonlocal received
             message = await receive()
             received += len(message.get("body", b""))
-            if received > MAX_BODY_BYTES:
-                raise BodyTooLarge(_TOO_LARGE)
+            if received > most:
+                raise _too_large(most)
             return message
 
         await self._app(scope, counted, send)
+
+
+def _too_large(most: int) -> BodyTooLarge:
+    return BodyTooLarge(f"This body may hold {most // 2**20:,} MiB. Send smaller batches.")

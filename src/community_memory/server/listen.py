@@ -19,8 +19,8 @@ def listen(host: str, port: int) -> socket.socket:
         raise Unavailable(
             f"Can't listen on {host} port {port}: {error}. Choose another --host or --port."
         ) from error
-    # Connections inherit this. asyncio sets it only on sockets of its own making, and without it
-    # each reply's body waits 40 ms behind its headers.
+    # Without TCP_NODELAY, each reply's body waits 40 ms behind its headers. asyncio sets it only on
+    # sockets that it made itself, so set it here, and accepted connections inherit it.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
     return listener
 

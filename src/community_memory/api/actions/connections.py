@@ -1,0 +1,80 @@
+"""The whole picture: the top communities, what joins them, and what has changed."""
+
+import re
+from dataclasses import dataclass
+from functools import partial
+
+from pydantic import Field
+
+import community_memory as cm
+from community_memory.access.callers import Caller
+from community_memory.api.fields import OptionalText, Page, Parameters
+from community_memory.api.pages import bad_cursor
+from community_memory.api.threads import at_length, read
+from community_memory.communities.connections.records import MAX_COMMUNITIES, MAX_ENTITIES
+
+_OFFSET = re.compile(r"[0-9]{1,9}")
+
+
+class OverviewRequest(Parameters):
+    limit: int = Field(10, ge=1, le=MAX_COMMUNITIES)
+    """The most communities."""
+
+
+class BridgesRequest(Page):
+    a: str
+    """One community's ID."""
+    b: str
+    """The other's."""
+
+
+class CentralRequest(Parameters):
+    community_id: OptionalText = None
+    """Within this community, instead of the whole team."""
+    limit: int = Field(10, ge=1, le=MAX_ENTITIES)
+    """The most entities in each list."""
+
+
+class ChangesRequest(Parameters):
+    since: OptionalText = None
+    """A run's ID, or an ISO 8601 date or time. Without it, the run before the current one."""
+    limit: int = Field(20, ge=1, le=1_000)
+    """The most changes."""
+    statements: int = Field(20, ge=0, le=100)
+    """The most statements behind each change."""
+
+
+@dataclass(frozen=True, slots=True)
+class BridgePage:
+    relationships: tuple[cm.Relationship, ...]
+    total: int
+    communities: tuple[cm.Community, ...]
+    next_cursor: str | None
+
+
+async def get_overview(caller: Caller, request: OverviewRequest) -> cm.Overview:
+    caller.require_operator()
+    return await read(caller, partial(cm.get_overview, caller.team, limit=request.limit))
+
+
+async def list_bridges(caller: Caller, request: BridgesRequest) -> BridgePage:
+    caller.require_operator()
+    if not _OFFSET.fullmatch(request.cursor or "0"):
+        raise bad_cursor()
+    offset, limit = int(request.cursor or 0), request.limit
+    work = partial(cm.list_bridges, caller.team, request.a, request.b, limit=limit, offset=offset)
+    found = await read(caller, work)
+    cursor = str(offset + limit) if offset + limit < found.total else None
+    return BridgePage(found.relationships, found.total, found.communities, cursor)
+
+
+async def find_central(caller: Caller, request: CentralRequest) -> cm.Centrality:
+    caller.require_operator()
+    work = partial(cm.find_central, caller.team, **request.model_dump())
+    return await at_length("analysis", caller, work)
+
+
+async def list_changes(caller: Caller, request: ChangesRequest) -> cm.Changes:
+    caller.require_operator()
+    work = partial(cm.list_changes, caller.team, **request.model_dump())
+    return await at_length("analysis", caller, work)

@@ -1,0 +1,80 @@
+"""Export the team's knowledge, its graph or its communities, as a stream."""
+
+import asyncio
+import os
+import shutil
+import zipfile
+from collections.abc import AsyncGenerator
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory, TemporaryFile
+from typing import BinaryIO
+
+import community_memory as cm
+from community_memory.access.callers import Caller
+from community_memory.api.fields import OptionalText, Parameters
+from community_memory.api.threads import at_length, read
+from community_memory.files.options import ExportFormat
+
+_CHUNK_BYTES = 2**18
+_PAUSE_SECONDS = 0.05
+
+
+class ExportRequest(Parameters):
+    format: ExportFormat
+    """`relationships` is a complete backup. `graphrag`, which is a folder, comes as a ZIP file."""
+    run_id: OptionalText = None
+    """A kept run, in place of the current one."""
+
+
+async def export(caller: Caller, request: ExportRequest) -> AsyncGenerator[bytes]:
+    """Gives at least one chunk, and raises any refusal before that.
+
+    The export is written to a temporary file, which is sent as it grows. So a slow client holds no
+    database connection.
+    """
+    caller.require_operator()
+    with TemporaryFile() as file:
+        writing = asyncio.create_task(
+            at_length("export", caller, partial(_write, caller.team, request, file))
+        )
+        # If the client leaves, the file closes, and the writer ends with an error that is no fault.
+        writing.add_done_callback(lambda task: task.cancelled() or task.exception())
+        sent = 0
+        while True:
+            if ended := writing.done():
+                writing.result()
+            # The first waits for a whole chunk, as a writer may refuse after its opening lines.
+            chunk = os.pread(file.fileno(), _CHUNK_BYTES, sent)
+            if ended or len(chunk) == _CHUNK_BYTES:
+                sent += len(chunk)
+                yield chunk
+                if len(chunk) < _CHUNK_BYTES:
+                    return
+            else:
+                await asyncio.wait([writing], timeout=_PAUSE_SECONDS)
+
+
+async def is_fresh(caller: Caller, request: ExportRequest) -> bool | None:
+    """Whether all the exported communities are. None if the format holds none."""
+    if request.format in ("edges", "relationships"):
+        return None
+    # A stale community makes its ancestors so.
+    top = partial(cm.list_communities, caller.team, run_id=request.run_id, level=0)
+    return all(community.fresh for community in await read(caller, top))
+
+
+def _write(team: cm.Team, request: ExportRequest, file: BinaryIO) -> None:
+    if request.format != "graphrag":
+        cm.export(team, request.format, file, run_id=request.run_id)
+        return
+    # Zipping goes back to fill in sizes, so it can't be done in the file that is being sent.
+    with TemporaryDirectory() as scratch, TemporaryFile() as packed:
+        folder = Path(scratch, "tables")
+        cm.export(team, "graphrag", folder, run_id=request.run_id)
+        with zipfile.ZipFile(packed, "w") as archive:
+            for path in sorted(folder.iterdir()):
+                archive.write(path, path.name)
+        packed.seek(0)
+        shutil.copyfileobj(packed, file)
+        file.flush()

@@ -1,0 +1,126 @@
+"""Remember and retract."""
+
+import json
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Literal
+
+from pydantic import ConfigDict, Field
+
+import community_memory as cm
+from community_memory.access.callers import Caller
+from community_memory.api.fields import Body, OptionalText
+from community_memory.api.threads import write
+from community_memory.knowledge.records import Notice
+
+MAX_BATCH = 1_000
+
+_SCALARS = ("value", "subject_id", "object_id")
+
+
+class NewRelationship(Body):
+    """One statement. It needs a subject and an object or a value, or else a note."""
+
+    subject: str | None = None
+    """The name of the thing that the statement is about."""
+    predicate: str | None = None
+    """A short verb phrase, such as "reports to". Defaults to "related to"."""
+    object: str | None = None
+    """The name of the other thing."""
+    value: str | bool | int | float | None = None
+    """A literal, such as a date or an amount, in place of `object`. It is stored as text."""
+    subject_id: str | int | None = None
+    """The subject's entity ID, or your own key for it. Keys keep namesakes apart."""
+    object_id: str | int | None = None
+    """The object's entity ID, or your own key for it."""
+    subject_type: str | None = None
+    """The kind of thing that the subject is, such as "person"."""
+    object_type: str | None = None
+    """The kind of thing that the object is."""
+    source: str | None = None
+    """Where you learned it: a document, a URL or a conversation. Two sources make a fact."""
+    evidence: str | None = None
+    """The words in the source that support it."""
+    polarity: Literal["positive", "negative"] | None = None
+    """`negative` denies the statement."""
+    scope: str | None = None
+    """The context in which it holds, such as "production"."""
+    valid_from: str | None = None
+    """When it became true, as an ISO 8601 date or time. Without a zone it is UTC."""
+    valid_to: str | None = None
+    """When it stops being true."""
+    tier: Literal["candidate", "hypothesis"] | None = None
+    """`candidate` if unconfirmed, `hypothesis` for a guess. Leave out for an ordinary claim."""
+    supersedes: str | None = None
+    """The ID of your own relationship that this one corrects."""
+    replace: bool | None = None
+    """Supersede your other statements with this subject, predicate and scope."""
+    note: str | None = None
+    """Free text, in place of `predicate` and `object`. With no subject, it goes under "Notes"."""
+    undirected: bool | None = None
+    """The two ends have no order, so both orders are one statement."""
+
+
+class RememberRequest(Body):
+    model_config = ConfigDict(
+        json_schema_extra={
+            "examples": [
+                {"relationships": [{"subject": "Leaf", "predicate": "reports to", "object": "Ada"}]}
+            ]
+        }
+    )
+
+    relationships: list[NewRelationship] = Field(min_length=1, max_length=MAX_BATCH)
+    """Stored all or nothing."""
+    request_id: str | None = None
+    """Your own name for this request. Sent again, it changes nothing and gives the first reply."""
+
+
+class RetractRequest(Body):
+    """Name the relationship by its ID, or by its subject, predicate, and object or value."""
+
+    relationship_id: OptionalText = None
+    """The ID of a relationship that you own. An operator may retract anyone's."""
+    subject: str | None = None
+    """In place of the ID: the subject's ID, key or name."""
+    predicate: str | None = None
+    """With `subject`: the predicate."""
+    object: str | None = None
+    """With `subject`: the object's ID, key or name."""
+    value: str | bool | int | float | None = None
+    """With `subject`: the value, in place of `object`."""
+    hold: bool | None = None
+    """`true` keeps it retracted even if it is stated or imported again. `false` lifts that."""
+
+
+@dataclass(frozen=True, slots=True)
+class Remembered:
+    relationships: list[cm.Relationship]
+    notices: list[Notice]
+
+
+async def remember(caller: Caller, request: RememberRequest) -> Remembered:
+    caller.require_writer()
+    statements = [cm.Statement(**_fields(new)) for new in request.relationships]
+    work = partial(
+        cm.remember, caller.team, statements, profile=caller.profile, request_id=request.request_id
+    )
+    stored = await write(caller, work)
+    return Remembered(list(stored), list(stored.notices))
+
+
+async def retract(caller: Caller, request: RetractRequest) -> cm.Relationship:
+    caller.require_writer()
+    profile = None if caller.operator else caller.profile
+    return await write(
+        caller, partial(cm.retract, caller.team, profile=profile, **_fields(request))
+    )
+
+
+def _fields(request: Body) -> dict[str, Any]:
+    """Those that were given. A value or a key that JSON gave as a number or a boolean is text."""
+    return {
+        name: json.dumps(given) if name in _SCALARS and not isinstance(given, str) else given
+        for name, given in request
+        if given is not None
+    }
