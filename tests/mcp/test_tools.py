@@ -2,40 +2,25 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
-from contextlib import asynccontextmanager
 
-import httpx2
 import pytest
 from mcp import Client, MCPError, StdioServerParameters
-from mcp.client.streamable_http import streamable_http_client
 
 import community_memory as cm
 from community_memory.mcp.tools import TOOLS
+from tests.support.groups import clique
+from tests.support.mcp import offered, over_http, refusal, use
+from tests.support.waiting import wait_until
 
-pytestmark = pytest.mark.anyio
+pytestmark = [pytest.mark.slow, pytest.mark.anyio]
 
 NEW = {"subject": "Leaf", "predicate": "likes", "object": "tea", "evidence": "Said so."}
-READING = {"recall_memory", "trace_memory"}
-
-
-@pytest.fixture
-def anyio_backend():
-    return "asyncio"
-
-
-@asynccontextmanager
-async def over_http(site, key, mode="auto"):
-    headers = {"Authorization": f"Bearer {key}"} if key else {}
-    async with (
-        httpx2.AsyncClient(headers=headers, timeout=60, trust_env=False) as http,
-        Client(
-            streamable_http_client(f"{site.address}/mcp", http_client=http), mode=mode
-        ) as client,
-    ):
-        yield client
+CLUE_GIVING = {"recall_memory", "trace_memory"}
+READING = CLUE_GIVING | {"entity_history", "list_entities", "find_duplicates", "find_paths"}
 
 
 def command(site, tenant, *flags):
@@ -43,7 +28,9 @@ def command(site, tenant, *flags):
     return [*arguments, *flags], {"COMMUNITY_MEMORY_DATABASE_URL": site.database.url}
 
 
-@pytest.fixture(params=["http", "http with the handshake", "stdio"])
+@pytest.fixture(
+    params=["http", "http with the handshake", pytest.param("stdio", marks=pytest.mark.slow)]
+)
 def connect(request, site):
     def connect(tenant):
         if request.param == "stdio":
@@ -55,24 +42,6 @@ def connect(request, site):
         return over_http(site, tenant.member, mode)
 
     return connect
-
-
-async def use(client, tool, **arguments):
-    """The client checks each result against the tool's output schema."""
-    result = await client.call_tool(tool, arguments)
-    assert not result.is_error, result.content
-    assert json.loads(result.content[0].text) == result.structured_content
-    return result.structured_content
-
-
-async def refusal(client, tool, **arguments):
-    result = await client.call_tool(tool, arguments)
-    assert result.is_error
-    return json.loads(result.content[0].text)["error"]
-
-
-async def offered(client):
-    return {tool.name: tool for tool in (await client.list_tools()).tools}
 
 
 async def test_a_member_remembers_follows_a_clue_and_retracts(site, connect):
@@ -139,6 +108,28 @@ async def test_an_operator_browses_its_own_team_and_no_other(site):
         assert not any((await use(client, "recall_memory", entities=[theirs.ids["ent"]])).values())
 
 
+async def test_each_new_tool_gives_what_its_route_does(site):
+    ours, _ = site.tenants
+    ids = ours.all_ids
+
+    def timeless(reply):
+        return re.sub(r'"age_seconds": [^,}]+', "", json.dumps(reply))
+
+    async with over_http(site, ours.observer) as client:
+        for tool, path, arguments in [
+            ("entity_history", "history", {"entity": ids["ent"]}),
+            ("list_entities", "entities", {"prefix": "A"}),
+            ("find_duplicates", "entities/duplicates", {}),
+            ("find_paths", "path", {"a": ids["ent"], "b": ids["ent2"]}),
+            ("get_overview", "overview", {}),
+            ("list_bridges", "bridges", {"a": ids["com"], "b": ids["com2"]}),
+            ("find_central", "central", {}),
+            ("list_changes", "changes", {"since": ids["run"]}),
+        ]:
+            routed = site.get(ours.observer, f"/v1/{path}", **arguments)
+            assert timeless(await use(client, tool, **arguments)) == timeless(routed)
+
+
 async def test_tools_say_what_they_change_and_that_a_clue_is_no_fact(site):
     async with over_http(site, site.tenants[0].operator) as client:
         tools = await offered(client)
@@ -148,7 +139,7 @@ async def test_tools_say_what_they_change_and_that_a_clue_is_no_fact(site):
     assert {name for name in hints if not hints[name].read_only_hint} == {"remember", "retract"}
     assert {name for name in hints if hints[name].destructive_hint} == {"retract"}
     assert all(tool.output_schema["type"] == "object" for tool in tools.values())
-    for name in READING | {"browse_communities"}:
+    for name in CLUE_GIVING | {"browse_communities", "get_overview", "find_central"}:
         assert "a lead, never a fact" in tools[name].description
 
 
@@ -210,3 +201,24 @@ def test_the_command_obeys_its_flags_and_stops_cleanly(site, flag, tools, stop):
         stop(process)
 
         assert (process.wait(60), process.stdout.read()) == (0, "")
+
+
+async def test_the_commands_worker_keeps_to_its_team_and_can_be_left_out(database):
+    ours, idle, theirs = teams = [database.team(name, create=True) for name in ("a", "b", "c")]
+    for team in reversed(teams):  # The others have been due for longer.
+        cm.update_settings(team, window_seconds=1, jitter_seconds=0)
+        cm.remember(team, clique("A"))
+
+    def started(team, *flags):
+        arguments = ["-m", "community_memory", "mcp", "--brief", "--team", team.name, *flags]
+        environment = {"COMMUNITY_MEMORY_DATABASE_URL": database.url}
+        return Client(
+            StdioServerParameters(command=sys.executable, args=arguments, env=environment)
+        )
+
+    async with started(idle, "--no-worker") as client, started(ours):
+        wait_until(lambda: cm.list_communities(ours))
+        recalled = await client.call_tool("recall_memory", {"query": "A0"})
+
+    assert recalled.content[0].text.startswith("rel_")
+    assert cm.list_runs(idle) == cm.list_runs(theirs) == []

@@ -1,0 +1,115 @@
+"""Each tool's reply, as lines."""
+
+from community_memory.api.actions.entities import Duplicates
+from community_memory.api.actions.relationships import Paths
+from community_memory.api.actions.statements import Remembered
+from community_memory.communities.records import Freshness
+from community_memory.knowledge.browse.history import History
+from community_memory.knowledge.entities.directory import EntityPage
+from community_memory.knowledge.records import Relationship
+from community_memory.mcp.brief.lines import entity, field, line, more, quote, statement
+from community_memory.retrieval.records import Clue, Match, Recall
+from community_memory.wording import count, duration
+
+_MEMBERS_SHOWN = 5
+_OTHER_VALUES_SHOWN = 2
+
+
+def recall(reply: Recall) -> list[str]:
+    corrections = (f"{field(each.typed)} as {field(each.used)}" for each in reply.spelling)
+    found = [*map(_match, [*reply.results, *reply.related_hypotheses]), *map(_clue, reply.clues)]
+    return [
+        *(found or ["Nothing found. Try fewer words, or a name from list_entities."]),
+        *(f"Path: {' > '.join(path)}" for path in reply.paths),
+        *([f"Spelling: read {', '.join(corrections)}"] if reply.spelling else []),
+        *(
+            [line("Unknown words:", [], *map(field, reply.unknown_words))]
+            if reply.unknown_words
+            else []
+        ),
+        *(f"Warning {each.code}: {field(each.message)}" for each in reply.degradations),
+    ]
+
+
+def remembered(reply: Remembered) -> list[str]:
+    """Only the IDs, as the writer has the statements. Its notices follow."""
+    ids = [each.relationship_id for each in reply.relationships]
+    notices, crowded = reply.notices, []
+    others = [notice for notice in notices if notice.code == "other_values"]
+    # Most predicates take many objects, so a large batch has one of these for most statements.
+    if len(others) > _OTHER_VALUES_SHOWN:
+        notices = [notice for notice in notices if notice.code != "other_values"]
+        places = sorted({ids.index(notice.relationship_id) + 1 for notice in others})
+        crowded = [
+            f"Notice other_values: statements {', '.join(map(str, places))} stand beside other "
+            "values. If one corrects those, send it with replace."
+        ]
+    return [
+        *(line(r.relationship_id, _standing(r)) for r in reply.relationships),
+        *(f"Notice {n.code} {n.relationship_id}: {field(n.message)}" for n in notices),
+        *crowded,
+    ]
+
+
+def retracted(reply: Relationship) -> list[str]:
+    return [statement(reply)]
+
+
+def history(reply: History) -> list[str]:
+    lines = [
+        statement(
+            each,
+            each.superseded_by and f"by {each.superseded_by}",
+            each.retracted_by and f"by {each.retracted_by}",
+            each.conflict_id and f"in conflict {each.conflict_id}",
+        )
+        for each in reply.relationships
+    ]
+    return lines + more(reply.next_cursor)
+
+
+def entities(reply: EntityPage) -> list[str]:
+    lines = [entity(each, count(each.relationship_count, "statement")) for each in reply.entities]
+    return lines + more(reply.next_cursor)
+
+
+def duplicates(reply: Duplicates) -> list[str]:
+    return [
+        line(
+            " ".join(each.entity_id for each in pair.entities),
+            [f"score {pair.score:.2f}"],
+            *(field(each.name) for each in pair.entities),
+            field("; ".join(pair.reasons)),
+        )
+        for pair in reply.duplicates
+    ]
+
+
+def paths(reply: Paths) -> list[str]:
+    steps = {step.relationship_id: step for path in reply.paths for step in path}
+    return [
+        *map(statement, steps.values()),
+        *(f"Path: {' > '.join(step.relationship_id for step in path)}" for path in reply.paths),
+    ]
+
+
+def lead_marks(freshness: Freshness) -> list[str]:
+    behind = count(freshness.changes_behind, "change")
+    return ["lead, not a fact", f"{duration(freshness.age_seconds)} old", f"{behind} behind"]
+
+
+def _match(match: Match) -> str:
+    shown = statement(match, "cut" if match.value_cut else None, whole=True)
+    return f"{shown} | evidence {quote(match.excerpt)}" if match.excerpt else shown
+
+
+def _clue(clue: Clue) -> str:
+    members = "; ".join(field(member.name) for member in clue.members[:_MEMBERS_SHOWN])
+    label = clue.label and f"label {field(clue.label)}"
+    return line(clue.community_id, lead_marks(clue.freshness), field(clue.title), label, members)
+
+
+def _standing(r: Relationship) -> list[str | None]:
+    """Whatever would keep a statement that was just stored out of a recall's results."""
+    unconfirmed = r.tier in ("candidate", "hypothesis")
+    return [None if r.status == "active" else r.status, r.tier if unconfirmed else None]
