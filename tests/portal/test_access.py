@@ -7,7 +7,9 @@ from community_memory.access.sessions import sign_in_link
 from community_memory.portal.app import ROUTES
 from community_memory.portal.guard import MAX_FORM_BYTES
 from community_memory.portal.visits import COOKIE
-from tests.support.portal import Visitor
+from tests.support.portal import Visitor, tour
+
+pytestmark = pytest.mark.slow
 
 FORMS = [path for method, path in ROUTES if method == "POST"]
 
@@ -118,6 +120,14 @@ def test_a_read_only_operator_looks_but_changes_nothing(visitor, team):
         if not path.startswith("/sign-"):
             assert "read-only key" in visitor.submit(path, seed="7").text, path
     assert cm.get_settings(team).seed == 0
+
+
+def test_a_read_only_operator_is_offered_no_change(visitor, team, run):
+    visitor.sign_in(team, read_only=True)
+    for path in tour(team):
+        main = visitor.get(path).text.partition("<main")[2]
+        for form in re.findall(r'<form[^>]*method="post".*?</form>', main, re.DOTALL):
+            assert not re.search(r'<(button|select|input(?! type="hidden"))', form), path
 
 
 def test_only_the_terminals_operator_switches_team(database, operator, other_team):

@@ -6,21 +6,37 @@ from contextlib import suppress
 import pytest
 
 import community_memory as cm
+from community_memory.communities.labels import label_community
 from community_memory.detection.run_text import next_step
 from community_memory.portal.app import ROUTES
 from community_memory.portal.views import COMMUNITIES_PER_PAGE, MEMBERS_PER_PAGE
+from tests.support.groups import clique
 from tests.support.knowledge import one
-from tests.support.portal import community_of, text_of
+from tests.support.portal import community_of, page_of, text_of
+from tests.support.provider import MODEL, running_provider
 from tests.support.waiting import wait_until
 
-
-def page_of(community):
-    return f"/communities/{community.community_id}"
+pytestmark = pytest.mark.slow
 
 
 def run_now(operator, **fields):
     operator.submit("/runs", **fields)
     wait_until(lambda: operator.get("/runs/progress").status_code == 200)
+
+
+def test_a_queued_run_says_that_it_waits_for_a_worker(operator, team):
+    queued = cm.request_run(team)
+    for path in ("/", "/runs", f"/runs/{queued.run_id}"):
+        assert "waits for a worker" in operator.read(path)
+        assert "in progress" not in operator.read(path)
+
+    run_now(operator)
+    assert cm.get_run(team, queued.run_id).status == "completed"
+
+
+def test_an_empty_page_gives_a_route_beside_its_command(operator):
+    assert "POST /v1/imports" in operator.read("/")
+    assert "PATCH /v1/predicates" in operator.read("/conflicts")
 
 
 def test_every_page_opens_for_a_team_with_nothing(operator):
@@ -183,39 +199,44 @@ def test_a_large_comparison_reads_members_only_when_asked(operator, team, run, m
     assert operator.read("/runs/compare", **runs, members="all") == whole
 
 
-def test_search_finds_a_member_that_no_title_names(operator, team, run):
-    one(team, "Design 5", "mentors", "Zoë Quill")
-    cm.detect(team)
-    leaf = community_of(team, "Zoë Quill", level=1)
-    assert page_of(leaf) in operator.get("/search", params={"q": "quill ZOE"}).text
-    assert "No community matches" in operator.read("/search", q="Zoë Billing")
-    assert operator.get("/search", params={"q": leaf.community_id}).is_redirect
+def test_a_comparison_shows_merges_and_who_came_and_went(operator, team):
+    cm.remember(team, [*clique("A"), *clique("B")])
+    before = cm.detect(team)
+    a, b = cm.list_communities(team)
+    ours, theirs = ([m.name for m in cm.list_members(team, c.community_id)] for c in (a, b))
+    cm.remember(team, [cm.Statement(x, "meets", y) for x in [*ours, "Intern"] for y in theirs])
+    cm.merge_entities(team, [ours[0]], into=ours[1])
+    after = cm.detect(team, full=True)
+    [union] = cm.list_communities(team)
+    text = operator.read("/runs/compare", a=before.run_id, b=after.run_id)
+    assert re.search(f"that merged FromTo {a.title} ?{b.title} {union.title}", text)
+    assert f"InternNo community{union.title}" in text
+    assert f"{ours[0]}{a.title}Merged into {ours[1]}" in text
+    assert "that split" not in text
+    assert "that split" in operator.read("/runs/compare", a=after.run_id, b=before.run_id)
 
 
-@pytest.mark.parametrize(
-    ("title", "typed"),
-    [("Équipe", "équipe"), ("Équipe", "EQUI"), ("Cafe", "café"), ("Платежи", "ПЛАТЕЖ")],
-)
-def test_search_folds_the_case_and_accents_of_titles(operator, team, run, title, typed):
-    with team.transaction() as tx:
-        tx.run("UPDATE community_summary SET title = %(title)s", title=title)
-    found = operator.get("/search", params={"q": typed}).text
-    assert all(page_of(each) in found for each in cm.list_communities(team))
-    assert "No community matches" in operator.read("/search", q=f"{typed}я")
-    assert "No community matches" in operator.read("/search", q="\u0301")
+def test_a_run_is_compared_with_its_base_only_while_that_is_kept(operator, team, run):
+    renewal = cm.detect(team)
+    assert "Compare with its base" in operator.read(f"/runs/{renewal.run_id}")
+    cm.update_settings(team, runs_kept=1)
+    text = operator.read(f"/runs/{cm.detect(team).run_id}")
+    assert "Compare with its base" not in text
+    assert "no longer kept" in text
 
 
-def test_search_finds_a_member_by_a_former_name_and_lists_it_once(operator, team, run):
-    cm.rename_entity(team, "Design 5", "Quill Pen")
-    cm.rename_entity(team, "Quill Pen", "Quill Nib")
-    one(team, "Biro", "works with", "Design 4")
-    cm.merge_entities(team, ["Biro"], into="Quill Nib")
-    cm.detect(team)
-    leaf = community_of(team, "Quill Nib", level=1)
-    for typed in ("pen", "biro", "quill"):
-        found = operator.get("/search", params={"q": typed}).text
-        assert page_of(leaf) in found
-        assert found.count(">Quill Nib</a></li>") == 1
+def test_a_providers_summary_is_shown_as_text_with_its_model(operator, team):
+    cm.remember(team, clique("A"))
+    cm.update_settings(team, summary_generator="provider")
+    with running_provider() as provider:
+        provider.behave = lambda request: request.answer(summary="Five peers & their R&D.")
+        run = cm.detect(team)
+    [community] = cm.list_communities(team)
+    text = operator.read(page_of(community))
+    for expected in ("Five peers & their R&D.", "kindprovider", f"model{MODEL}", "never a fact"):
+        assert expected in text
+    assert f"Summaries by {MODEL}: 1 new" in operator.read(f"/runs/{run.run_id}")
+    assert page_of(community) in operator.get("/search", params={"q": "around"}).text
 
 
 def test_recall_keeps_results_clues_and_degradations_apart(operator, team, run):
@@ -226,6 +247,25 @@ def test_recall_keeps_results_clues_and_degradations_apart(operator, team, run):
     assert answer.clues[0].summary not in results
     assert "conflict_unresolved" in operator.read("/recall", q="Newcomer")
     assert "another time gets no clues" in operator.read("/recall", q="5", valid_at="2020-01-01")
+
+
+def test_recall_draws_its_chains_and_says_what_it_made_of_the_words(operator, team):
+    one(team, "Kierkegaard", "was born in", "Copenhagen")
+    one(team, "Copenhagen", "is the capital of", "Denmark")
+    text = operator.read("/recall", q="Where Kierkegard was born is the capital of what?")
+    assert "Searched for “Kierkegaard” in place of “Kierkegard”" in text
+    assert "Nothing matched “zzyzx”" in operator.read("/recall", q="Denmark zzyzx")
+    assert "Kierkegaard was born in Copenhagen is the capital of Denmark" in text
+
+
+def test_the_example_question_gives_clues_with_their_labels(operator, team):
+    cm.remember(team, [*clique("A"), *clique("B"), *clique("C")])
+    cm.detect(team)
+    label_community(team, cm.list_communities(team)[0].community_id, "Money")
+    example = re.search(r'try <a href="(.*?)"', operator.get("/recall").text)[1]
+    text = operator.read(example)
+    assert text.count("Follow this lead") == 3
+    assert "Label: Money" in text
 
 
 def test_unresolved_conflicts_come_first_and_a_decision_is_shown(operator, team, run):
@@ -277,44 +317,18 @@ def test_every_setback_has_a_next_step(run):
     assert next_step(run) is None
 
 
-def test_settings_are_explained_and_saved_all_or_none(operator, team):
-    text = operator.read("/settings")
-    for name, field in cm.Settings.model_fields.items():
-        assert f"{name} {field.description}" in text
-    refused = operator.submit("/settings", seed="7", clue_members="0", resolution="much")
-    assert refused.status_code == 400
-    assert refused.text.count('aria-invalid="true"') == 2
-    assert 'value="much"' in refused.text
-    assert cm.get_settings(team) == cm.Settings()
-    operator.submit("/settings", seed="7", catch_up="false")
-    assert cm.get_settings(team) == cm.Settings(seed=7, catch_up=False)
-    operator.submit("/settings", seed="")
-    assert cm.get_settings(team) == cm.Settings(catch_up=False)
-
-
-def test_an_old_form_does_not_undo_another_operators_change(operator, team):
-    cm.update_settings(team, seed=7)
-    operator.submit("/settings", **{"seed": "0", "was.seed": "0", "clue_members": "3"})
-    assert cm.get_settings(team) == cm.Settings(seed=7, clue_members=3)
-
-
-def test_a_key_is_shown_once_and_can_be_revoked(operator, team):
-    reply = operator.submit("/settings/keys", profile="bot", read_only="on")
-    secret = re.search(r"cmk_\w+", reply.text)[0]
-    assert secret not in operator.read(reply.url.path)
-    key = cm.list_keys(team)[-1]
-    assert (key.profile, key.read_only, key.operator) == ("bot", True, False)
-    operator.submit(f"/settings/keys/{key.key_id}/revoke")
-    assert cm.list_keys(team)[-1].revoked_at is not None
-
-
 @pytest.mark.parametrize("value", ["\0", "-1", "9" * 5_000, "²", "9999999"])
 def test_bad_parameters_never_crash_a_page(operator, team, run, value):
     names = ["q", "run", "before", "communities", "parts", "members", "sources", "keys", "limit"]
+    names += ["a", "b", "entity", "valid_at"]
     paths = [path for method, path in ROUTES if method == "GET" and "{" not in path]
     for path in [*paths, page_of(cm.list_communities(team)[0])]:
-        parameters = dict.fromkeys([*names, "a", "b", "entity", "valid_at"], value)
+        parameters = dict.fromkeys(names, value)
         assert operator.get(path, params=parameters).status_code < 500
+    entity = f"/entities/{one(team, 'Design 1', 'mentors', 'Intern').subject.entity_id}"
+    for path in ("/changes", "/central", "/duplicates", "/settings", entity):
+        names = ["since", "community", "merged", "unsaved.seed", "predicate"]
+        assert operator.get(path, params=dict.fromkeys(names, value)).status_code < 500
     for name in ("parts", "members", "sources"):
         reply = operator.get(page_of(cm.list_communities(team)[0]), params={name: value})
         assert reply.status_code == 400

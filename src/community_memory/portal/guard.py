@@ -4,18 +4,19 @@ import hmac
 import secrets
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
+from functools import partial
 from typing import cast
 from urllib.parse import urlencode
 
-from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import QueryParams
 from starlette.requests import Request
 from starlette.responses import Response
 
-from community_memory.access.sessions import find_session
-from community_memory.database import audit
+from community_memory.access.callers import Caller
+from community_memory.access.sessions import Session, find_session
+from community_memory.api import threads
 from community_memory.database.connection import Database
-from community_memory.errors import BadInput, CommunityMemoryError, Forbidden, Unavailable
+from community_memory.errors import BadInput, CommunityMemoryError, Forbidden, NotFound, Unavailable
 from community_memory.portal.visits import COOKIE, Anyone, SignedIn, Visit
 
 MAX_FORM_BYTES = 64 * 1024
@@ -30,24 +31,33 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
 }
 _ERRORS = {
-    "forbidden": (403, "Not allowed"),
-    "not_found": (404, "Not found"),
-    "unavailable": (503, "Unavailable"),
+    Forbidden: (403, "Not allowed"),
+    NotFound: (404, "Not found"),
+    Unavailable: (503, "Unavailable"),
+    CommunityMemoryError: (400, "That didn’t work"),
 }
 
 Page = Callable[[Anyone], Response]
+#: How a signed-in request gets a thread: one of the ways in ``api.threads``.
+Pace = Callable[[Caller, Callable[[], Response]], Awaitable[Response]]
 
 
-def endpoint(database: Database, page: Page) -> Callable[[Request], Awaitable[Response]]:
+def endpoint(
+    database: Database, page: Page, pace: Pace
+) -> Callable[[Request], Awaitable[Response]]:
     async def respond(request: Request) -> Response:
         cookie = request.cookies.get(COOKIE) or secrets.token_urlsafe(32)
         visit: Anyone = Visit(request, database, {}, cookie, None)
         try:
             visit = replace(visit, form=await _read_form(request))
-        except BadInput as error:
+            session = await threads.promptly(partial(find_session, database, cookie))
+            visit = replace(visit, session=session)
+            answer = partial(_answer, visit, page)
+            response = await (
+                pace(_caller(session), answer) if session else threads.promptly(answer)
+            )
+        except CommunityMemoryError as error:
             response = _error_page(visit, error)
-        else:
-            response = await run_in_threadpool(_answer, visit, page)
         response.headers.update(_HEADERS)
         return response
 
@@ -62,10 +72,9 @@ def for_operators(page: Callable[[SignedIn], Response]) -> Page:
         if visit.session is None:
             if posted:
                 raise Forbidden("Your sign-in has ended, so nothing was changed. Sign in again.")
-            url = visit.request.url
-            wanted = f"{url.path}?{url.query}".rstrip("?")
+            wanted = f"{visit.path}?{visit.request.url.query}".rstrip("?")
             return visit.redirect("/sign-in" + f"?{urlencode({'next': wanted})}" * (wanted != "/"))
-        if posted and visit.session.read_only:
+        if posted and not visit.can_write:
             raise Forbidden("You signed in with a read-only key, so nothing was changed.")
         return page(cast(SignedIn, visit))
 
@@ -81,26 +90,23 @@ async def _read_form(request: Request) -> dict[str, str]:
     return dict(QueryParams(await request.body()))
 
 
+def _caller(session: Session) -> Caller:
+    actor = session.key_id or "the portal, from a terminal's link"
+    return Caller(session.team, "default", session.read_only, operator=True, key_id=actor)
+
+
 def _answer(visit: Anyone, page: Page) -> Response:
-    try:
-        visit = replace(visit, session=find_session(visit.database, visit.cookie))
-        if visit.session is not None:
-            audit.actor.set(visit.session.key_id or "the portal, from a terminal's link")
-        texts = [
-            *visit.form.values(),
-            *(text for _, text in visit.request.query_params.multi_items()),
-        ]
-        if any("\0" in text for text in texts):
-            raise BadInput("Text can't hold a NUL character.")
-        if visit.request.method == "POST":
-            _check_origin(visit)
-        return page(visit)
-    except CommunityMemoryError as error:
-        return _error_page(visit, error)
+    texts = [*visit.form.values(), *(text for _, text in visit.request.query_params.multi_items())]
+    if any("\0" in text for text in texts):
+        raise BadInput("Text can't hold a NUL character.")
+    if visit.request.method == "POST":
+        _check_origin(visit)
+    return page(visit)
 
 
 def _check_origin(visit: Anyone) -> None:
-    # The header too, as cookies ignore ports: another server on this host could plant one.
+    # The token alone isn't enough. Cookies ignore ports, so another server on this host could set
+    # one whose token it knows. The browser's header gives such a form away.
     elsewhere = visit.request.headers.get("sec-fetch-site") in ("cross-site", "same-site")
     token = visit.form.get("csrf_token", "")
     if elsewhere or not hmac.compare_digest(token.encode(), visit.csrf_token.encode()):
@@ -111,7 +117,7 @@ def _check_origin(visit: Anyone) -> None:
 
 
 def _error_page(visit: Anyone, error: CommunityMemoryError) -> Response:
-    status, heading = _ERRORS.get(error.code, (400, "That didn’t work"))
+    status, heading = next(shown for kind, shown in _ERRORS.items() if isinstance(error, kind))
     # The cause names the database's address, which is not for strangers.
     hidden = isinstance(error, Unavailable) and visit.session is None
     message = "The database is unavailable. Try again shortly." if hidden else str(error)

@@ -2,13 +2,15 @@
 
 import re
 from dataclasses import dataclass
+from datetime import UTC
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from community_memory import wording
 from community_memory.communities.records import STALE_BECAUSE, Community
-from community_memory.detection import run_text as run_wording
+from community_memory.detection import run_text
+from community_memory.portal.addresses import with_pages
 
 STATIC = Path(__file__).with_name("static")
 
@@ -37,7 +39,7 @@ def hue_of(lineage: int) -> int:
 
 
 def _is_stale(community: Community) -> bool:
-    """As against one that is merely not of the current run."""
+    """Whether a current community is out of date. A superseded one is old, but isn't marked."""
     return community.status == "current" and not community.fresh
 
 
@@ -46,7 +48,7 @@ def _shorten(text: str, limit: int) -> str:
     return text if len(text) <= limit else f"{text[:limit].rstrip()}…"
 
 
-def _showable(value: object) -> object:
+def showable(value: object) -> object:
     return _UNSHOWABLE.sub("\ufffd", value) if type(value) is str else value
 
 
@@ -54,25 +56,28 @@ _templates = Environment(
     loader=FileSystemLoader([Path(__file__).with_name("templates"), STATIC]),
     autoescape=True,
     undefined=StrictUndefined,
-    finalize=_showable,
+    finalize=showable,
     trim_blocks=True,
     lstrip_blocks=True,
     auto_reload=False,
 )
 _templates.filters.update(
     count=wording.count,
+    day=lambda time: time.astimezone(UTC).date().isoformat(),
     duration=wording.duration,
     moment=wording.moment,
     number="{:,}".format,
     px="{:.1f}".format,
+    share=lambda part: f"{part:.0%}" if part >= 0.095 else f"{part:.1%}",
     shorten=_shorten,
     score=lambda value: "–" if value is None else f"{value:.3f}",
     hue=lambda community: hue_of(int(community.lineage_id.rpartition("_")[2])),
     stale_because=STALE_BECAUSE.get,
-    kind_of=run_wording.kind_of,
-    left_out=run_wording.left_out,
-    next_step=run_wording.next_step,
-    exceeded_setting=run_wording.exceeded_setting,
+    with_pages=with_pages,
+    kind_of=run_text.kind_of,
+    left_out=run_text.left_out,
+    next_step=run_text.next_step,
+    exceeded_setting=run_text.exceeded_setting,
 )
 _templates.tests["stale"] = _is_stale
 

@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import os
+import unicodedata
 from collections.abc import Sized
 from pathlib import Path
 
@@ -12,16 +13,21 @@ from community_memory.communities.browse.atlas import Atlas
 from community_memory.communities.freshness import read_current
 from community_memory.communities.read import read_communities
 from community_memory.communities.records import Community
-from community_memory.communities.runs import open_run
+from community_memory.communities.runs import choose_run
 from community_memory.database.scope import Team
 from community_memory.errors import BadInput, NotFound
 from community_memory.files.writers.atomic import replacing_file
-from community_memory.portal.render import STATIC, Pager, render
-from community_memory.portal.views import COMMUNITIES_PER_PAGE, read_overview, read_view
+from community_memory.portal.render import STATIC, Pager, render, showable
+from community_memory.portal.views import COMMUNITIES_PER_PAGE, read_team_view, read_view
+from community_memory.search.words import plain
 from community_memory.settings.team import read_settings
 
 MAX_LISTED = 5_000
 MAX_PAGES = 150
+MAX_SEARCHED_MEMBERS = 100_000
+
+# Past this character, scripts have no case or accents that lower case alone doesn't deal with.
+_LAST_FOLDED = 0x2100
 
 
 def write_report(team: Team, path: str | os.PathLike[str], *, run_id: str | None = None) -> None:
@@ -37,19 +43,17 @@ def write_report(team: Team, path: str | os.PathLike[str], *, run_id: str | None
 def _render(team: Team, run_id: str | None) -> str:
     with team.transaction(snapshot=True) as tx:
         current = read_current(tx, read_settings(tx))
-        if run_id is not None:
-            atlas = Atlas(tx, open_run(tx, tx.ids.parse("run", run_id)), current)
-        elif current is not None:
-            atlas = Atlas(tx, current.run, current)
-        else:
+        if (run := choose_run(tx, run_id)) is None:
             raise NotFound("The team has no published run to report on. Run detect first.")
-        overview = read_overview(atlas)
+        atlas = Atlas(tx, run, current)
+        overview = read_team_view(atlas)
         listed = read_communities(tx, run_id=overview.run.run_id, limit=MAX_LISTED)
         # One picture each, a map of its parts or else its graph, keeps the file small.
         pages = {
             each.community_id: read_view(atlas, each, with_graph=each.leaf)
             for each in _worth_a_page(listed)
         }
+        index = _search_index(atlas, listed)
     known = {community.community_id for community in listed}
     style, script = _joined("page.css", "overlay.css"), _joined("pictures.js", "report.js")
     return render(
@@ -60,6 +64,8 @@ def _render(team: Team, run_id: str | None) -> str:
         current=current,
         listed=listed,
         pages=pages,
+        index=index,
+        max_searched=MAX_SEARCHED_MEMBERS,
         href=lambda community: community.community_id in known and f"#{community.community_id}",
         first_page=_first_page,
         style=style,
@@ -72,10 +78,30 @@ def _render(team: Team, run_id: str | None) -> str:
 
 
 def _worth_a_page(listed: list[Community]) -> list[Community]:
-    """Those on the first map, then the largest. A parent outranks its parts, so no path breaks."""
+    """Those on the first map, then the largest.
+
+    A parent is larger than its parts, so every community with a page can be reached from the map.
+    """
     on_map = [community for community in listed[:COMMUNITIES_PER_PAGE] if community.level == 0]
     others = sorted(listed[len(on_map) :], key=lambda community: -community.size)
     return [*on_map, *others][:MAX_PAGES]
+
+
+def _search_index(atlas: Atlas, listed: list[Community]) -> dict[str, object]:
+    """What report.js searches: an entry for each listed community, and how to fold letters."""
+    position = {community.community_id: index for index, community in enumerate(listed)}
+    roster = atlas.roster(set(map(atlas.lineage, listed)), limit=MAX_SEARCHED_MEMBERS)
+    letters = (c for c in map(chr, range(_LAST_FOLDED)) if unicodedata.is_normalized("NFKD", c))
+    return {
+        "letters": {letter: plain(letter) for letter in letters if plain(letter) != letter.lower()},
+        "communities": [
+            {
+                "parent": position.get(each.parent_id or ""),
+                "members": list(map(showable, roster.get(atlas.lineage(each), []))),
+            }
+            for each in listed
+        ],
+    }
 
 
 def _first_page(shown: Sized, total: int) -> Pager:

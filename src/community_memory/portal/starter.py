@@ -4,6 +4,7 @@ import contextvars
 import threading
 
 import community_memory as cm
+from community_memory.database.deadlines import deadline
 from community_memory.telemetry.logs import get_logger
 
 log = get_logger(__name__)
@@ -31,7 +32,8 @@ def under_way(team: cm.Team) -> bool:
 
 def _run(team: cm.Team, full: bool) -> None:
     try:
-        cm.detect(team, full=full)
+        with deadline(None):  # The request's deadline came along with its context.
+            cm.detect(team, full=full)
     except cm.CommunityMemoryError as error:
         log.warning("portal.run_failed", team=team.name, code=error.code)
     finally:

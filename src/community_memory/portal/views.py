@@ -2,31 +2,30 @@
 
 from dataclasses import dataclass
 
-from community_memory.communities.browse.atlas import (
-    Atlas,
-    CommunityMap,
-    Neighbours,
-    Sizes,
-    Staleness,
-)
-from community_memory.communities.browse.member_graph import MemberGraph, read_graph
+from community_memory.communities.browse.atlas import Atlas, Neighbours, Sizes, Staleness
+from community_memory.communities.browse.member_graph import read_member_graph
+from community_memory.communities.connections.overview import read_overview
+from community_memory.communities.connections.records import Overview
 from community_memory.communities.read import read_communities, read_members
 from community_memory.communities.records import Community, Member, Run
 from community_memory.communities.runs import read_run
 from community_memory.portal.drawing.pictures import WIDE
+from community_memory.portal.figures import GraphFigure, MapFigure, graph_figure, map_figure
 
 COMMUNITIES_PER_PAGE = WIDE.communities
 MEMBERS_PER_PAGE = WIDE.entities
 
 _NEIGHBOURS = 6
+_IN_OVERVIEW = 10
 
 
 @dataclass(frozen=True, slots=True)
-class Overview:
+class TeamView:
     run: Run
+    overview: Overview
     sizes: Sizes
     staleness: Staleness | None
-    map: CommunityMap | None
+    map: MapFigure | None
 
     @property
     def top_count(self) -> int:
@@ -38,18 +37,19 @@ class CommunityView:
     community: Community
     ancestors: list[Community]
     part_count: int
-    map: CommunityMap | None
+    map: MapFigure | None
     members: list[Member]
-    graph: MemberGraph | None
+    graph: GraphFigure | None
     neighbours: Neighbours
 
 
-def read_overview(atlas: Atlas, *, offset: int = 0) -> Overview:
+def read_team_view(atlas: Atlas, *, offset: int = 0) -> TeamView:
     run = read_run(atlas.tx, atlas.run.number)
     top = read_communities(
         atlas.tx, level=0, run_id=run.run_id, limit=COMMUNITIES_PER_PAGE, offset=offset
     )
-    return Overview(run, atlas.sizes(), atlas.staleness(), atlas.map(top))
+    overview = read_overview(atlas.tx, atlas.run, limit=_IN_OVERVIEW)
+    return TeamView(run, overview, atlas.sizes(), atlas.staleness(), map_figure(atlas, top))
 
 
 def read_view(
@@ -71,14 +71,19 @@ def read_view(
             offset=parts_offset,
         )
     members = read_members(tx, place, limit=MEMBERS_PER_PAGE, offset=members_offset)
-    whole = len(members) == community.size
+    graph = None
+    if members and with_graph:
+        whole = len(members) == community.size
+        graph = graph_figure(
+            read_member_graph(tx, place, members, whole=whole, limit=WIDE.entities)
+        )
     ancestors = atlas.ancestors(community)
     return CommunityView(
         community=community,
         ancestors=ancestors,
         part_count=0 if community.leaf else atlas.child_count(community),
-        map=atlas.map(parts),
+        map=map_figure(atlas, parts),
         members=members,
-        graph=read_graph(tx, place, members, whole=whole) if with_graph else None,
+        graph=graph,
         neighbours=atlas.neighbours(community, ancestors[-1] if ancestors else None, _NEIGHBOURS),
     )

@@ -4,12 +4,12 @@ import hmac
 import shlex
 from dataclasses import dataclass
 from typing import Generic, Protocol, TypeVar
-from urllib.parse import urlencode
+from urllib.parse import quote, urlencode
 
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
-from community_memory.access.sessions import SESSION_SECONDS, Session
+from community_memory.access.sessions import Session
 from community_memory.database.connection import Database
 from community_memory.database.scope import Team
 from community_memory.errors import BadInput
@@ -18,6 +18,9 @@ from community_memory.portal.render import Pager, render
 COOKIE = "community_memory_session"
 
 _LAST_PAGE = 10_000_000
+_MAX_PHRASE_CHARS = 200
+# The pages that belong to the overview's tab, having none of their own.
+_UNDER_OVERVIEW = ("communities", "search", "bridges", "central")
 
 S = TypeVar("S", bound=Session | None, covariant=True)
 
@@ -41,31 +44,58 @@ class Visit(Generic[S]):
         return self.session.team
 
     @property
+    def can_write(self) -> bool:
+        return isinstance(self.session, Session) and not self.session.read_only
+
+    @property
+    def root(self) -> str:
+        """The prefix that a host has mounted the portal under. Every address starts with it."""
+        return quote(self._root_path)
+
+    @property
+    def path(self) -> str:
+        """The page's own address, after the prefix."""
+        path, root = self.request.scope["path"], self._root_path
+        return quote(path.removeprefix(root) if path.startswith(f"{root}/") else path)
+
+    @property
     def csrf_token(self) -> str:
         return hmac.new(self.cookie.encode(), b"csrf", "sha256").hexdigest()
 
     def query(self, name: str) -> str:
         return self.request.query_params.get(name, "").strip()
 
+    def phrase(self, name: str) -> str:
+        """A parameter that holds words to search for."""
+        if len(text := self.query(name)) > _MAX_PHRASE_CHARS:
+            raise BadInput(f"A search can have at most {_MAX_PHRASE_CHARS} characters.")
+        return text
+
     def page(self, template: str, /, status: int = 200, **context: object) -> Response:
+        section = self.path.split("/")[1]
         shared = {
             "live": True,
             "session": self.session,
             "team": self._team,
             "csrf_token": self.csrf_token,
-            "section": "/" + self.request.url.path.split("/")[1].replace("communities", ""),
+            "can_write": self.can_write,
+            "root": self.root,
+            "section": "/" if section in _UNDER_OVERVIEW else f"/{section}",
             "href": self._href,
+            "bridges_href": self._bridges_href,
             "command": self._command,
         }
         return HTMLResponse(render(template, **shared | context), status)
 
     def redirect(self, path: str) -> Response:
-        return RedirectResponse(path, 303)
+        return RedirectResponse(self.root + path, 303)
 
-    def set_cookie(self, response: Response, value: str) -> Response:
+    def set_cookie(self, response: Response, name: str, value: str, seconds: int) -> Response:
+        """With no seconds to live, the cookie is deleted."""
         secure = self.request.url.scheme == "https"
+        path = self.root or "/"
         response.set_cookie(
-            COOKIE, value, SESSION_SECONDS, secure=secure, httponly=True, samesite="lax"
+            name, value, seconds, path=path, secure=secure, httponly=True, samesite="lax"
         )
         return response
 
@@ -90,6 +120,10 @@ class Visit(Generic[S]):
         )
 
     @property
+    def _root_path(self) -> str:
+        return str(self.request.scope.get("root_path", "")).rstrip("/")
+
+    @property
     def _team(self) -> Team | None:
         return self.session.team if isinstance(self.session, Session) else None
 
@@ -97,11 +131,16 @@ class Visit(Generic[S]):
         return f"?{urlencode({**self.request.query_params, parameter: number})}#{parameter}"
 
     def _href(self, record: OfCommunity) -> str:
+        return self._in_this_run(f"/communities/{record.community_id}")
+
+    def _bridges_href(self, a: OfCommunity, b: OfCommunity) -> str:
+        return self._in_this_run("/bridges", a=a.community_id, b=b.community_id)
+
+    def _in_this_run(self, path: str, **parameters: str) -> str:
         """Whoever is looking at an earlier run stays in it."""
-        run = self.query("run")
-        return f"/communities/{record.community_id}" + (
-            f"?{urlencode({'run': run})}" if run else ""
-        )
+        if run := self.query("run"):
+            parameters["run"] = run
+        return f"{self.root}{path}?{urlencode(parameters)}".rstrip("?")
 
     def _command(self, *words: str) -> str:
         team = ["--team", self._team.name] if self._team else []

@@ -1,18 +1,13 @@
-"""The portal and the report in real Chromium. Any console error or outside request fails a test."""
-
-import shutil
+"""Finding one's way, by mouse and keyboard, on a laptop and on a phone."""
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 import community_memory as cm
 from community_memory.access.sessions import sign_in_link
-from community_memory.portal.report import write_report
-from tests.support.portal import community_of
-from tests.support.serving import serving
+from community_memory.communities.labels import label_community
+from tests.support.portal import LAPTOP, PHONE, community_of, heading, spot
 
-PHONE = {"width": 360, "height": 740}
-LAPTOP = {"width": 1280, "height": 800}
 HOSTILE = [
     "<script>window.ran = 1</script>",
     '"><img src=x onerror="window.ran = 1">',
@@ -29,51 +24,15 @@ MEASURE_LABELS = """() => {
   return [Math.min(...labels.map(t => 12 * t.getScreenCTM().a)), overlaps.length, labels.length];
 }"""
 
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    program = next(
-        filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
-    )
-    if program is None:
-        pytest.skip("Chromium is not on the PATH.")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
-
-
-@pytest.fixture
-def address(database):
-    with serving(database) as address:
-        yield address
-
-
-@pytest.fixture
-def page(browser, address):
-    problems = []
-    with browser.new_context(viewport=LAPTOP, base_url=address) as context:
-        page = context.new_page()
-        page.on("console", lambda message: problems.append(message.text))
-        page.on("pageerror", lambda error: problems.append(error.message))
-        page.on("request", lambda r: r.url.startswith((address, "file:")) or problems.append(r.url))
-        yield page
-    assert problems == []
-
-
-def spot(page, community):
-    return page.locator(".picture").get_by_role("link", name=community.title, exact=True)
-
-
-def heading(page):
-    return page.get_by_role("heading", level=1)
+pytestmark = pytest.mark.slow
 
 
 def overflows(page):
     return page.evaluate("document.documentElement.scrollWidth > innerWidth")
 
 
-def test_sign_in_drill_down_recall_decide_run_and_see_the_change(page, team, run):
+def test_sign_in_drill_down_recall_decide_run_and_see_the_change(tab, team, run):
+    page = tab
     page.goto("/")
     page.get_by_label("Operator key").fill(cm.create_key(team, operator=True).key)
     page.get_by_role("button", name="Sign in").click()
@@ -114,8 +73,8 @@ def test_sign_in_drill_down_recall_decide_run_and_see_the_change(page, team, run
     expect(page.get_by_role("region", name="Direct results")).to_contain_text("works with")
 
 
-def test_the_map_works_from_the_keyboard(page, address, team, run):
-    page.goto(sign_in_link(team.database, address))
+def test_the_map_works_from_the_keyboard(page, team, run):
+    page.goto("/")
     for key in ("Tab", "Enter", "Tab", "Tab", "Tab"):  # Skip the bar, Run now, and the conflicts.
         page.keyboard.press(key)
     largest = cm.list_communities(team)[0]
@@ -128,9 +87,7 @@ def test_the_map_works_from_the_keyboard(page, address, team, run):
     expect(page.get_by_role("searchbox")).to_be_focused()
 
 
-def test_the_runs_page_shows_an_outcome_that_arrives_later(page, address, team, run):
-    page.goto(sign_in_link(team.database, address))
-
+def test_the_runs_page_shows_an_outcome_that_arrives_later(page, team, run):
     def look(phase):
         if phase == "cluster":
             page.goto("/runs")
@@ -150,18 +107,23 @@ def test_names_stay_text_and_pages_fit_a_phone(page, address, database, tmp_path
         for b in HOSTILE
         if a < b
     ]
-    cm.remember(
+    stated = cm.remember(
         team, [*statements, statements[0]._replace(polarity="negative")], profile=HOSTILE[1]
     )
+    edge = next(each for each in stated if each.subject.name == HOSTILE[-1])
+    wide = edge.subject.entity_id
     run = cm.detect(team)
     cm.create_key(team, profile=HOSTILE[0])
     community = cm.list_communities(team)[0].community_id
-    write_report(team, report := tmp_path / "report.html")
+    label_community(team, community, HOSTILE[1] + "W" * 50)
+    cm.write_report(team, report := tmp_path / "report.html")
     page.set_viewport_size(PHONE)
-    page.goto(sign_in_link(database, address))
+    page.goto(sign_in_link(database, address, team.name))
     for path in (
         *("/", "/teams", "/conflicts", "/settings", "/runs", f"/runs/{run.run_id}"),
         *(f"/search?q={HOSTILE[1]}", f"/recall?q={HOSTILE[1]}", f"/communities/{community}"),
+        *(f"/entities/{wide}", f"/recall?entity={wide}", f"/relationships/{edge.relationship_id}"),
+        *(f"/paths?a={wide}&b={edge.object.entity_id}", "/changes", "/central", "/duplicates"),
         *(report.as_uri(), f"{report.as_uri()}#{community}"),
     ):
         page.goto(path)
@@ -173,7 +135,7 @@ def test_names_stay_text_and_pages_fit_a_phone(page, address, database, tmp_path
     expect(page.locator(".members")).to_contain_text(HOSTILE[0])
 
 
-def test_sources_keep_their_columns_and_read_in_their_own_direction(page, address, team):
+def test_sources_keep_their_columns_and_read_in_their_own_direction(page, team):
     cm.remember(
         team,
         [
@@ -183,7 +145,6 @@ def test_sources_keep_their_columns_and_read_in_their_own_direction(page, addres
         ],
     )
     cm.detect(team)
-    page.goto(sign_in_link(team.database, address))
     page.goto(f"/communities/{cm.list_communities(team)[0].community_id}")
     for predicate, leftwards in (("تدير", True), ("manages", False)):
         ends = page.locator("#sources .statement", has_text=predicate).locator("b").all()
@@ -194,14 +155,14 @@ def test_sources_keep_their_columns_and_read_in_their_own_direction(page, addres
         assert page.locator("#sources .scroll").evaluate("e => e.scrollWidth == e.clientWidth")
 
 
-def test_labels_are_readable_and_colours_follow_the_system(page, address, team):
+def test_labels_are_readable_and_colours_follow_the_system(page, team):
     names = ["Payments Reconciliation", "WWW Gateway", "Márta Öberg", "on-call rota", "SLO"]
     pairs = [
         cm.Statement(f"{name} {n}", "pages", f"Team {name} {n}") for name in names for n in range(9)
     ]
     cm.import_statements(team, pairs)
     cm.detect(team)
-    page.goto(sign_in_link(team.database, address))
+    page.goto("/")
     for viewport in (LAPTOP, PHONE):
         page.set_viewport_size(viewport)
         smallest_px, overlaps, count = page.evaluate(MEASURE_LABELS)
@@ -212,33 +173,3 @@ def test_labels_are_readable_and_colours_follow_the_system(page, address, team):
         page.emulate_media(color_scheme=scheme)
         backgrounds.add(page.evaluate("getComputedStyle(document.body).backgroundColor"))
     assert len(backgrounds) == 2
-
-
-def test_a_community_with_no_page_in_the_report_opens_its_entry(
-    page, team, run, tmp_path, monkeypatch
-):
-    monkeypatch.setattr("community_memory.portal.report.MAX_PAGES", 3)
-    write_report(team, report := tmp_path / "report.html")
-    page.goto(f"{report.as_uri()}#{community_of(team, 'Index 1', level=0).community_id}")
-    part = community_of(team, "Index 1", level=1)
-    spot(page, part).locator(".inside").click(force=True)
-    expect(page.locator(":focus")).to_contain_text(part.summary)
-    expect(page.locator("footer")).to_contain_text("9 are listed and 3 have a page")
-
-
-def test_the_report_is_one_interactive_file(page, team, run, tmp_path):
-    write_report(team, report := tmp_path / "a report.html")
-    requests = []
-    page.on("request", lambda request: requests.append(request.url))
-    page.goto(report.as_uri())
-    for level in (0, 1):
-        community = community_of(team, "Index 1", level=level)
-        spot(page, community).locator(".inside").click(force=True)
-        expect(heading(page)).to_have_text(community.title)
-    page.go_back()
-    expect(heading(page)).to_have_text(community_of(team, "Index 1", level=0).title)
-    page.get_by_role("searchbox").press_sequentially("index 5")
-    expect(page.locator("#all li:visible", has_text="Index")).to_have_count(2)
-    expect(page.locator("#all li:visible", has_text="Mobile")).to_have_count(0)
-    assert requests == [report.as_uri()]
-    assert "Fridays" not in report.read_text(encoding="utf-8")  # Evidence isn't for sharing.

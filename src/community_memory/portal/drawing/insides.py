@@ -73,7 +73,7 @@ def pack(groups: Sequence[Sequence[int]]) -> list[Inside]:
     radii = np.sqrt(_FILL * sizes / np.maximum(sizes.sum(axis=1, keepdims=True), 1))
     pairs = (radii[:, :, None] * radii[:, None] > 0) & ~np.eye(MAX_DISCS, dtype=bool)
     clear = (radii[:, :, None] + radii[:, None]) * pairs
-    # Complex numbers, as points: all groups move at once.
+    # Each centre is a complex number, so that one array operation moves every group's discs.
     centres = np.tile(sunflower(MAX_DISCS) @ [1, 1j], (len(groups), 1))
     for _ in range(_STEPS):
         between = centres[:, :, None] - centres[:, None]

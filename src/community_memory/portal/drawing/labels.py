@@ -12,7 +12,7 @@ LINE_PX = 15
 
 _ENOUGH_CHARS = 200
 _JOINER = "\u200d"
-# A cut goes back to the start of its word, unless that is far.
+# A name is cut at the start of a word, unless that word is too long to keep whole.
 _LAST_WORD = re.compile(r"(?<!\w)\w{1,12}$")
 
 

@@ -3,15 +3,20 @@
 from starlette.responses import Response
 
 from community_memory.communities.browse.atlas import Atlas
+from community_memory.communities.browse.descriptions import read_descriptions
 from community_memory.communities.browse.samples import page_of_sources, sample_evidence
 from community_memory.communities.freshness import read_current
 from community_memory.communities.history.changes import lineage_history
+from community_memory.communities.history.outdated import read_outdated
+from community_memory.communities.history.successors import find_successors
+from community_memory.communities.labels import MAX_LABEL_CHARS, label_community
 from community_memory.communities.read import locate
-from community_memory.communities.runs import open_run, read_runs
+from community_memory.communities.runs import choose_run, read_runs
+from community_memory.knowledge.browse.eligibility import read_standings
 from community_memory.portal.views import (
     COMMUNITIES_PER_PAGE,
     MEMBERS_PER_PAGE,
-    read_overview,
+    read_team_view,
     read_view,
 )
 from community_memory.portal.visits import SignedIn
@@ -19,21 +24,19 @@ from community_memory.settings.team import read_settings
 
 _SOURCES_PER_PAGE = 10
 _PASSAGES = 3
+_DESCRIPTIONS = 3
 _LINEAGE_STEPS = 8
+_OUTDATED = 5
 
 
 def overview(visit: SignedIn) -> Response:
     with visit.team.transaction(snapshot=True) as tx:
         current = read_current(tx, read_settings(tx))
         latest = next(iter(read_runs(tx, limit=1)), None)
-        if run_id := visit.query("run"):
-            run = open_run(tx, tx.ids.parse("run", run_id))
-        elif current is not None:
-            run = current.run
-        else:
+        if (run := choose_run(tx, visit.query("run") or None)) is None:
             return visit.page("no_run.html", latest=latest)
         offset = visit.offset("communities", COMMUNITIES_PER_PAGE)
-        view = read_overview(Atlas(tx, run, current), offset=offset)
+        view = read_team_view(Atlas(tx, run, current), offset=offset)
     return visit.page(
         "overview.html",
         view=view,
@@ -46,7 +49,8 @@ def overview(visit: SignedIn) -> Response:
 def show(visit: SignedIn) -> Response:
     with visit.team.transaction(snapshot=True) as tx:
         place = locate(tx, visit.request.path_params["id"], visit.query("run") or None)
-        atlas = Atlas(tx, place.run, read_current(tx, read_settings(tx)))
+        current = read_current(tx, read_settings(tx))
+        atlas = Atlas(tx, place.run, current)
         community = atlas.describe([place.lineage])[place.lineage]
         view = read_view(
             atlas,
@@ -57,16 +61,35 @@ def show(visit: SignedIn) -> Response:
         offset = visit.offset("sources", _SOURCES_PER_PAGE)
         sources = page_of_sources(tx, place, limit=_SOURCES_PER_PAGE, offset=offset)
         evidence = sample_evidence(tx, place, limit=_PASSAGES)
+        descriptions = read_descriptions(tx, place, limit=_DESCRIPTIONS)
         history = lineage_history(tx, place.lineage, limit=_LINEAGE_STEPS)
+        successors = outdated = None
+        if current and community.status == "superseded":
+            successors = find_successors(Atlas(tx, current.run, current), community, place)
+        elif community.stale_reason in ("source_changed", "source_lapsed", "member_renamed"):
+            outdated = read_outdated(tx, place, limit=_OUTDATED)
+        changed = outdated.sources if outdated else []
+        standings = read_standings(tx, (used.relationship.relationship_id for used in changed))
     return visit.page(
         "community.html",
         view=view,
         sources=sources,
         evidence=evidence,
+        descriptions=descriptions,
+        max_label_chars=MAX_LABEL_CHARS,
         history=history,
+        successors=successors,
+        outdated=outdated,
+        standings=standings,
         max_steps=_LINEAGE_STEPS,
-        top=f"/?run={community.run_id}" if visit.query("run") else "/",
+        top=visit.root + (f"/?run={community.run_id}" if visit.query("run") else "/"),
         parts_page=visit.pager("parts", COMMUNITIES_PER_PAGE, view.part_count),
         members_page=visit.pager("members", MEMBERS_PER_PAGE, community.size),
         sources_page=visit.pager("sources", _SOURCES_PER_PAGE, community.source_count),
     )
+
+
+def label(visit: SignedIn) -> Response:
+    community_id = visit.request.path_params["id"]
+    labelled = label_community(visit.team, community_id, visit.form.get("label"))
+    return visit.redirect(f"/communities/{labelled.community_id}")

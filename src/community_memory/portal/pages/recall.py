@@ -7,6 +7,7 @@ from starlette.responses import Response
 import community_memory as cm
 from community_memory.communities.read import locate
 from community_memory.knowledge.read import read_entities
+from community_memory.portal.chains import Chain, as_chain
 from community_memory.portal.render import hue_of
 from community_memory.portal.visits import SignedIn
 from community_memory.retrieval.arguments import find_all
@@ -17,6 +18,9 @@ def show(visit: SignedIn) -> Response:
     question, valid_at = visit.query("q"), visit.query("valid_at")
     limit = visit.query("limit") or str(DEFAULT_LIMIT)
     named = visit.request.query_params.getlist("entity")
+    # The form carries the entities of the last recall, but a new question drops them unless asked.
+    if visit.query("keep") or not question:
+        named += visit.request.query_params.getlist("last_entity")
     answer = problem = None
     if not (limit.isdecimal() and len(limit) < 10):
         problem = f"Slots must be a whole number from 1 to {MAX_LIMIT}."
@@ -42,12 +46,18 @@ def show(visit: SignedIn) -> Response:
         asked={"q": question, "valid_at": valid_at, "limit": limit},
         entities=entities,
         answer=answer,
+        chains=_chains(answer) if answer else [],
         hues=hues,
         problem=problem,
         max_limit=MAX_LIMIT,
         discovery_enabled=cm.get_settings(visit.team).discovery_enabled,
         follow_up=_follow_up,
     )
+
+
+def _chains(answer: cm.Recall) -> list[Chain]:
+    results = {match.relationship_id: match for match in answer.results}
+    return [as_chain([results[each] for each in path]) for path in answer.paths]
 
 
 def _follow_up(clue: Clue) -> str:

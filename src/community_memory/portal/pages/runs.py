@@ -1,5 +1,6 @@
 """Runs: the list, one in detail, two side by side, and starting one."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 from starlette.responses import Response
@@ -7,6 +8,7 @@ from starlette.responses import Response
 import community_memory as cm
 from community_memory.communities.browse.atlas import Atlas, Sizes
 from community_memory.communities.freshness import read_current
+from community_memory.communities.history.regrouping import read_regrouping
 from community_memory.communities.runs import open_run, read_run, read_runs
 from community_memory.detection.run_text import describe_report
 from community_memory.portal import starter
@@ -39,7 +41,8 @@ class Side:
 
 
 def show_all(visit: SignedIn) -> Response:
-    under_way = starter.under_way(visit.team)  # First, or it could end unseen after the read.
+    # Ask before reading the list. A run that ended between the two would otherwise be in neither.
+    under_way = starter.under_way(visit.team)
     with visit.team.transaction(snapshot=True) as tx:
         found = read_runs(tx, limit=_PAGE_SIZE + 1, before=visit.query("before") or None)
         current = read_current(tx, read_settings(tx))
@@ -47,12 +50,12 @@ def show_all(visit: SignedIn) -> Response:
     return visit.page(
         "runs.html",
         runs=runs,
-        kept=[run for run in runs if run.status == "completed" and not run.pruned],
+        kept=[run for run in runs if _is_kept(run)],
         current_id=current and tx.ids.format("run", current.run.number),
         running=under_way or any(run.status == "running" for run in runs[:1]),
         page=Pager(
-            previous="/runs" if visit.query("before") else None,
-            next=f"/runs?before={runs[-1].run_id}" if len(found) > _PAGE_SIZE else None,
+            previous="?" if visit.query("before") else None,
+            next=f"?before={runs[-1].run_id}" if len(found) > _PAGE_SIZE else None,
         ),
     )
 
@@ -62,12 +65,15 @@ def show(visit: SignedIn) -> Response:
         number = tx.ids.parse("run", visit.request.path_params["id"])
         run = read_run(tx, number)
         current = read_current(tx, read_settings(tx))
-        readable = run.status == "completed" and not run.pruned
-        sizes = Atlas(tx, open_run(tx, number), current).sizes() if readable else None
+        sizes = Atlas(tx, open_run(tx, number), current).sizes() if _is_kept(run) else None
+        base = None
+        with suppress(cm.NotFound):  # Its communities, or its whole record, may have been pruned.
+            base = run.base_run_id and open_run(tx, tx.ids.parse("run", run.base_run_id))
     return visit.page(
         "run.html",
         run=run,
         is_current=current is not None and current.run.number == number,
+        base_is_kept=bool(base),
         sizes=sizes,
         uses=_uses(run),
         summary_notes=describe_report(run.summaries),
@@ -79,11 +85,12 @@ def compare(visit: SignedIn) -> Response:
     with visit.team.transaction(snapshot=True) as tx:
         kept = [open_run(tx, tx.ids.parse("run", run_id)) for run_id in (a, b)]
         sides = [Side(read_run(tx, run.number), Atlas(tx, run, None).sizes()) for run in kept]
-    # Agreement reads every member of both runs, so on a large team it waits to be asked for.
-    small = all((side.run.node_count or 0) <= _COMPARED_UNASKED for side in sides)
-    wanted = small or visit.query("members") == "all"
+        # Agreement reads every member of both runs, so on a large team it waits to be asked for.
+        small = all((side.run.node_count or 0) <= _COMPARED_UNASKED for side in sides)
+        wanted = small or visit.query("members") == "all"
+        regrouping = read_regrouping(tx, kept[0], kept[1], limit=_MOVES) if wanted else None
     comparison = cm.compare_runs(visit.team, a, b, limit=_MOVES) if wanted else None
-    return visit.page("comparison.html", sides=sides, comparison=comparison)
+    return visit.page("comparison.html", sides=sides, comparison=comparison, regrouping=regrouping)
 
 
 def start(visit: SignedIn) -> Response:
@@ -97,6 +104,10 @@ def progress(visit: SignedIn) -> Response:
         run.status == "running" for run in cm.list_runs(visit.team, limit=1)
     )
     return Response(status_code=204 if running else 200)
+
+
+def _is_kept(run: cm.Run) -> bool:
+    return run.status == "completed" and not run.pruned
 
 
 def _uses(run: cm.Run) -> list[Use]:

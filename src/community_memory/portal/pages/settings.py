@@ -1,75 +1,88 @@
-"""The team's settings and keys."""
+"""The team's settings and keys.
 
-from dataclasses import dataclass
+They are one form, so that creating or revoking a key brings along the settings that were edited
+but not yet saved, and can show them again.
+"""
 
-from pydantic import ValidationError
+from urllib.parse import urlencode
+
 from starlette.responses import Response
 
 import community_memory as cm
-from community_memory.access.keys import NewKey
+from community_memory.access.keys import NewKey, authenticate
+from community_memory.administration.ceilings import get_ceilings, update_as_operator
+from community_memory.portal.setting_fields import (
+    as_changes,
+    find_problems,
+    grouped_fields,
+    read_edits,
+)
 from community_memory.portal.visits import SignedIn
-from community_memory.settings.team import resolve_settings
 
+# A new key's secret crosses the redirect in a cookie, which the page that shows it deletes. So a
+# reload neither makes a second key nor shows the first again, and no address holds the secret.
+_NEW_KEY_COOKIE = "community_memory_new_key"
+_NEW_KEY_SECONDS = 60
+_UNSAVED = "unsaved."
 _KEYS_PER_PAGE = 25
-
-# Settings are declared in groups. These are the first of each.
-_GROUP_STARTS = {
-    "discovery_enabled": "Recall and knowledge",
-    "window_seconds": "Scheduling",
-    "max_nodes": "Budgets",
-    "min_community_size": "Clustering",
-    "summary_generator": "Summaries",
-}
-
-
-@dataclass(frozen=True, slots=True)
-class Field:
-    name: str
-    #: Its part of the settings' JSON Schema: type, bounds, choices and description.
-    schema: dict[str, object]
-    default: str
-    saved: str
-    shown: str
-    problem: str | None
 
 
 def show(visit: SignedIn) -> Response:
-    return _page(visit)
+    unsaved = {
+        name: visit.query(_UNSAVED + name)
+        for name in cm.Settings.model_fields
+        if _UNSAVED + name in visit.request.query_params
+    }
+    secret = visit.request.cookies.get(_NEW_KEY_COOKIE)
+    if secret is None:
+        return _page(visit, unsaved)
+    owner = authenticate(visit.database, secret)
+    new_key = None
+    if owner and owner.key_id and owner.team == visit.team and visit.can_write:
+        new_key = NewKey(owner.key_id, secret)
+    return visit.set_cookie(_page(visit, unsaved, new_key=new_key), _NEW_KEY_COOKIE, "", 0)
 
 
 def save(visit: SignedIn) -> Response:
-    # Only what was edited, so that a form left open doesn't undo another operator's change.
-    edited = {
-        name: text.strip()
-        for name, text in visit.form.items()
-        if name in cm.Settings.model_fields and text != visit.form.get(f"was.{name}")
-    }
+    edits = read_edits(visit.form)
+    if problems := find_problems(edits):
+        return _page(visit, edits, 400, problem=f"Nothing was saved. Check {', '.join(problems)}.")
     try:
-        cm.update_settings(visit.team, **{name: text or None for name, text in edited.items()})
-    except cm.BadInput as error:
-        return _page(visit, edited=edited, problem=f"Nothing was saved. {error}")
+        update_as_operator(visit.team, **as_changes(edits))
+    except (cm.BadInput, cm.Forbidden) as error:
+        status = 403 if isinstance(error, cm.Forbidden) else 400
+        return _page(visit, edits, status, problem=f"Nothing was saved. {error}")
     return visit.redirect("/settings?saved=1")
 
 
 def add_key(visit: SignedIn) -> Response:
-    new_key = cm.create_key(
-        visit.team,
-        profile=visit.form.get("profile", "").strip() or "default",
-        read_only="read_only" in visit.form,
-        operator="operator" in visit.form,
-    )
-    return _page(visit, new_key=new_key)
+    try:
+        new_key = cm.create_key(
+            visit.team,
+            profile=visit.form.get("profile", "").strip() or "default",
+            read_only="read_only" in visit.form,
+            operator="operator" in visit.form,
+        )
+    except cm.BadInput as error:
+        return _page(visit, read_edits(visit.form), 400, problem=f"No key was created. {error}")
+    return visit.set_cookie(_back(visit), _NEW_KEY_COOKIE, new_key.key, _NEW_KEY_SECONDS)
 
 
 def revoke(visit: SignedIn) -> Response:
     cm.revoke_key(visit.team, visit.request.path_params["id"])
-    return visit.redirect("/settings#keys")
+    return _back(visit, "#keys")
+
+
+def _back(visit: SignedIn, fragment: str = "") -> Response:
+    unsaved = {_UNSAVED + name: text for name, text in read_edits(visit.form).items()}
+    return visit.redirect(f"/settings?{urlencode(unsaved)}".rstrip("?") + fragment)
 
 
 def _page(
     visit: SignedIn,
+    edits: dict[str, str],
+    status: int = 200,
     *,
-    edited: dict[str, str] | None = None,
     problem: str | None = None,
     new_key: NewKey | None = None,
 ) -> Response:
@@ -78,35 +91,13 @@ def _page(
     page = visit.pager("keys", _KEYS_PER_PAGE, len(keys))
     return visit.page(
         "settings.html",
-        200 if problem is None else 400,
-        groups=_groups(cm.get_settings(visit.team), edited or {}),
+        status,
+        groups=grouped_fields(cm.get_settings(visit.team), edits),
+        ceilings=get_ceilings(visit.team),
         saved=bool(visit.query("saved")),
+        unsaved=list(edits),
         problem=problem,
         new_key=new_key,
         keys=keys[page.first - 1 : page.last],
         page=page,
     )
-
-
-def _groups(settings: cm.Settings, edited: dict[str, str]) -> dict[str, list[Field]]:
-    defaults = resolve_settings({})
-    problems = _problems(edited)
-    groups: dict[str, list[Field]] = {}
-    group: list[Field] = []
-    for name, schema in cm.Settings.model_json_schema()["properties"].items():
-        if name in _GROUP_STARTS:
-            group = groups[_GROUP_STARTS[name]] = []
-        default, saved = (str(getattr(each, name)).lower() for each in (defaults, settings))
-        group.append(
-            Field(name, schema, default, saved, edited.get(name, saved), problems.get(name))
-        )
-    return groups
-
-
-def _problems(edited: dict[str, str]) -> dict[str, str]:
-    """Every field's own problem. Saving reports only the first."""
-    try:
-        cm.Settings.model_validate({name: text for name, text in edited.items() if text})
-    except ValidationError as error:
-        return {str(found["loc"][0]): found["msg"] for found in error.errors() if found["loc"]}
-    return {}

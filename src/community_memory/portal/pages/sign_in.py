@@ -15,7 +15,7 @@ _OWN_PATH = re.compile(r"/(?![/\\])[!-~]*")
 
 
 def show(visit: Anyone) -> Response:
-    # A link checker asks only for the head, and must not spend the link.
+    # Link checkers send HEAD requests, which must not use up the link.
     token = visit.query("token") if visit.request.method == "GET" else ""
     if token and (team := sessions.spend_link(visit.database, token)):
         return _enter(visit, team, None, "/")
@@ -42,9 +42,7 @@ def sign_in(visit: Anyone) -> Response:
 def sign_out(visit: Anyone) -> Response:
     if visit.session is not None:
         sessions.end_session(visit.session)
-    response = visit.redirect("/sign-in")
-    response.delete_cookie(COOKIE, httponly=True)
-    return response
+    return visit.set_cookie(visit.redirect("/sign-in"), COOKIE, "", 0)
 
 
 def show_teams(visit: SignedIn) -> Response:
@@ -55,7 +53,7 @@ def show_teams(visit: SignedIn) -> Response:
 def switch_team(visit: SignedIn) -> Response:
     _require_terminal(visit)
     team = visit.database.team(visit.form.get("team", ""))
-    return visit.set_cookie(visit.redirect("/"), sessions.move_session(visit.session, team))
+    return _with_session(visit, visit.redirect("/"), sessions.move_session(visit.session, team))
 
 
 def _require_terminal(visit: SignedIn) -> None:
@@ -67,13 +65,17 @@ def _enter(visit: Anyone, team: cm.Team, key_id: str | None, path: str) -> Respo
     """Always under a new secret, so that no cookie known beforehand becomes a session."""
     if visit.session is not None:
         sessions.end_session(visit.session)
-    return visit.set_cookie(visit.redirect(path), sessions.begin_session(team, key_id))
+    return _with_session(visit, visit.redirect(path), sessions.begin_session(team, key_id))
 
 
 def _form(visit: Anyone, status: int, problem: str | None) -> Response:
     wanted = _next(visit.form.get("next") or visit.query("next"))
     page = visit.page("sign_in.html", status, problem=problem, next=wanted)
-    return page if visit.request.cookies.get(COOKIE) else visit.set_cookie(page, visit.cookie)
+    return page if visit.request.cookies.get(COOKIE) else _with_session(visit, page, visit.cookie)
+
+
+def _with_session(visit: Anyone, response: Response, secret: str) -> Response:
+    return visit.set_cookie(response, COOKIE, secret, sessions.SESSION_SECONDS)
 
 
 def _next(path: str) -> str:

@@ -7,17 +7,29 @@ document.addEventListener("keydown", (event) => {
     search.focus();
   }
   if (event.key === "Escape") document.querySelector(".account[open]")?.removeAttribute("open");
+  // Enter would press the form's first button, which on the settings page isn't "Create key".
+  const field = event.key === "Enter" && event.target.closest("[data-own-button] input");
+  if (field) {
+    event.preventDefault();
+    field.closest("[data-own-button]").querySelector("button").click();
+  }
+});
+
+// The second click of a double click would send the form again.
+document.addEventListener("click", (event) => {
+  if (event.detail > 1 && event.target.closest("[method=post] button")) event.preventDefault();
 });
 
 document.addEventListener("submit", (event) => {
-  const question = event.target.dataset.confirm;
+  const question = event.submitter?.dataset.confirm;
   if (question && !confirm(question)) event.preventDefault();
 });
 
 // While a run is in progress, wait for its outcome and then show it.
-if (document.querySelector("[data-running]")) {
+const progress = document.querySelector("[data-running]")?.dataset.running;
+if (progress) {
   const poll = async () => {
-    const reply = await fetch("/runs/progress").catch(() => null);
+    const reply = await fetch(progress).catch(() => null);
     if (reply?.status === 204) setTimeout(poll, 1000);
     else if (reply) location.reload();
   };

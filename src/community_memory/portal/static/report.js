@@ -2,11 +2,48 @@
 
 const search = document.querySelector(".search input");
 const views = [...document.querySelectorAll(".view")];
-const fold = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
-const entries = [...document.querySelectorAll("#all .lines > li")].map((entry) => [
-  entry,
-  fold(`${entry.textContent} ${entry.dataset.members ?? ""}`),
-]);
+const entries = [...document.querySelectorAll("#all .lines > li")];
+const NAMES_SHOWN = 5;
+let index;
+
+// The report brings the server's own table of letters, so that both ignore the same accents.
+function readIndex() {
+  const { letters, communities } = JSON.parse(document.querySelector("#index").textContent);
+  const fold = (text) => [...text.normalize("NFKD")].map((c) => letters[c] ?? c.toLowerCase()).join("");
+  return {
+    fold,
+    communities: communities.map(({ parent, members }, position) => ({
+      parent,
+      title: fold(entries[position].querySelector(".grow").textContent),
+      summary: fold(entries[position].querySelector("p").textContent),
+      members: members.map((name) => [name, fold(name)]),
+    })),
+  };
+}
+
+// For each entry in the list, why it matches, or "" if it doesn't.
+function reasons(text) {
+  index ??= readIndex();
+  const words = index.fold(text).split(/\s+/);
+  const has = (folded) => words.every((word) => folded.includes(word));
+  const names = entries.map(() => []);
+  index.communities.forEach(({ members }, position) => {
+    for (const [name, folded] of members) {
+      if (!has(folded)) continue;
+      // A member of a part is a member of every community above it.
+      for (let at = position; at !== null; at = index.communities[at].parent) names[at].push(name);
+    }
+  });
+  return index.communities.map(({ title, summary }, position) => {
+    const found = names[position];
+    if (found.length) {
+      const more = found.length > NAMES_SHOWN ? ` and ${found.length - NAMES_SHOWN} more` : "";
+      return `Matches its member${found.length > 1 ? "s" : ""} ${found.slice(0, NAMES_SHOWN).join(", ")}${more}`;
+    }
+    if (has(title)) return "Matches its title";
+    return has(`${title} ${summary}`) ? "Matches its summary" : "";
+  });
+}
 
 // A community with no view of its own is an entry in the list.
 function show() {
@@ -32,10 +69,14 @@ addEventListener("hashchange", () => {
 });
 
 search.addEventListener("input", () => {
-  const words = fold(search.value).split(/\s+/);
-  for (const [entry, text] of entries) entry.hidden = !words.every((word) => text.includes(word));
-  document.querySelector("#no-match").hidden = entries.some(([entry]) => !entry.hidden);
-  // Not through location, which would take the focus from the box.
+  const text = search.value.trim();
+  const why = text ? reasons(text) : [];
+  entries.forEach((entry, position) => {
+    entry.hidden = why[position] === "";
+    entry.querySelector(".why").textContent = why[position] ?? "";
+  });
+  document.querySelector("#no-match").hidden = entries.some((entry) => !entry.hidden);
+  // Setting location.hash would take the focus from the box.
   if (location.hash !== "#all") history.pushState(null, "", "#all");
   show();
 });
