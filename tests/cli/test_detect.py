@@ -10,6 +10,8 @@ import pytest
 import community_memory as cm
 from tests.support.portal import community_of, populate
 
+pytestmark = pytest.mark.slow
+
 TRIANGLE_AND_PAIR = "subject,object\nAda,Bo\nBo,Cy\nCy,Ada\nDee,Eve\n"
 
 

@@ -112,3 +112,28 @@ def test_entities_are_renamed_and_merged(ask):
 def test_names_cannot_control_the_terminal(cli):
     printed = cli("remember", "\x1b[2Jx", "[bold]y", "\u202ez").stdout
     assert "\\x1b[2Jx [bold]y \\u202ez" in printed
+
+
+def test_correcting_and_looking_back(cli, ask):
+    cli("remember", "Settings", "lives in", "core")
+    second = ask("remember", "Settings", "lives in", "lib", "--request-id", "r")
+    assert [notice["code"] for notice in second["notices"]] == ["other_values"]
+    cli("remember", "Settings", "lives in", "extras", "--replace")
+    assert ask("remember", "Settings", "lives in", "lib", "--request-id", "r") == second
+    assert ask("retract", "Settings", "lives in", "extras", "--hold")["hold"]
+    assert "on hold" in cli("remember", "Settings", "lives in", "extras").stderr
+    shown = cli("history", "settings").stdout
+    assert shown.count(": Settings lives in extras") == 2 and "retracted by an operator" in shown
+    triple = "--subject", "Settings", "--predicate", "lives in", "--object", "extras"
+    assert not ask("retract", *triple, "--no-hold")["hold"]
+    assert len(ask("history", "Settings")["relationships"]) == 3
+
+
+def test_notes_undirected_statements_and_purging_their_author(cli, ask):
+    assert ask("remember", "--note", "Pin it", "--profile", "ann")["subject"]["name"] == "Notes"
+    assert "Zoe — knows — Al" in cli("remember", "Zoe", "knows", "Al", "--undirected").stdout
+    assert ask("purge", "--profile", "ann")["relationships"] == 1
+    assert [e["relationship_count"] for e in ask("entity", "list")["entities"]] == [1, 1]
+    assert "Zoe" in cli("entity", "list", "--prefix", "z").stdout
+    for words in (["remember", "A", "uses"], ["retract", "A", "uses"], ["retract"], ["purge"]):
+        assert cli(*words).exit_code == 2

@@ -10,6 +10,8 @@ from community_memory.database.embedded.cluster import SUPERUSER
 from tests.support.postgres import scratch_folder
 from tests.support.scheduling import execute
 
+pytestmark = pytest.mark.slow
+
 
 def entries(cli, *options):
     return json.loads(cli("audit", "--json", *options).stdout)["entries"]
@@ -39,6 +41,17 @@ def test_audit_shows_operators_actions_newest_first_and_outlives_the_team(cli, t
     assert len(entries(cli, "--limit", 1)) == 1
 
 
+def test_audit_finds_a_team_by_a_name_that_it_had(cli, database, team, other_team):
+    cm.update_settings(team, seed=9)
+    cm.update_settings(other_team, seed=1)
+    cm.delete_team(other_team)
+    before = [("(deleted)", "other"), ("(deleted)", "seed=1")]
+    assert [(e["team"], e["target"]) for e in entries(cli, "--team", "other")] == before
+    cm.update_settings(database.team("other", create=True), seed=2)
+    after = [(e["team"], e["target"]) for e in entries(cli, "--team", "other")]
+    assert after == [("other", "seed=2"), *before]
+
+
 def test_audit_counts_the_uses_of_system_mode(cli, database):
     for _ in range(3):
         cm.list_teams(database)
@@ -60,6 +73,32 @@ def test_doctor_passes_a_sound_installation(cli, team):
     (only,) = complaints(cli).values()
     assert "Turn fsync" in only  # The tests' server has it off.
     assert "Community Memory can run here." in cli("doctor").stdout
+
+
+def test_doctor_says_whether_recall_can_go_by_meaning(cli, tmp_path):
+    assert "Recall is by words alone" in cli("doctor").stdout
+    found = complaints(cli, EMBEDDING_MODEL=str(tmp_path))["meaning"]
+    assert found.startswith("warning: The embedding model can't be used.")
+
+
+def test_doctor_leaves_fsync_to_a_managed_service(cli, postgres, database_url):
+    with postgres.superuser() as admin:
+        admin.execute("CREATE ROLE neon_superuser")
+        try:
+            assert complaints(cli) == {}
+            careless = f"{database_url}&options=-csynchronous_commit%3Doff"
+            assert "Turn synchronous_commit" in complaints(cli, DATABASE_URL=careless)["server"]
+        finally:
+            admin.execute("DROP ROLE neon_superuser")
+
+
+def test_an_empty_url_gets_a_warning_and_an_unset_one_none(cli, postgres, caplog):
+    for url, warned in ((None, False), ("", True), (" ", True)):
+        caplog.clear()
+        env = {"COMMUNITY_MEMORY_DATABASE_URL": url, "COMMUNITY_MEMORY_HOME": str(postgres.home)}
+        assert cli("db", "url", env=env).stdout.strip() == postgres.cluster.url()
+        assert ("DATABASE_URL is set but empty" in caplog.text) == warned
+    assert "set but empty" in complaints(cli, DATABASE_URL="", HOME=str(postgres.home))["embedded"]
 
 
 def test_doctor_migrates_nothing(cli, postgres):
@@ -85,11 +124,17 @@ def test_doctor_names_each_fault_and_its_remedy(cli, team, tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "value"),
-    [("LOG_LEVEL", "loud"), ("REQUESTS_PER_SECOND", "0"), ("POLL_SECONDS", "1.5")],
+    [
+        ("LOG_LEVEL", "loud"),
+        ("WRITE_WAIT_SECONDS", "-1"),
+        ("ADMIN_TOKEN", "short"),
+        ("REQUESTS_PER_SECOND", "0"),
+        ("POLL_SECONDS", "1.5"),
+    ],
 )
 def test_doctor_refuses_a_variable_that_a_server_would(cli, name, value):
     found = complaints(cli, **{name: value})
-    assert found["settings"].startswith(f"failed: COMMUNITY_MEMORY_{name} must be")
+    assert found["settings"].startswith(f"failed: COMMUNITY_MEMORY_{name} must ")
 
 
 def test_doctor_warns_of_a_role_that_bypasses_row_level_security(cli, postgres):

@@ -25,7 +25,15 @@ def test_json_has_the_documented_shape(team, cli):
     groups(team)
     cm.detect(team)
     reply = json.loads(cli("recall", "--entity", "Ledger", "--limit", 5, "--json").stdout)
-    assert list(reply) == ["results", "clues", "related_hypotheses", "degradations"]
+    assert list(reply) == [
+        "results",
+        "clues",
+        "related_hypotheses",
+        "degradations",
+        "paths",
+        "spelling",
+        "unknown_words",
+    ]
     (clue,) = reply["clues"]
     assert list(clue["freshness"]) == ["computed_at", "age_seconds", "changes_behind"]
     assert list(clue["members"][0]) == ["entity_id", "key", "name", "type"]

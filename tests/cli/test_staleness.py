@@ -3,6 +3,8 @@ import pytest
 import community_memory as cm
 from tests.support.scheduling import state
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("format", ["communities", "csv", "graphml", "graphrag"])
 def test_an_export_says_when_its_communities_are_stale(cli, team, tmp_path, format):

@@ -8,6 +8,8 @@ import community_memory as cm
 from community_memory.demo.loading import load_demo
 from tests.support.knowledge import one, stored
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(autouse=True)
 def _in_a_scratch_folder(tmp_path, monkeypatch):

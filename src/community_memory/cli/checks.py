@@ -7,40 +7,55 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from importlib import metadata, util
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import psycopg
 
-from community_memory.api.authentication import configured_rate
+from community_memory import variables
+from community_memory.api.authentication import configured_admin_token
+from community_memory.api.rate import configured_rate
 from community_memory.clustering.contract import Configuration
 from community_memory.clustering.graph import Graph
 from community_memory.clustering.sandbox.isolation import cluster
 from community_memory.clustering.sandbox.outcomes import Crashed, Finished, Limits
 from community_memory.database import migrate, wakeups
-from community_memory.database.connection import Database, database_url, direct_connection
+from community_memory.database.connection import DATABASE_URL, EMPTY_URL, Database, external_url
+from community_memory.database.connections.session import (
+    direct_connection,
+    direct_transaction,
+    enter_scope,
+)
+from community_memory.database.deadlines import configured_limits
 from community_memory.database.embedded import server as embedded
 from community_memory.database.embedded.cluster import find_cluster
+from community_memory.database.replicas import READ_DATABASE_URL, replica_urls
 from community_memory.database.scope import Queries
+from community_memory.database.stamps import CLOCK_TOLERANCE
 from community_memory.database.statements import load_sql
 from community_memory.errors import CommunityMemoryError, Unavailable
+from community_memory.search.meaning.choice import MODEL
+from community_memory.search.meaning.models import load_model
 from community_memory.settings.team import Settings
 from community_memory.settings.workers import read_deployment
 from community_memory.summaries.provider.endpoint import configured_endpoint
 from community_memory.telemetry.logs import configured_level
+from community_memory.wording import count
 
 SQL = load_sql(__file__)
 
 _EXTRAS = {
-    "excel": "openpyxl",
+    "excel": "python_calamine",
+    "meaning": "onnxruntime",
     "networkx": "networkx",
     "pandas": "pandas",
     "parquet": "pyarrow",
     "provider": "openai",
-    "rdf": "rdflib",
+    "rdf": "pyoxigraph",
     "redis": "redis",
 }
 _LOW_DISK_GB = 1
+_FAR_BEHIND_MB = 64
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,6 +75,7 @@ def examine() -> Iterator[Finding]:
     yield _try("clustering", _clustering)
     yield from _database_checks()
     yield _try("redis", _redis)
+    yield _try("meaning", _meaning)
     yield _try("provider", _provider)
 
 
@@ -71,6 +87,7 @@ def _database_checks() -> Iterator[Finding]:
         "role": partial(_asking, _role),
         "schema": partial(_asking, _schema),
         "workers": _workers,
+        "replicas": _replicas,
     }
     for name, check in checks.items():
         yield (finding := _try(name, check))
@@ -88,8 +105,12 @@ def _try(name: str, check: Callable[[], str]) -> Finding:
 
 
 def _asking(check: Callable[[Queries], str]) -> str:
-    with direct_connection(database_url()) as connection:
+    with direct_transaction(_url()) as connection:
         return check(Queries(connection))
+
+
+def _url() -> str:
+    return external_url() or embedded.start(embedded.default_home())
 
 
 def _package() -> str:
@@ -105,6 +126,9 @@ def _settings() -> str:
     read_deployment()
     configured_level()
     configured_rate()
+    configured_admin_token()
+    configured_limits()
+    migrate.auto_migrate()
     return "The deployment's defaults, and its worker, log and server settings, are valid."
 
 
@@ -124,7 +148,7 @@ def _clustering() -> str:
 
 
 def _embedded() -> str:
-    if os.environ.get("COMMUNITY_MEMORY_DATABASE_URL"):
+    if external_url():
         return "Not used, as COMMUNITY_MEMORY_DATABASE_URL is set."
     embedded.start(embedded.default_home())
     home = embedded.default_home().expanduser().resolve()
@@ -132,6 +156,8 @@ def _embedded() -> str:
     assert found is not None
     free_gb = shutil.disk_usage(found.data).free / 2**30
     place = f"Running from {found.data}, with {free_gb:,.1f} GB free."
+    if DATABASE_URL in os.environ:
+        raise _Concern(f"{place}\n{EMPTY_URL}")
     if free_gb < _LOW_DISK_GB:
         raise _Concern(f"{place}\nFree some space: a million relationships need about this much.")
     if not found.data.is_relative_to(home):
@@ -149,13 +175,15 @@ def _server(queries: Queries) -> str:
         raise Unavailable(f"{found}\nUpgrade it to version {migrate.OLDEST_SERVER} or later.")
     if server.standby:
         raise Unavailable(f"{found}\nIt is a read-only standby. Connect to the primary.")
-    if server.encoding != "UTF8":
-        raise Unavailable(f"{found}\nIt is in {server.encoding}. Create one with ENCODING 'UTF8'.")
+    migrate.require_utf8(queries.connection)
     if not server.autovacuum:
         raise _Concern(f"{found}\nTurn autovacuum on, or its tables will only ever grow.")
-    if not server.durable:
+    if not server.synchronous_commit:
+        raise _Concern(f"{found}\nTurn synchronous_commit on, or a crash can lose writes.")
+    if not server.fsync and not server.managed:
         raise _Concern(
-            f"{found}\nTurn fsync and synchronous_commit on, or a crash can lose writes."
+            f"{found}\nTurn fsync on, or a crash can lose writes. If a managed service turned it "
+            "off, and its own storage keeps commits safe, ignore this."
         )
     return found
 
@@ -177,18 +205,22 @@ def _role(queries: Queries) -> str:
 
 def _schema(queries: Queries) -> str:
     if migrate.pending(queries.connection):
+        if not migrate.auto_migrate():
+            migrate.require_current(queries.connection)
         return "Not up to date. The next command migrates it, or run: community-memory db migrate"
     if tables := queries.column(SQL["unprotected_tables"]):
         raise Unavailable(
             f"Row-level security is off on {', '.join(tables)}. For each, run:\n"
             "ALTER TABLE community_memory.NAME ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;"
         )
-    return f"Version {max(migrate.migrations())}, with row-level security forced on every table."
+    version = max(migrate.applied(queries.connection))
+    newer = " (newer than this release's, and compatible)" * (version > max(migrate.migrations()))
+    return f"Version {version}{newer}, with row-level security forced on every table."
 
 
 def _workers() -> str:
-    url = database_url()
-    with direct_connection(url) as connection:
+    url = _url()
+    with direct_transaction(url) as connection:
         if migrate.pending(connection):
             return "There is nothing to do yet."
     with Database(url) as database, database.system("check the installation") as queries:
@@ -201,6 +233,45 @@ def _workers() -> str:
     return "No team has waited five minutes for one."
 
 
+def _replicas() -> str:
+    urls = replica_urls(variables.text(READ_DATABASE_URL))
+    if not urls:
+        return "Not set up, and optional."
+    if not external_url():
+        raise _Concern(f"{READ_DATABASE_URL} is ignored, as the embedded server has no replicas.")
+    with direct_transaction(_url()) as connection:
+        primary = Queries(connection).row(SQL["primary"])
+    if faults := [
+        f"Replica {number} {fault}"
+        for number, url in enumerate(urls, 1)
+        if (fault := _replicas_fault(url, primary))
+    ]:
+        raise _Concern("\n".join([*faults, "Nothing is lost: the primary answers instead."]))
+    return f"{count(len(urls), 'replica')} following the primary."
+
+
+def _replicas_fault(url: str, primary: Any) -> str | None:
+    try:
+        with direct_connection(url) as connection:
+            enter_scope(connection)
+            replica = Queries(connection).row(SQL["replica"], position=primary.position)
+    except (Unavailable, psycopg.Error) as error:
+        return f"can't be used. {error}"
+    if not replica.standby:
+        return "isn't a standby. Name a streaming replica."
+    if replica.database != primary.database:
+        return f"is asked for the database {replica.database}, not {primary.database}."
+    if replica.paused:
+        return "has its replay paused. On it, run: SELECT pg_wal_replay_resume();"
+    if not replica.streaming:
+        return "isn't receiving from the primary. See its log."
+    if replica.mb_behind > _FAR_BEHIND_MB:
+        return f"is {replica.mb_behind:,.0f} MB behind."
+    if abs(replica.now - primary.now) > CLOCK_TOLERANCE:
+        return "has a clock that differs from the primary's. Synchronise them."
+    return None
+
+
 def _redis() -> str:
     if not (url := wakeups.redis_url()):
         return "Not set up, and optional."
@@ -209,6 +280,18 @@ def _redis() -> str:
     except Unavailable as error:
         raise _Concern(f"{error}\nNothing is lost: workers poll instead.") from error
     return "It took a wake-up."
+
+
+def _meaning() -> str:
+    try:
+        model = load_model()
+    except Unavailable as error:
+        raise _Concern(f"{error}\nUntil that is mended, recall is by words alone.") from error
+    if model is not None:
+        return f"The embedding model works, and its vectors have {model.dimensions} dimensions."
+    if variables.text(MODEL):
+        return f"Recall is by words alone, as {MODEL} is none."
+    return "Recall is by words alone. To recall by meaning too, install the extra named meaning."
 
 
 def _provider() -> str:

@@ -113,7 +113,16 @@ def run_import(
     for report in result.files:
         for note in report.notes:
             notice(f"{report.file}: {note}")
+    warn_if_held(result)
     return team, result
+
+
+def warn_if_held(result: ImportResult) -> None:
+    if held := getattr(result, "held", 0):
+        notice(
+            f"Left retracted, as they are on hold: {count(held, 'relationship')}. "
+            "To lift a hold, use retract --no-hold."
+        )
 
 
 def describe_import(team: Team, result: ImportResult) -> str:

@@ -1,9 +1,11 @@
 """The ``community-memory`` command: finds its subcommands and reports their errors."""
 
+import errno
 import importlib
+import logging
 import pkgutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import takewhile
 from typing import Any
 
@@ -11,7 +13,7 @@ import click
 
 from community_memory.cli import commands
 from community_memory.cli.output import print_json, printable
-from community_memory.errors import CommunityMemoryError
+from community_memory.errors import CommunityMemoryError, Unavailable
 
 
 class _Application(click.Group):
@@ -29,7 +31,8 @@ class _Application(click.Group):
 @contextmanager
 def _reporting_errors(ctx: click.Context) -> Iterator[None]:
     try:
-        yield
+        with _naming_a_full_disk():
+            yield
     except CommunityMemoryError as error:
         if ctx.meta.get("json"):
             _print_error(error.code, str(error))
@@ -44,10 +47,23 @@ def _reporting_errors(ctx: click.Context) -> Iterator[None]:
         raise
 
 
+@contextmanager
+def _naming_a_full_disk() -> Iterator[None]:
+    """Any write can meet one: to an export, a temporary file or standard output."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+            raise
+        place = f" that holds {error.filename}" if error.filename else ""
+        raise Unavailable(f"The disk{place} is full. Free some space, and try again.") from error
+
+
 def _print_error(code: str, message: str) -> None:
     # It may quote an argument that isn't valid Unicode.
     message = message.encode(errors="backslashreplace").decode()
-    print_json({"error": {"code": code, "message": message}})
+    with suppress(OSError):  # The error may be that standard output is full.
+        print_json({"error": {"code": code, "message": message}})
 
 
 @click.group(cls=_Application, context_settings={"help_option_names": ["-h", "--help"]})
@@ -58,6 +74,9 @@ def main() -> None:
     Start with: community-memory detect FILE
     """
 
+
+# The pool warns of each connection that it loses, and the command's own error says more.
+logging.getLogger("psycopg.pool").addHandler(logging.NullHandler())
 
 for _found in pkgutil.iter_modules(commands.__path__):
     for _command in importlib.import_module(f"{commands.__name__}.{_found.name}").COMMANDS:

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from community_memory import Database, Team
 
 DEFAULT_TEAM = "default"
+_TEAMS_IN_MESSAGE = 20
 
 
 def _remember_json(ctx: click.Context, _option: click.Parameter, value: bool) -> bool:
@@ -54,7 +55,23 @@ def open_team(name: str | None, *, create: bool = False) -> Team:
     name = DEFAULT_TEAM if name is None else name
     if create:
         return click.get_current_context().with_resource(team_for_writing(open_database(), name))
-    return open_database().team(name)
+    database = open_database()
+    try:
+        return database.team(name)
+    except cm.NotFound:
+        raise unknown_team(database, name) from None
+
+
+def unknown_team(database: Database, name: str) -> cm.NotFound:
+    """Lists the teams, which the library's own error doesn't: a shell can see them all anyway."""
+    names = [team.name for team in cm.list_teams(database)]
+    more = len(names) - _TEAMS_IN_MESSAGE
+    known = (
+        f"Teams: {', '.join(names[:_TEAMS_IN_MESSAGE])}{f' and {more} more' * (more > 0)}."
+        if names
+        else "There are no teams yet; a first import or write creates one."
+    )
+    return cm.NotFound(f"There is no team named {name!r}. {known}")
 
 
 def command_line(team: Team, *words: str) -> str:

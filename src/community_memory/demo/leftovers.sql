@@ -1,6 +1,6 @@
 -- name: by_kind
 SELECT
-    CASE WHEN r.tier < 'validated_claim' THEN r.tier::text
+    CASE WHEN NOT is_accepted_tier(r.tier) THEN r.tier::text
          WHEN r.relationship_id NOT IN (SELECT relationship_id FROM accepted(%(team)s, now()))
              THEN 'not_valid'
          WHEN r.relationship_id IN (SELECT relationship_id FROM held_back(%(team)s, now()))

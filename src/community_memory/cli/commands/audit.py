@@ -2,12 +2,14 @@
 
 import click
 
-from community_memory.cli.options import json_option, open_database, open_team
+from community_memory.cli.options import json_option, open_database, unknown_team
 from community_memory.cli.output import notice, print_json, print_table
 
 
 @click.command()
-@click.option("--team", "team_name", metavar="NAME", help="Only the actions in this team.")
+@click.option(
+    "--team", "team_name", metavar="NAME", help="Only the actions in this team, even a deleted one."
+)
 @click.option("--system", "only_system", is_flag=True, help="Only the uses of system mode.")
 @click.option("--since", metavar="TIME", help="Only from this ISO 8601 date or time on.")
 @click.option("--limit", type=click.IntRange(1, 1_000_000), default=100, show_default=True)
@@ -26,11 +28,13 @@ def audit(
     if only_system and team_name is not None:
         raise click.UsageError("System mode belongs to no team. Give --system or --team, not both.")
     start = None if since is None else parse_time(since, "--since")
+    database = open_database()
     if team_name is None:
-        database = open_database()
         entries = deployment_entries(database, only_system=only_system, since=start, limit=limit)
+    elif (found := team_entries(database, team_name, since=start, limit=limit)) is not None:
+        entries = found
     else:
-        entries = team_entries(open_team(team_name), since=start, limit=limit)
+        raise unknown_team(database, team_name)
     if as_json:
         print_json({"entries": entries})
         return

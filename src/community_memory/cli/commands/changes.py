@@ -8,15 +8,18 @@ import click
 
 import community_memory as cm
 from community_memory.cli.options import json_option, open_team, team_option
-from community_memory.cli.output import print_json, print_table, say
-from community_memory.wording import count
+from community_memory.cli.output import notice, print_json, print_table, print_wrapped, say
+from community_memory.cli.views.community import age, print_heading, titled
+from community_memory.cli.views.knowledge import sentence
+from community_memory.wording import count, moment
 
 if TYPE_CHECKING:
-    from community_memory.communities.history.alignment import Group, Move
-    from community_memory.communities.history.changes import Change
     from community_memory.communities.history.comparison import ComparedRun
+    from community_memory.communities.history.records import Cause, Change, Changes, Group, Move
 
 _ROWS = 20
+_STATEMENTS = 3
+_STATEMENTS_AS_JSON = 20
 
 _limit_option = click.option(
     "--limit",
@@ -29,20 +32,40 @@ _limit_option = click.option(
 @click.command()
 @click.option(
     "--since",
-    metavar="RUN",
-    help="A published run. Defaults to the one before the last that clustered.",
+    metavar="RUN|TIME",
+    help="A published run, or an ISO 8601 date or time. "
+    "Defaults to the run before the last that clustered.",
+)
+@click.option(
+    "--statements",
+    type=click.IntRange(0),
+    metavar="N",
+    help=f"The most statements to give for each change. Defaults to {_STATEMENTS}, "
+    f"and with --json to {_STATEMENTS_AS_JSON}.",
 )
 @_limit_option
 @team_option
 @json_option
-def changes(since: str | None, limit: int | None, team_name: str | None, as_json: bool) -> None:
-    """Show what has become of the communities since a run."""
-    team = open_team(team_name)
-    found = cm.list_changes(team, since=since, limit=limit if as_json else limit or _ROWS)
+def changes(
+    since: str | None,
+    statements: int | None,
+    limit: int | None,
+    team_name: str | None,
+    as_json: bool,
+) -> None:
+    """Show what has become of the communities since a run or a time, and why."""
+    if statements is None:
+        statements = _STATEMENTS_AS_JSON if as_json else _STATEMENTS
+    limit = limit if as_json else limit or _ROWS
+    found = cm.list_changes(open_team(team_name), since=since, limit=limit, statements=statements)
+    _warn_if_later(found, since)
     if as_json:
         print_json(found)
         return
     say(f"From {found.since_run_id or 'nothing'} to {found.run_id}", bold=True)
+    if found.freshness:
+        start = f" Compared with those of {moment(found.since_at)}." if found.since_at else ""
+        print_wrapped(age(found.freshness) + start, dim=True)
     say(f"Communities: {_tally(found.community_counts) or 'none'}.")
     say(f"Entities: {_tally(found.entity_counts) or 'none moved'}.")
     if found.communities:
@@ -51,6 +74,7 @@ def changes(since: str | None, limit: int | None, team_name: str | None, as_json
         total = sum(found.community_counts.values()) - found.community_counts["unchanged"]
         _say_rest(total - len(found.communities))
     if found.since_run_id:
+        _print_causes(found)
         _print_moves(found.moves, sum(found.entity_counts.values()))
 
 
@@ -90,19 +114,65 @@ def _tally(counts: dict[str, int]) -> str:
     return ", ".join(f"{number:,} {name}" for name, number in counts.items() if number)
 
 
-def _row(change: Change) -> tuple[object, ...]:
-    before, after = change.before, change.after
-    group = before if change.kind in ("merged", "died") else after
+def _warn_if_later(found: Changes, since: str | None) -> None:
+    from community_memory.knowledge.text import parse_time
+
+    if since is None or since.strip() == found.since_run_id or found.since_at is None:
+        return
+    if (asked := parse_time(since, "--since")) and asked < found.since_at:
+        notice(
+            f"The run of that time has been pruned, so this starts at {moment(found.since_at)}. "
+            "Raise runs_kept to look further back."
+        )
+
+
+def _subject(change: Change) -> Group:
+    group = change.before if change.kind in ("merged", "died") else change.after
     assert group is not None
-    size, title = f"{group.size:,}", group.title
+    return group
+
+
+def _row(change: Change) -> tuple[object, ...]:
+    before, after, group = change.before, change.after, _subject(change)
+    size, title = f"{group.size:,}", titled(group)
     if before and after:
         if change.kind == "split":
-            title += f" (from {before.title})"
+            title += f" (from {titled(before)})"
         elif change.kind == "merged":
-            title += f" (into {after.title})"
+            title += f" (into {titled(after)})"
         elif before.size != after.size:
             size = f"{before.size:,} → {size}"
-    return (change.kind, group.level, size, title, group.community_id)
+    stale = " (now stale)" * (group is after and not group.fresh)
+    return (change.kind + stale, group.level, size, title, group.community_id)
+
+
+def _print_causes(found: Changes) -> None:
+    explained = [change for change in found.communities if any(change.statement_counts.values())]
+    if not explained:
+        return
+    some = "; too many differ to count them all" * (not found.statements_complete)
+    print_heading("Why", f"statements with an end in each community{some}")
+    told = set()
+    for change in explained:
+        print_wrapped(f"{titled(_subject(change))}: {_tally(change.statement_counts)}")
+        # A community and its parts often changed for the very same reasons.
+        reasons = tuple(cause.relationship.relationship_id for cause in change.statements)
+        if reasons and reasons in told:
+            print_wrapped("as above", indent=2, dim=True)
+            continue
+        told.add(reasons)
+        for cause in change.statements:
+            print_wrapped(_cause(cause), indent=2)
+
+
+def _cause(cause: Cause) -> str:
+    line = f"{cause.kind:9}  {sentence(cause.relationship)}"
+    if cause.replaced_by:
+        return f"{line} → {sentence(cause.replaced_by)}"
+    status = cause.relationship.status
+    if cause.kind == "withdrawn":
+        return line + " (not retracted, but out of the graph)" * (status == "active")
+    return line + f" (since {status})" * (status != "active")
 
 
 def _figures(side: ComparedRun, differences: tuple[str, ...]) -> dict[str, str]:
@@ -132,7 +202,7 @@ def _print_moves(moves: tuple[Move, ...], total: int) -> None:
 
 
 def _title(group: Group | None) -> str:
-    return "–" if group is None else group.title
+    return "–" if group is None else titled(group)
 
 
 def _say_rest(rest: int) -> None:

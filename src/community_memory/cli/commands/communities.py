@@ -1,4 +1,4 @@
-"""``communities`` and ``show``: read what a run found."""
+"""``communities``, ``show`` and ``label``: read what a run found, and name it."""
 
 from __future__ import annotations
 
@@ -15,14 +15,14 @@ from community_memory.cli.output import (
     print_next,
     print_table,
     print_wrapped,
-    printable,
     say,
 )
+from community_memory.cli.views.community import age, print_heading, state, titled, verdict
 from community_memory.cli.views.knowledge import sentence
-from community_memory.wording import count, duration
+from community_memory.wording import count
 
 if TYPE_CHECKING:
-    from community_memory import Community, Member, Team
+    from community_memory import Community, Member, Relationship, Team
     from community_memory.communities.browse.samples import Passage
 
 _ROWS = 50
@@ -58,7 +58,7 @@ def communities(
         return
     _print_communities(found[:limit])
     say()
-    print_wrapped(f"Derived by {found[0].run_id}. {_age(found[0])}", dim=True)
+    print_wrapped(f"Derived by {found[0].run_id}. {age(found[0].freshness)}", dim=True)
     if found[limit:]:
         print_wrapped(f"These are the first {limit:,}. For more, use --limit or --json.", dim=True)
 
@@ -69,24 +69,28 @@ def communities(
 @json_option
 def show(community_id: str, team_name: str | None, as_json: bool) -> None:
     """Show one community: its summary, parts, members and evidence."""
-    from community_memory.communities import read as reading
+    from community_memory.communities import read
+    from community_memory.communities.browse.descriptions import read_descriptions
     from community_memory.communities.browse.samples import sample_evidence
 
     team = open_team(team_name)
     limit = None if as_json else _PARTS_AND_MEMBERS
     with team.transaction(snapshot=True) as tx:
-        place = reading.locate(tx, community_id.strip())
-        community = reading.read_community(tx, place)
-        members = reading.read_members(tx, place, limit=limit)
+        place = read.locate(tx, community_id.strip())
+        community = read.read_community(tx, place)
+        members = read.read_members(tx, place, limit=limit)
         evidence = sample_evidence(tx, place, limit=_PASSAGES)
+        descriptions = read_descriptions(tx, place)
         if as_json:
-            whole = {"members": members, "sources": reading.read_sources(tx, place)}
-            print_json(dataclasses.asdict(community) | whole | {"evidence": evidence})
+            whole = {"members": members, "sources": read.read_sources(tx, place)}
+            quoted = {"evidence": evidence, "descriptions": descriptions}
+            print_json(dataclasses.asdict(community) | whole | quoted)
             return
-        parts = reading.read_communities(
+        parts = read.read_communities(
             tx, parent_id=community.community_id, limit=_PARTS_AND_MEMBERS + 1
         )
     _print_introduction(community)
+    _print_descriptions(descriptions)
     _print_parts(parts)
     _print_members(community, members)
     _print_evidence(evidence)
@@ -94,6 +98,31 @@ def show(community_id: str, team_name: str | None, as_json: bool) -> None:
     if community.parent_id is not None:
         steps.append((command_line(team, "show", community.parent_id), "what it is a part of"))
     print_next(steps)
+
+
+@click.command()
+@click.argument("community_id", metavar="ID")
+@click.argument("text", required=False)
+@click.option("--remove", is_flag=True, help="Remove the label.")
+@team_option
+@json_option
+def label(
+    community_id: str, text: str | None, remove: bool, team_name: str | None, as_json: bool
+) -> None:
+    """Give a community a name of your own, which follows it from run to run.
+
+    ID is a community's or a lineage's. The label is shown beside the title.
+    """
+    if remove == (text is not None):
+        raise click.UsageError("Give either the label's text or --remove.")
+    community = cm.label_community(open_team(team_name), community_id, text)
+    if as_json:
+        print_json(community)
+        return
+    say(titled(community), bold=True)
+    outcome = "The label follows" if community.label else "There is now no label on"
+    print_wrapped(f"{outcome} its lineage, {community.lineage_id}.", dim=True)
+    print_wrapped(f"{verdict(community.stale_reason)} {age(community.freshness)}", dim=True)
 
 
 def _explain_none(team: Team, level: int | None, run_id: str | None) -> None:
@@ -108,14 +137,12 @@ def _explain_none(team: Team, level: int | None, run_id: str | None) -> None:
 def _print_communities(found: Sequence[Community]) -> None:
     print_table(
         ("ID", "Level", "Members", "State", "Title"),
-        ((each.community_id, each.level, each.size, _state(each), each.title) for each in found),
+        ((each.community_id, each.level, each.size, state(each), titled(each)) for each in found),
     )
 
 
 def _print_introduction(community: Community) -> None:
-    from community_memory.communities.records import STALE_BECAUSE
-
-    say(community.title, bold=True)
+    say(titled(community), bold=True)
     details = [
         f"Level {community.level}",
         count(community.size, "member"),
@@ -124,24 +151,31 @@ def _print_introduction(community: Community) -> None:
     ]
     say(f"Derived community {community.community_id}", dim=True)
     print_wrapped(" · ".join(details), dim=True)
-    reason = community.stale_reason
-    state = "Fresh." if reason is None else f"Stale, because {STALE_BECAUSE[reason]}."
-    print_wrapped(f"{state} {_age(community)}", dim=reason is None)
+    standing = f"{verdict(community.stale_reason)} {age(community.freshness)}"
+    print_wrapped(standing, dim=community.fresh)
     generator = community.summary_generator
-    _heading("Summary", f"{generator.get('model', generator['kind'])}; a lead, never a fact")
+    print_heading("Summary", f"{generator.get('model', generator['kind'])}; a lead, never a fact")
     print_wrapped(community.summary)
+
+
+def _print_descriptions(descriptions: Sequence[Relationship]) -> None:
+    if descriptions:
+        print_heading("Descriptions", "the members' own, as stated now; no part of the summary")
+    for description in descriptions:
+        print_wrapped(f"{description.subject.name}  [{', '.join(description.sources)}]")
+        _print_quotation(description.value or "")
 
 
 def _print_parts(parts: Sequence[Community]) -> None:
     if parts:
         more = len(parts) > _PARTS_AND_MEMBERS
-        _heading("Parts", f"the largest {_PARTS_AND_MEMBERS}" if more else f"all {len(parts)}")
+        print_heading("Parts", f"the largest {_PARTS_AND_MEMBERS}" if more else f"all {len(parts)}")
         _print_communities(parts[:_PARTS_AND_MEMBERS])
 
 
 def _print_members(community: Community, members: Sequence[Member]) -> None:
     some = f"the first {len(members)} of {community.size:,}; --json gives all"
-    _heading("Members", some if len(members) < community.size else f"all {community.size}")
+    print_heading("Members", some if len(members) < community.size else f"all {community.size}")
     columns: dict[str, list[object]] = {
         "Rank": [member.rank for member in members],
         "Degree": [member.score for member in members],
@@ -155,29 +189,16 @@ def _print_members(community: Community, members: Sequence[Member]) -> None:
 
 def _print_evidence(evidence: Sequence[Passage]) -> None:
     if evidence:
-        _heading("Evidence", "quoted from sources; no part of the summary")
+        print_heading("Evidence", "quoted from sources; no part of the summary")
     for passage in evidence:
         print_wrapped(f"{sentence(passage.relationship)}  [{passage.source}]")
-        text = " ".join(passage.text.split())
-        cut = "…" * (len(text) > _PASSAGE_CHARS)
-        print_wrapped(f"“{text[:_PASSAGE_CHARS]}{cut}”", indent=2, dim=True)
+        _print_quotation(passage.text)
 
 
-def _heading(name: str, note: str) -> None:
-    say()
-    click.echo(click.style(name, bold=True) + click.style(f" ({printable(note)})", dim=True))
+def _print_quotation(text: str) -> None:
+    line = " ".join(text.split())
+    cut = "…" * (len(line) > _PASSAGE_CHARS)
+    print_wrapped(f"“{line[:_PASSAGE_CHARS]}{cut}”", indent=2, dim=True)
 
 
-def _state(community: Community) -> str:
-    if community.status == "superseded":
-        return str(community.stale_reason)
-    return "fresh" if community.fresh else "stale"
-
-
-def _age(community: Community) -> str:
-    age, behind = community.freshness.age_seconds, community.freshness.changes_behind
-    lag = f", {count(behind, 'change')} behind" if behind else ""
-    return f"Computed {duration(age)} ago{lag}."
-
-
-COMMANDS = [communities, show]
+COMMANDS = [communities, show, label]

@@ -1,17 +1,15 @@
 """``db``: the database itself."""
 
-import os
-
 import click
 
-from community_memory.cli.options import json_option
+from community_memory.cli.options import json_option, open_database
 from community_memory.cli.output import notice, print_json, say
 from community_memory.wording import count
 
 
 @click.group()
 def db() -> None:
-    """Find, migrate or stop the database."""
+    """Find, migrate or stop the database, or allow backups of it."""
 
 
 @db.command()
@@ -21,10 +19,10 @@ def db() -> None:
 @json_option
 def url(superuser: bool, as_json: bool) -> None:
     """Print the database's URL. Starts the embedded server if need be."""
-    from community_memory.database.connection import database_url
+    from community_memory.database.connection import database_url, external_url
     from community_memory.database.embedded import server as embedded
 
-    if superuser and os.environ.get("COMMUNITY_MEMORY_DATABASE_URL"):
+    if superuser and external_url():
         raise click.UsageError(
             "--superuser is for the embedded server, and COMMUNITY_MEMORY_DATABASE_URL is set."
         )
@@ -39,15 +37,19 @@ def url(superuser: bool, as_json: bool) -> None:
 @click.option("--sql", "only_print", is_flag=True, help="Print the SQL instead of running it.")
 @json_option
 def migrate(only_print: bool, as_json: bool) -> None:
-    """Bring the schema up to date. So does any command that reads or writes teams, but doctor."""
-    from community_memory.database import migrate as migrations
-    from community_memory.database.connection import database_url, direct_connection
+    """Bring the schema up to date.
 
-    with direct_connection(database_url()) as connection:
+    So does any command that reads or writes teams, unless COMMUNITY_MEMORY_AUTO_MIGRATE is false.
+    """
+    from community_memory.database import migrate as migrations
+    from community_memory.database.connection import database_url
+    from community_memory.database.connections.session import direct_transaction
+
+    with direct_transaction(database_url()) as connection:
         pending = migrations.pending(connection)
         if not only_print:
             migrations.migrate(connection)
-    version = max(migrations.migrations())
+        version = max([*migrations.migrations(), *migrations.applied(connection)])
     if only_print:
         script = f"BEGIN;\n\n{migrations.script(pending)}\n\nCOMMIT;\n" if pending else ""
         if as_json:
@@ -62,10 +64,26 @@ def migrate(only_print: bool, as_json: bool) -> None:
         say(f"Applied {count(len(pending), 'migration')}. The schema is at version {version}.")
 
 
+@db.command("allow-backups")
+@click.argument("role")
+@json_option
+def allow_backups(role: str, as_json: bool) -> None:
+    """Let a PostgreSQL role read every team, for pg_dump --enable-row-security."""
+    from community_memory.database import backups
+
+    with open_database().begin() as connection:
+        backups.allow_backups(connection, role)
+    if as_json:
+        print_json({"role": role})
+    else:
+        say(f"{role} can now read every team. Give pg_dump the flag --enable-row-security.")
+
+
 @db.command()
 @json_option
 def stop(as_json: bool) -> None:
     """Stop the embedded server. The next command that needs it starts it again."""
+    from community_memory.database.connection import external_url
     from community_memory.database.embedded import server as embedded
 
     stopped = embedded.stop(embedded.default_home())
@@ -73,7 +91,7 @@ def stop(as_json: bool) -> None:
         print_json({"stopped": stopped})
     else:
         say("Stopped the embedded server." if stopped else "The embedded server isn't running.")
-    if os.environ.get("COMMUNITY_MEMORY_DATABASE_URL"):
+    if external_url():
         notice("The server at COMMUNITY_MEMORY_DATABASE_URL was left alone.")
 
 

@@ -46,6 +46,7 @@ def demo(team_name: str, report: Path, as_json: bool) -> None:
 
     team = open_team(team_name, create=True)
     loaded = load_demo(team)
+    _index(team)
     with run_progress() as on_phase:
         run = cm.detect(team, on_phase=on_phase)
     if as_json:
@@ -66,6 +67,14 @@ def demo(team_name: str, report: Path, as_json: bool) -> None:
         print_next(_suggestions(team, run))
         say()
     _write_report(team, run, report)
+
+
+def _index(team: Team) -> None:
+    """The demo goes on by words alone on a machine that can't fetch the model."""
+    try:
+        cm.reindex(team)
+    except cm.Unavailable as error:
+        notice(f"Recall will match only words. {error}")
 
 
 def _print_leftovers(team: Team) -> None:

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import atexit
 import dataclasses
+import gc
 import os
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -29,6 +32,8 @@ if TYPE_CHECKING:
     from community_memory import Team
 
 _EXIT_STATUS = {"completed": 0, "too_large": 3, "stale": 3}
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
+_SWITCH_SECONDS = 0.0005
 
 
 def _settings(_ctx: click.Context, _option: click.Parameter, pairs: Sequence[str]) -> object:
@@ -83,6 +88,11 @@ def detect(
 
     Exits with 3 if the run ends too_large or stale.
     """
+    from community_memory.clustering.sandbox.launchers import warm_up
+
+    warm_up()  # Its libraries take as long to load as ours, so load them side by side.
+    _tune_interpreter()
+
     from community_memory.detection.trials import check_trial
     from community_memory.knowledge.text import parse_time, require_name
 
@@ -122,6 +132,15 @@ def detect(
     elif report is not None:
         notice("No report was written, as the run didn't complete.")
     click.get_current_context().exit(_EXIT_STATUS.get(run.status, 1))
+
+
+def _tune_interpreter() -> None:
+    """For a process that does one run and ends."""
+    # Loading libraries and wording summaries make many objects, and hardly any garbage.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)  # The system frees what is left far sooner than Python would.
+    # Wording summaries would otherwise keep each of staging's round trips waiting for 5 ms.
+    sys.setswitchinterval(_SWITCH_SECONDS)
 
 
 def _import(files: Sequence[str], importing: ImportOptions, team_name: str | None) -> Team:

@@ -18,6 +18,8 @@ _RECORDS: dict[ExportFormat, tuple[str, ...]] = {
     "relationships": ("line",),
     "csv": ("membership",),
     "graphml": ("edge",),
+    "graphml-directed": ("edge",),
+    "gexf": ("edge",),
     "graphrag": ("community", "communities"),
 }
 
@@ -38,12 +40,14 @@ def export(
     """Write out a team's communities, graph or knowledge.
 
     \b
-    communities    each community with its members and sources (JSON Lines)
-    edges          today's collapsed graph (JSON Lines)
-    relationships  a complete backup, which 'import' restores (JSON Lines)
-    csv            memberships, for a spreadsheet
-    graphml        the graph with its communities, for Gephi and NetworkX
-    graphrag       a folder of GraphRAG's Parquet tables
+    communities       each community with its members and sources (JSON Lines)
+    edges             today's collapsed graph (JSON Lines)
+    relationships     a complete backup, which 'import' restores (JSON Lines)
+    csv               memberships, for a spreadsheet
+    graphml           the graph with its communities, for Gephi and NetworkX
+    graphml-directed  an edge for each statement, which 'import' reads back
+    gexf              the same, with communities as colours
+    graphrag          a folder of GraphRAG's Parquet tables
     """
     path = None if output == "-" else output
     if path is None and format_ == "graphrag":

@@ -32,9 +32,10 @@ def import_(
 ) -> None:
     """Store the relationships in files: all of them, or none.
 
-    Reads CSV, TSV, Excel, Parquet, JSON, JSON Lines, GraphML, Turtle and N-Triples, gzipped or not;
-    GraphRAG and LightRAG folders; the MCP memory server's file; and backups made by
-    'export --format relationships'. A FILE of - is standard input.
+    Reads CSV, TSV, edge lists, Excel, Parquet, JSON, JSON Lines, GraphML, GEXF, GML, Pajek and RDF,
+    gzipped or not; Gephi's and Neo4j's tables; GraphRAG, LightRAG and Spark folders; the MCP memory
+    server's file; and backups made by 'export --format relationships'. A FILE of - is standard
+    input.
     """
     team, result = run_import(team_name, files, importing, dry_run=dry_run)
     if as_json:

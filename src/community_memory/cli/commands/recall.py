@@ -9,6 +9,7 @@ import click
 import community_memory as cm
 from community_memory.cli.options import command_line, json_option, open_team, team_option
 from community_memory.cli.output import notice, print_json, say
+from community_memory.cli.views.community import titled
 from community_memory.cli.views.knowledge import sentence
 from community_memory.cli.views.staleness import advise_renewal
 from community_memory.wording import count, duration
@@ -32,6 +33,14 @@ from community_memory.wording import count, duration
     help="The most results and clues, together.",
 )
 @click.option("--valid-at", metavar="T", help="What was valid at this date or time, not now.")
+@click.option("--stated-by", metavar="PROFILE", help="Only what this profile stated.")
+@click.option("--source", metavar="S", help="Only what cites this source.")
+@click.option("--scope", metavar="S", help="Only what holds in this scope.")
+@click.option("--predicate", metavar="P", help="Only relationships with this predicate.")
+@click.option("--since", metavar="T", help="Only what was stated or changed since this time.")
+@click.option(
+    "--max-value-chars", metavar="N", type=click.IntRange(min=1), help="Cut longer values."
+)
 @team_option
 @json_option
 def recall(
@@ -39,23 +48,41 @@ def recall(
     entities: tuple[str, ...],
     limit: int,
     valid_at: str | None,
+    max_value_chars: int | None,
     team_name: str | None,
     as_json: bool,
+    **filters: str | None,
 ) -> None:
-    """Answer a question from the team's knowledge, with clues in any spare slots."""
-    if not query and not entities:
-        raise click.UsageError("Give a query, an --entity, or both.")
+    """Answer a question from the team's knowledge, with clues in any spare slots.
+
+    With a filter and no query, it lists the newest matches.
+    """
+    if not query and not entities and not any(filters.values()):
+        raise click.UsageError("Give a query, an --entity or a filter.")
     team = open_team(team_name)
     reply = cm.recall(
-        team, " ".join(query), entities=entities, limit=limit, valid_at=valid_at, renew=True
+        team,
+        " ".join(query),
+        entities=entities,
+        limit=limit,
+        valid_at=valid_at,
+        renew=True,
+        max_value_chars=max_value_chars,
+        **filters,
     )
     if as_json:
         print_json(reply)
         return
+    for correction in reply.spelling:
+        notice(f"Searched for “{correction.used}” in place of “{correction.typed}”.")
+    if reply.unknown_words:
+        notice(f"Nothing matches: {', '.join(reply.unknown_words)}")
     if reply.results:
         _show_matches(reply.results)
     else:
         say("No relationship matches.")
+    if reply.paths:
+        _show_paths(reply)
     if reply.related_hypotheses:
         say()
         say("Hypotheses (unconfirmed)", bold=True)
@@ -75,10 +102,20 @@ def recall(
 
 def _show_matches(matches: Sequence[cm.Match]) -> None:
     for match in matches:
-        say(sentence(match))
+        say(sentence(match) + " (cut)" * match.value_cut)
         if match.excerpt:
             say(f"    “{' '.join(match.excerpt.split())}”")
-        say(f"    {match.tier} · {', '.join(match.sources)} · {match.relationship_id}", dim=True)
+        day = f"{match.changed_at:%Y-%m-%d}" if match.changed_at else ""
+        details = (match.tier, ", ".join(match.sources), day, match.relationship_id)
+        say(f"    {' · '.join(filter(None, details))}", dim=True)
+
+
+def _show_paths(reply: cm.Recall) -> None:
+    results = {match.relationship_id: match for match in reply.results}
+    say()
+    say("Chains (each step is a statement above)", bold=True)
+    for path in reply.paths:
+        say("  →  ".join(sentence(results[step]) for step in path))
 
 
 def _show_clues(team: cm.Team, clues: Sequence[cm.Clue]) -> None:
@@ -87,7 +124,7 @@ def _show_clues(team: cm.Team, clues: Sequence[cm.Clue]) -> None:
     say()
     say("Clues (derived leads, not facts)", bold=True)
     for clue in clues:
-        say(f"~ {clue.title}")
+        say(f"~ {titled(clue)}")
         say(f"    See: {'; '.join(member.name for member in clue.members)}")
         say(f"    {clue.community_id}", dim=True)
     say()

@@ -1,14 +1,22 @@
 """``serve`` and ``mcp``: the doors that stay open."""
 
+import gc
 import signal
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
+from typing import TYPE_CHECKING
 
 import click
 
 from community_memory.cli.options import DEFAULT_TEAM, open_database, team_option
 from community_memory.cli.output import notice
+
+if TYPE_CHECKING:
+    from community_memory import Team
+
+_WORKER_DELAY_SECONDS = 2.0
 
 
 @click.command()
@@ -20,7 +28,9 @@ from community_memory.cli.output import notice
     show_default=True,
     help="The port to listen on. 0 picks a free one.",
 )
-@click.option("--no-worker", is_flag=True, help="Leave detection to other processes.")
+@click.option(
+    "--no-worker", is_flag=True, help="Leave runs and uploaded imports to other processes."
+)
 @click.option(
     "--team",
     "team_name",
@@ -42,6 +52,7 @@ def serve(host: str, port: int, no_worker: bool, team_name: str | None) -> None:
         configure_logging()
         database = open_database()
         server = http_server(create_app(database))
+        gc.freeze()  # What has been loaded stays for good, so no collection need look at it again.
         address = address_of(listener)
         if sys.stderr.isatty():
             portal = f"{sign_in_link(database, address, team_name)} (works once)"
@@ -55,29 +66,70 @@ def serve(host: str, port: int, no_worker: bool, team_name: str | None) -> None:
 
 
 @click.command()
+@click.option("--brief", is_flag=True, help="Short tools, and replies in plain lines.")
 @click.option("--profile", default="default", show_default=True, help="The author of its writes.")
 @click.option("--read-only", is_flag=True, help="Offer no tools that write.")
 @click.option("--operator", is_flag=True, help="Allow browsing, and retracting anyone's.")
+@click.option("--no-worker", is_flag=True, help="Leave detection to other processes.")
 @team_option
-def mcp(profile: str, read_only: bool, operator: bool, team_name: str | None) -> None:
-    """Serve MCP on standard input and output, with a worker.
+def mcp(
+    brief: bool,
+    profile: str,
+    read_only: bool,
+    operator: bool,
+    no_worker: bool,
+    team_name: str | None,
+) -> None:
+    """Serve MCP on standard input and output, with a worker for its one team.
 
     An MCP client starts this command itself. No key is needed.
     """
+    # Importing makes many objects and frees few, so looking for cycles meanwhile only costs time.
+    gc.disable()
     from community_memory.access.callers import Caller
+    from community_memory.database.deadlines import configured_limits
     from community_memory.knowledge.text import profile_name
+    from community_memory.mcp.brief.tools import BRIEF
     from community_memory.mcp.stdio import serve_stdio
-    from community_memory.scheduling.worker import background_worker
+    from community_memory.mcp.tools import FULL
     from community_memory.telemetry.logs import configure_logging
 
+    gc.freeze()
+    gc.enable()
     configure_logging()
+    configured_limits()  # Refuses a bad variable now, and not at every call.
     profile = profile_name(profile)
     # Kept even if it stays empty: another client may have opened the same team meanwhile.
     team = open_database().team(team_name or DEFAULT_TEAM, create=not read_only)
     if sys.stdin.isatty():
         notice("Waiting for an MCP client on standard input. Press Ctrl-C to stop.")
-    with _until_stopped(), background_worker(team.database):
-        serve_stdio(Caller(team, profile, read_only, operator))
+    worker = nullcontext() if no_worker else _worker_soon(team)
+    with _until_stopped(), worker:
+        serve_stdio(BRIEF if brief else FULL, Caller(team, profile, read_only, operator))
+
+
+@contextmanager
+def _worker_soon(team: "Team") -> Iterator[None]:
+    """A worker loads the numerical libraries, which the tool list needn't wait for."""
+    from community_memory.settings.workers import read_deployment
+
+    read_deployment()  # Refuses a bad variable now, and not in the thread.
+    ended = threading.Event()
+
+    def work() -> None:
+        if not ended.wait(_WORKER_DELAY_SECONDS):
+            from community_memory.scheduling.worker import background_worker
+
+            with background_worker(team.database, team=team):
+                ended.wait()
+
+    thread = threading.Thread(target=work, name="worker's start", daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        ended.set()
+        thread.join()
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import functools
 import time
 from collections.abc import Callable
@@ -9,7 +10,7 @@ from collections.abc import Callable
 import click
 
 import community_memory as cm
-from community_memory.cli.import_options import describe_counts
+from community_memory.cli.import_options import describe_counts, warn_if_held
 from community_memory.cli.options import json_option, open_team, team_option
 from community_memory.cli.output import notice, print_json, say, to_json
 from community_memory.wording import count
@@ -35,7 +36,11 @@ from community_memory.wording import count
     show_default=True,
     help="The pause between syncs with --follow.",
 )
-@click.option("--allow-mass-retraction", is_flag=True, help="Even if most of the team would go.")
+@click.option(
+    "--allow-mass-retraction",
+    is_flag=True,
+    help="Even if most of the team would go. With --follow, for the first sync only.",
+)
 @click.option("--dry-run", is_flag=True, help="Count what would change, and change nothing.")
 @click.option("--stop", is_flag=True, help="End the mirroring, and keep what was mirrored.")
 @team_option
@@ -71,19 +76,20 @@ def sync(
         url,
         view,
         profile=profile,
-        allow_mass_retraction=allow_mass_retraction,
         dry_run=dry_run,
     )
 
     def report(result: cm.ImportResult) -> None:
         if as_json:
-            click.echo(to_json(result, indent=None if follow else 2))
+            counts = {f.name: getattr(result, f.name) for f in dataclasses.fields(cm.ImportResult)}
+            click.echo(to_json(counts, indent=None if follow else 2))
         else:
             done = "Would sync" if dry_run else "Synced"
             say(f"{done} {count(result.read, 'row')}: {describe_counts(result)}.")
+        warn_if_held(result)
 
     # A first failure ends the command, as it is more likely a mistake than an outage.
-    report(once(on_notice=notice))
+    report(once(on_notice=notice, allow_mass_retraction=allow_mass_retraction))
     if follow:
         _follow(once, report, interval_seconds)
 

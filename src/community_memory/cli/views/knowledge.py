@@ -2,20 +2,40 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
+
+import click
 
 from community_memory.cli.output import say
 from community_memory.wording import count, moment
 
 if TYPE_CHECKING:
     from community_memory import Conflict, Relationship
+    from community_memory.knowledge.browse.history import HistoryEntry
 
 _POSITIONS_SHOWN = 10
 _JUDGES = {"policy": "by its sources", "operator": "by an operator", "host": "by the host"}
+_RETRACTORS = {
+    None: "",
+    "owner": " by its owner",
+    "operator": " by an operator",
+    "import": " by an import",
+    "sync": " by a sync",
+}
+
+
+def page_options(command: Callable[..., None]) -> Callable[..., None]:
+    """``--limit`` and ``--cursor``."""
+    limit = click.option(
+        "--limit", type=click.IntRange(1, 1_000), default=100, help="The most to show at once."
+    )
+    cursor = click.option("--cursor", metavar="TEXT", help="Where the page before left off.")
+    return limit(cursor(command))
 
 
 def sentence(r: Relationship) -> str:
-    """``Checkout depends on Ledger``, with whatever qualifies it."""
+    """``Checkout depends on Ledger``, with whatever qualifies it. Dashes mark no direction."""
     target = r.object.name if r.object else f"“{' '.join(str(r.value).split())}”"
     notes = [
         r.scope,
@@ -24,13 +44,35 @@ def sentence(r: Relationship) -> str:
     ]
     qualified = f" ({', '.join(filter(None, notes))})" if any(notes) else ""
     denial = "Not so: " if r.polarity == "negative" else ""
-    return f"{denial}{r.subject.name} {r.predicate} {target}{qualified}"
+    link = f"— {r.predicate} —" if r.undirected else r.predicate
+    return f"{denial}{r.subject.name} {link} {target}{qualified}"
 
 
 def print_relationship(r: Relationship) -> None:
     say(sentence(r), bold=True)
-    say(f"  {r.relationship_id}, version {r.version}: {r.status}, {r.tier.replace('_', ' ')}")
+    status = f"{r.status}{' and on hold' * r.hold}"
+    say(f"  {r.relationship_id}, version {r.version}: {status}, {r.tier.replace('_', ' ')}")
     say(f"  stated by {r.owner_profile_id}; sources: {', '.join(r.sources)}")
+
+
+def print_history(entries: Sequence[HistoryEntry]) -> None:
+    shown = {entry.relationship_id: entry for entry in entries}
+    for r in entries:
+        say(sentence(r), bold=r.status == "active")
+        stated = f" on {moment(r.stated_at)}" if r.stated_at else ""
+        standing = r.tier.replace("_", " ")
+        say(f"  {r.relationship_id}: {standing}, stated by {r.owner_profile_id}{stated}", dim=True)
+        say(f"  sources: {', '.join(r.sources)}", dim=True)
+        when = f" on {moment(r.changed_at)}" if r.changed_at else ""
+        hold = "; on hold" * r.hold
+        if r.status == "retracted":
+            say(f"  retracted{_RETRACTORS[r.retracted_by]}{when}{hold}")
+        elif r.status == "superseded":
+            by = f" by {r.superseded_by}" if r.superseded_by else ""
+            successor = shown.get(r.superseded_by or "")
+            say(f"  superseded{when}{by}{f': {sentence(successor)}' if successor else ''}{hold}")
+        elif r.conflict_id:
+            say(f"  a side of the conflict {r.conflict_id}")
 
 
 def print_conflict(conflict: Conflict) -> None:

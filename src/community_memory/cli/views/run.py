@@ -9,6 +9,7 @@ import click
 import community_memory as cm
 from community_memory.cli.options import command_line
 from community_memory.cli.output import print_wrapped, printable, say
+from community_memory.cli.views.community import titled
 from community_memory.wording import count, duration
 
 if TYPE_CHECKING:
@@ -118,7 +119,7 @@ def _print_largest(team: Team, run: Run) -> None:
 
 
 def _title_line(community: Community) -> str:
-    title = click.style(printable(community.title), bold=True, fg="magenta")
+    title = click.style(printable(titled(community)), bold=True, fg="magenta")
     details = click.style(f"{count(community.size, 'member')} · {community.community_id}", dim=True)
     stale = (
         click.style("  stale", fg="yellow")

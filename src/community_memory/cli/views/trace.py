@@ -5,6 +5,7 @@ from datetime import datetime
 from itertools import groupby
 
 from community_memory.cli.output import print_table, say
+from community_memory.cli.views.community import titled
 from community_memory.cli.views.knowledge import sentence
 from community_memory.communities.records import STALE_BECAUSE, Community, Run
 from community_memory.knowledge.records import (
@@ -14,7 +15,7 @@ from community_memory.knowledge.records import (
     Entity,
     Relationship,
 )
-from community_memory.retrieval.trace import records
+from community_memory.retrieval.trace import records as records
 from community_memory.wording import count
 
 Cells = dict[str, object]
@@ -52,7 +53,7 @@ def _describe(record: records.Record) -> tuple[str, Cells]:
     match record:
         case Community():
             reason = record.stale_reason
-            return record.title, {
+            return titled(record), {
                 "Community": f"{record.community_id} (derived: a lead, not a fact)",
                 "Summary": record.summary,
                 "Size": f"{count(record.size, 'member')}, level {record.level}",
