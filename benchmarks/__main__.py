@@ -1,5 +1,6 @@
 """Run benchmarks, and print each figure beside its target."""
 
+import compileall
 import os
 import sys
 import time
@@ -34,6 +35,8 @@ def main(names: tuple[str, ...], save: bool, page_only: bool, data: Path) -> Non
     for variable in list(os.environ):
         if variable.startswith("COMMUNITY_MEMORY_") and variable != "COMMUNITY_MEMORY_PG_BIN":
             del os.environ[variable]
+    # As installing does. Where Python may not write bytecode, each command would compile it again.
+    compileall.compile_dir(CHECKOUT / "src", quiet=1)
     chosen = names or [name for name in catalogue.names() if name not in _ONLY_BY_NAME]
     with scratch_bench(data) as bench:
         failed = [name for name in chosen if not _run(name, bench, save=save)]

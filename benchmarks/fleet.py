@@ -38,6 +38,9 @@ IDLE_TEAMS = (10, 10_000)
 POLLS = 500
 PATIENCE_SECONDS = 1_200
 
+# This measures runs, and a worker would also embed every team's texts.
+_NO_MODEL = {"COMMUNITY_MEMORY_EMBEDDING_MODEL": "none"}
+
 
 def run(bench: Bench) -> Iterator[Figure]:
     limit = 2 * bench.generated(MILLION).full_run.seconds + 60
@@ -84,7 +87,7 @@ def _until_current(bench: Bench, worker_count: int) -> tuple[float, float]:
         for _ in range(worker_count):
             worker = subprocess.Popen(
                 [sys.executable, "-m", "community_memory", "worker"],
-                env=bench.environment | {"COMMUNITY_MEMORY_DATABASE_URL": database.url},
+                env=bench.environment | _NO_MODEL | {"COMMUNITY_MEMORY_DATABASE_URL": database.url},
                 stderr=subprocess.DEVNULL,
             )
             workers.enter_context(worker)

@@ -2,8 +2,8 @@
 
 Each page is fetched over HTTP from `serve --no-worker`, for codex-s and for the million
 edges in turn. A figure is the ratio of the two medians. The community page is that of each team's
-largest community, and the search and the recall ask for its first member. On the million edges
-the comparison leaves out agreement and who moved, which read every member, until asked for them.
+largest community, and the entity, the search and the recall are of its first member. On the million
+edges the comparison leaves out what reads every member, until asked for it.
 """
 
 import statistics
@@ -47,10 +47,14 @@ def run(bench: Bench) -> Iterator[Figure]:
 
 def _paths(team: cm.Team) -> dict[str, str]:
     largest = cm.list_communities(team, level=0, limit=1)[0]
-    name = cm.list_members(team, largest.community_id, limit=1)[0].name
+    member = cm.list_members(team, largest.community_id, limit=1)[0]
+    name = member.name
+    source = cm.list_community_sources(team, largest.community_id, limit=1)[0]
     return {
         "Overview": "/",
         "Community": f"/communities/{largest.community_id}",
+        "Entity": f"/entities/{member.entity_id}",
+        "Relationship": f"/relationships/{source.relationship_id}",
         "Search": str(httpx.URL("/search", params={"q": name})),
         "Recall": str(httpx.URL("/recall", params={"q": name})),
         "Runs": "/runs",

@@ -56,7 +56,9 @@ def run(bench: Bench) -> Iterator[Figure]:
         yield Figure(measure, _share_identical(bench, name), "%", at_least=1)
     for name in REAL_GRAPHS:
         seconds = loaded[name].full_run.seconds
-        yield Figure(f"A full run on {name}", seconds, "s", peer=peer[name].seconds)
+        beside = peer[name].seconds
+        target = beside if name == "codex-s" else None
+        yield Figure(f"A full run on {name}", seconds, "s", at_most=target, peer=beside)
 
 
 def _exported(team: cm.Team, what: ExportFormat) -> list[dict[str, Any]]:

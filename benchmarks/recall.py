@@ -78,15 +78,20 @@ def _latency(bench: Bench) -> Iterator[Figure]:
     yield Figure("With clues against without", large / without, "×", at_most=2)
 
 
-def _recalls(size: int) -> list[dict[str, Any]]:
+def asked_about(size: int) -> list[tuple[str, str]]:
+    """The names of the entities to ask about, each with a predicate."""
     graph = graphs.planted(size)
     ends, others = np.concatenate([graph.a, graph.b]), np.concatenate([graph.b, graph.a])
     hubs = np.argsort(np.bincount(ends))[-HUBS:]
     beside_hubs = [others[np.argmax(ends == hub)] for hub in hubs]
     random = np.random.default_rng(0).choice(graph.node_count, OTHERS, replace=False)
+    nodes = (*hubs, *beside_hubs, *random)
+    return [(entity_name(node), PREDICATES[node % len(PREDICATES)]) for node in nodes]
+
+
+def _recalls(size: int) -> list[dict[str, Any]]:
     recalls: list[dict[str, Any]] = []
-    for node in (*hubs, *beside_hubs, *random):
-        name, predicate = entity_name(node), PREDICATES[node % len(PREDICATES)]
+    for name, predicate in asked_about(size):
         recalls += [{"query": name}, {"query": f"What {predicate} {name}?"}, {"entities": [name]}]
     return recalls
 

@@ -92,7 +92,7 @@ def _speed(team: cm.Team, changes: Iterator[Callable[[], object]]) -> Iterator[F
         f"A refresh of {SCATTERED_CHANGES} scattered changes in a million edges, times as fast",
         full / refresh,
         "×",
-        at_least=10,
+        at_least=30,
         note=f"{refresh:.2f} s against a full run's {full:.1f} s",
     )
 

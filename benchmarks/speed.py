@@ -4,24 +4,29 @@ Ours is `community-memory detect --full` on an imported team, from the start of 
 published communities with their members, sources and summaries. GraphRAG's time is that of
 `create_communities` alone, which starts from a data frame in memory and stores nothing. Memory is
 the highest sum of resident sizes over each side's processes, sampled every 20 ms, PostgreSQL aside.
-A floor is the least that a phase could do: fetch the edges' ends with no check of eligibility, make
-one Leiden call, and copy the result rows within the server.
+The first four figures are medians of three.
+A floor is the least that a phase could do: fetch the edges' ends with no check of eligibility,
+divide the graph once, and copy the result rows within the server.
 """
 
 import time
 from collections.abc import Callable, Iterator
+from statistics import median
 
 import numpy as np
 
 import community_memory as cm
 from benchmarks.harness import MILLION, Bench, Figure, graphs
-from benchmarks.harness.peer import run_graphrag
-from community_memory.clustering.contract import LARGE_GRAPH_EFFORT, Configuration
+from benchmarks.harness.peer import PeerRun, run_graphrag
+from benchmarks.harness.processes import Measured
+from community_memory.clustering.contract import TOP_EFFORT, Configuration
 from community_memory.clustering.leiden.partition import partition
 from community_memory.database.statements import load_sql
 from community_memory.detection.meter import PHASES
 
 SQL = load_sql(__file__)
+
+REPEATS = 3
 
 _FAR_TOO_LITTLE = {"max_edges": MILLION // 10, "max_nodes": MILLION // 50, "max_memory_mb": 100}
 _COPYING = ("make_sources", "copy_sources", "make_members", "copy_members")
@@ -29,29 +34,42 @@ _COPYING = ("make_sources", "copy_sources", "make_members", "copy_members")
 
 def run(bench: Bench) -> Iterator[Figure]:
     loaded = bench.generated(MILLION)
-    ours, (peer,) = loaded.full_run, run_graphrag(bench.csv(MILLION))
+    ours = loaded.full_run
+    imports, runs, peers = _side_by_side(bench)
+    seconds, peer_seconds = (median(each.seconds for each in side) for side in (runs, peers))
     yield Figure(
         "A full run on one million edges",
-        ours.seconds,
+        seconds,
         "s",
-        at_most=peer.seconds / 1.5,
-        peer=peer.seconds,
-        note=f"{peer.seconds / ours.seconds:.1f} times as fast; the target is 1.5",
+        at_most=peer_seconds / 3,
+        peer=peer_seconds,
+        note=f"{peer_seconds / seconds:.2f} times as fast; the target is 3",
     )
+    whole = median(a.seconds + b.seconds for a, b in zip(imports, runs, strict=True))
+    yield Figure(
+        "From that file to published communities",
+        whole,
+        "s",
+        at_most=peer_seconds,
+        peer=peer_seconds,
+        note=f"{peer_seconds / whole:.2f} times as fast; the target is 1",
+    )
+    peak, peer_peak = (median(each.peak_mb for each in side) for side in (runs, peers))
     yield Figure(
         "Peak memory on one million edges",
-        ours.peak_mb,
+        peak,
         "MB",
-        at_most=peer.peak_mb / 2,
-        peer=peer.peak_mb,
-        note=f"{ours.peak_mb / peer.peak_mb:.0%} of GraphRAG's; the target is half",
+        at_most=peer_peak / 4,
+        peer=peer_peak,
+        note=f"{peak / peer_peak:.0%} of GraphRAG's; the target is a quarter",
     )
+    importing = median(each.seconds for each in imports)
     yield Figure(
         "Importing those rows, over the run's time",
-        loaded.importing.seconds / ours.seconds,
+        importing / seconds,
         "×",
         at_most=2,
-        note=f"{loaded.importing.seconds:.1f} s, {loaded.importing.peak_mb:.0f} MB",
+        note=f"{importing:.1f} s, {loaded.importing.peak_mb:.0f} MB",
     )
     for setting, budget in _FAR_TOO_LITTLE.items():
         seconds = _refusal_seconds(bench, loaded.team, setting, budget)
@@ -65,6 +83,17 @@ def run(bench: Bench) -> Iterator[Figure]:
         note = f"floor {floors[phase]:.2f} s" if phase in floors else ""
         yield Figure(f"Phase: {phase}", spent[phase], "s", note=note)
     yield Figure("Starting the command, and printing", ours.seconds - sum(spent.values()), "s")
+
+
+def _side_by_side(bench: Bench) -> tuple[list[Measured], list[Measured], list[PeerRun]]:
+    """Each import and first run has an empty server of its own."""
+    file, loads = bench.csv(MILLION), [bench.generated(MILLION)]
+    peers = run_graphrag(file)
+    for _ in range(REPEATS - 1):
+        with bench.separate() as apart:
+            loads.append(apart.load(file))
+        peers += run_graphrag(file)
+    return [each.importing for each in loads], [each.full_run for each in loads], peers
 
 
 def _refusal_seconds(bench: Bench, team: cm.Team, setting: str, budget: int) -> float:
@@ -83,7 +112,7 @@ def _floors(team: cm.Team) -> dict[str, float]:
         return {
             "stream": _seconds(lambda: tx.value(SQL["edge_ends"])),
             "cluster": _seconds(
-                lambda: partition(graph, everything, configuration, 1.0, LARGE_GRAPH_EFFORT)
+                lambda: partition(graph, everything, configuration, 1.0, TOP_EFFORT)
             ),
             "stage": _seconds(lambda: [tx.run(SQL[name]) for name in _COPYING]),
         }

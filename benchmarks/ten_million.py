@@ -15,7 +15,7 @@ EDGES = 10 * MILLION
 
 
 def run(bench: Bench) -> Iterator[Figure]:
-    million = bench.generated(MILLION).full_run
+    million, importing = bench.generated(MILLION).full_run, bench.generated(MILLION).importing
     # Apart, so that its rows neither slow other benchmarks nor stay on the disk for them.
     with bench.separate() as apart:
         loaded = apart.generated(EDGES)
@@ -28,7 +28,13 @@ def run(bench: Bench) -> Iterator[Figure]:
         note=f"{full_run.seconds:.0f} s over {million.seconds:.1f} s",
     )
     yield Figure("Peak memory of that run, our processes together", full_run.peak_mb, "MB")
-    yield Figure("Importing those rows", loaded.importing.seconds, "s")
+    yield Figure(
+        "Importing those rows, over importing a million",
+        loaded.importing.seconds / importing.seconds,
+        "×",
+        at_most=12,
+        note=f"{loaded.importing.seconds:.0f} s over {importing.seconds:.1f} s",
+    )
     yield estimate_figure(
         "planted groups", EDGES, record["estimate"]["memory_mb"], record["peak_memory_mb"]
     )

@@ -103,6 +103,42 @@ class LoseRedis(Fault):
         fleet.redis.start()
 
 
+class FailOver(Fault):
+    """The primary's machine is lost. The standby is promoted, and gets a standby of its own."""
+
+    def begin(self, fleet, worker):
+        fleet.servers.primary.kill()
+
+    def follow_up(self, fleet, worker, begun):
+        fleet.servers.promote_standby()
+
+
+class PauseReplay(Fault):
+    def begin(self, fleet, worker):
+        fleet.servers.standby.pause_replay()
+
+    def follow_up(self, fleet, worker, begun):
+        fleet.check_recovery()
+        fleet.servers.standby.resume_replay()
+
+
+class FailOverWhileBehind(PauseReplay):
+    """The standby has acknowledged writes that it hasn't replayed."""
+
+    def follow_up(self, fleet, worker, begun):
+        fleet.wait_for_writes()
+        fleet.servers.primary.kill()
+        fleet.servers.promote_standby()
+
+
+class KillStandby(Fault):
+    def begin(self, fleet, worker):
+        fleet.servers.standby.kill()
+
+    def follow_up(self, fleet, worker, begun):
+        fleet.servers.standby.start()
+
+
 FAULTS = (
     KillWorker(),
     TerminateWorker(),
@@ -114,17 +150,18 @@ FAULTS = (
     KillPgBouncer(),
     LoseRedis(),
 )
+#: For a ``ReplicatedFleet``.
+REPLICATION_FAULTS = (FailOver(), FailOverWhileBehind(), PauseReplay(), KillStandby())
 _LONGEST_DELAY_SECONDS = 0.005
 
 
-def strikes(seed):
+def strikes(seed, kinds=FAULTS):
     """An endless series of (fault, phase, delay).
 
-    Each round has every fault once and every phase, and successive rounds pair each fault with
-    each phase in turn.
+    Each round has every fault once, and successive rounds pair each fault with each phase in turn.
     """
     chance = random.Random(seed)
-    faults = chance.sample(FAULTS, len(FAULTS))
+    faults = chance.sample(kinds, len(kinds))
     for turn in itertools.count():
         for place, fault in enumerate(faults):
             phase = PHASES[(place + turn) % len(PHASES)]

@@ -1,4 +1,4 @@
-"""A small deployment under load: PostgreSQL, PgBouncer, Redis and two workers."""
+"""Two workers under load, with PostgreSQL, PgBouncer and Redis, or with a primary and a standby."""
 
 import threading
 import time
@@ -8,6 +8,7 @@ from contextlib import ExitStack, contextmanager, suppress
 import community_memory as cm
 from tests.faults.load import TeamLoad, repeating
 from tests.support.postgres import Server, scratch_folder
+from tests.support.replication import replicated
 from tests.support.services import PgBouncer, Redis
 from tests.support.waiting import wait_until
 from tests.support.workers import WorkerProcess
@@ -31,18 +32,15 @@ LITTER = """
 
 
 @contextmanager
-def running_fleet(seed):
+def running_fleet(seed, kind=None):
     with ExitStack() as stack:
-        yield Fleet(stack, seed)
+        yield (kind or Fleet)(stack, seed)
 
 
 class Fleet:
     def __init__(self, stack, seed):
         folder = stack.enter_context(scratch_folder())
-        self.server = Server(folder / "home")
-        self.redis = stack.enter_context(Redis(folder))
-        self.pgbouncer = stack.enter_context(PgBouncer(folder, self.server.cluster))
-        database = stack.enter_context(cm.connect(self.pgbouncer.url))
+        database = stack.enter_context(self._start_services(stack, folder))
         self.loads = []
         for number in range(TEAMS):
             team = database.team(f"team {number}", create=True)
@@ -54,13 +52,21 @@ class Fleet:
         self._trap_lock = threading.Lock()
         self._problems = []
         self._everyone = []
-        # One through the pooler and one direct, as a fault looks different from each.
-        self._urls = (self.pgbouncer.url, self.server.cluster.url())
         self._workers = self._start_workers(self._urls)
         self._writers = stack.enter_context(ExitStack())
         writes, reads = [t.write for t in self.loads], [t.read for t in self.loads]
         self._writers.enter_context(repeating(writes, WRITE_PAUSE_SECONDS, seed, self._problems))
         stack.enter_context(repeating(reads, READ_PAUSE_SECONDS, seed, self._problems))
+
+    def _start_services(self, stack, folder):
+        """Gives the load's database, and sets the workers' URLs and variables."""
+        self.server = Server(folder / "home")
+        self.redis = stack.enter_context(Redis(folder))
+        self.pgbouncer = stack.enter_context(PgBouncer(folder, self.server.cluster))
+        # One through the pooler and one direct, as a fault looks different from each.
+        self._urls = (self.pgbouncer.url, self.server.cluster.url())
+        self._variables = {"REDIS_URL": self.redis.url}
+        return cm.connect(self.pgbouncer.url)
 
     def strike(self, fault, phase, delay_seconds):
         """Apply a fault to the next worker that enters a phase, and then check every promise."""
@@ -124,7 +130,7 @@ class Fleet:
 
     def _start_workers(self, urls):
         workers = [
-            self._stack.enter_context(WorkerProcess(url, self._on_event, REDIS_URL=self.redis.url))
+            self._stack.enter_context(WorkerProcess(url, self._on_event, **self._variables))
             for url in urls
         ]
         self._everyone += workers
@@ -146,6 +152,16 @@ class Fleet:
 
     def _last_lines(self):
         return "".join(line for worker in self._workers for line in ["\n", *worker.lines[-15:]])
+
+
+class ReplicatedFleet(Fleet):
+    """A primary and a synchronous standby, behind one URL. The standby also serves reads."""
+
+    def _start_services(self, stack, folder):
+        self.servers = stack.enter_context(replicated(folder, synchronous=True))
+        self._urls = (self.servers.url,) * 2
+        self._variables = {}
+        return cm.Database(self.servers.url, read_url=self.servers.url)
 
 
 def _litter(team):

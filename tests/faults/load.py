@@ -6,6 +6,7 @@ import threading
 from contextlib import contextmanager, suppress
 
 import community_memory as cm
+from community_memory.database.replicas import replica_read
 
 GROUPS = 12
 GROUP_SIZE = 8
@@ -70,6 +71,7 @@ class TeamLoad:
         assert len({community.run_id for community in shown}) <= 1, "A list mixes runs"
         self.reads += 1
 
+    @replica_read
     def check_no_write_is_lost(self):
         promised = self.acknowledged.copy()
         with self.team.transaction(snapshot=True) as tx:
