@@ -105,6 +105,11 @@ def _fill(database):
     )
     cm.detect(team, valid_at="2019-01-01")
     cm.detect(team)
+    cm.label_community(team, cm.list_communities(team)[0].community_id, "The first group")
+    cm.dismiss_duplicate(team, "A1", "B1")
+    later = [S(note="Pin the compiler"), S("A1", "pairs with", "A2", undirected=True)]
+    note, _ = cm.remember(team, later, request_id="kept")
+    cm.retract(team, note.relationship_id, hold=True)
     cm.revoke_key(team, cm.create_key(team, profile="planner").key_id)
 
     mirror = database.team("mirror", create=True)

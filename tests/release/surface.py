@@ -4,9 +4,12 @@ Each line is one promise, so keeping every promise means keeping every line.
 """
 
 import dataclasses
+import functools
 import inspect
 import json
+import os
 from pathlib import Path
+from unittest.mock import patch
 
 import click
 
@@ -49,6 +52,8 @@ def _python():
                 place = "" if is_record or p.kind is p.KEYWORD_ONLY else f" at {position}"
                 default = "" if is_record or p.default is p.empty else f" = {p.default!r}"
                 yield f"python {name} {p.name}{place}{default}"
+                if default and f"python {name} {p.name}{place}" in _once_required():
+                    yield f"python {name} {p.name}{place}"
 
 
 def _command_line():
@@ -64,7 +69,9 @@ def _command_line():
 
 
 def _http():
-    spec = create_app(database=None).openapi()
+    # The administrator's routes exist only where there is a token.
+    with patch.dict(os.environ, COMMUNITY_MEMORY_ADMIN_TOKEN="t" * 32):
+        spec = create_app(database=None).openapi()
 
     def fields(schema, depth=0):
         if "$ref" in schema:
@@ -81,7 +88,8 @@ def _http():
             route = f"route {method.upper()} {path}"
             yield route
             yield from (f"{route} ?{p['name']}" for p in operation.get("parameters", ()))
-            bodies = {"takes": operation.get("requestBody"), "gives": operation["responses"]["200"]}
+            success = operation["responses"][min(operation["responses"])]
+            bodies = {"takes": operation.get("requestBody"), "gives": success}
             for verb, body in bodies.items():
                 schema = (body or {}).get("content", {}).get("application/json", {}).get("schema")
                 yield from (f"{route} {verb} {field}" for field in fields(schema or {}))
@@ -96,6 +104,12 @@ def _mcp():
 def _settings():
     for name, field in cm.Settings.model_fields.items():
         yield f"setting {name} = {json.dumps(field.default)}"
+
+
+@functools.cache
+def _once_required():
+    """An argument that gains a default still takes what callers had to give it."""
+    return {line for line in recorded() if " = " not in line}
 
 
 def recorded():

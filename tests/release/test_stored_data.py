@@ -4,7 +4,10 @@ import psycopg
 import pytest
 
 import community_memory as cm
+from community_memory.files.backup.dump import backup_lines
 from tests.release.stored_data import FOLDER, checksums, contents
+
+pytestmark = pytest.mark.slow
 
 DUMPS = sorted(FOLDER.glob("*.sql"))
 
@@ -37,6 +40,45 @@ def test_a_released_database_opens_whole_and_goes_on_working(restored):
     assert cm.import_statements(team, [again], profile="planner").unchanged == 1
     cm.remember(team, [cm.Statement("Ledger", "uses", "Something new")])
     assert cm.detect(team).status == "completed"
+
+
+IDENTITY = (
+    "profile", "subject", "subject_id", "predicate", "object", "object_id", "value",
+    "polarity", "scope", "valid_from", "valid_to", "undirected",
+)  # fmt: skip
+ID_FIELDS = {"relationship_id", "prefer", "superseded", "by"}
+
+
+def by_identity(lines):
+    """A backup's lines, with each ID replaced by the identity of the relationship that it names.
+
+    A restore numbers relationships afresh, in an order of its own, and lines come by number.
+    """
+    relationships = [line for line in lines if line["kind"] == "relationship"]
+    identities = {
+        line["relationship_id"]: repr([line.get(field) for field in IDENTITY])
+        for line in relationships
+    }
+    assert len(set(identities.values())) == len(relationships)
+    mapped = [
+        {field: identities[value] if field in ID_FIELDS else value for field, value in line.items()}
+        for line in lines
+    ]
+    return sorted(mapped, key=lambda line: [line[f] for f in line if f in {"kind", *ID_FIELDS}])
+
+
+@pytest.mark.parametrize("dump", DUMPS, ids=lambda dump: dump.stem)
+def test_a_released_backup_opens_whole(dump, database, tmp_path):
+    released = json.loads(dump.with_suffix(".json").read_bytes())
+    assert {"decision", "succession"} <= {line["kind"] for line in released["Équipe"]["knowledge"]}
+    for name, stored in released.items():
+        lines, backup = stored["knowledge"], tmp_path / "backup.jsonl"
+        backup.write_text("".join(f"{json.dumps(line)}\n" for line in lines), encoding="utf-8")
+        team = database.team(name, create=True)
+        cm.import_files(team, [backup])
+
+        expected = by_identity(lines)
+        assert within(expected, by_identity(list(backup_lines(team)))) == expected
 
 
 def schema(database):
