@@ -16,9 +16,8 @@ PAGE = Path(__file__).parents[2] / "docs" / "reference.md"
 INTRODUCTION = """\
 # Reference
 
-`make reference` writes this page from the code. HTTP routes and MCP tools are in
-[Agents and programs](agents.md), and the deployment's environment variables in
-[Operating](operating.md).
+`make reference` writes this page from the code. Other pages have the [HTTP routes](http.md), the
+[MCP tools](agents.md), and the deployment's [environment variables](variables.md).
 
 - [Commands](#commands)
 - [Team settings](#team-settings)

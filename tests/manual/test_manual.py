@@ -20,6 +20,8 @@ from tests.release.surface import surface
 from tests.support.groups import clique
 from tests.support.serving import serving
 
+pytestmark = pytest.mark.slow
+
 ROOT = Path(__file__).parents[2]
 PAGES = {path.name: path for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
 MANUAL = "\n".join(path.read_text(encoding="utf-8") for path in PAGES.values())
@@ -95,7 +97,8 @@ def test_every_command_line_uses_real_commands_and_flags():
 
 
 def test_the_walk_through_the_concepts(cli):
-    results = [cli(*words) for words in command_lines("concepts.md")]
+    lines = [*command_lines("concepts.md"), *command_lines("corrections.md")]
+    results = [cli(*words) for words in lines]
     assert {result.exit_code for result in results} == {0}
     assert "resolved by its sources" in cli("conflicts", "--team", "shop").stdout
 
@@ -142,7 +145,7 @@ def test_from_a_hosts_tables_to_clues(postgres, database, database_url):
 
 
 def test_the_curl_example_recalls_what_it_remembered(database, database_url):
-    [example] = [block for block in blocks("agents.md", "sh") if "curl" in block]
+    [example] = [block for block in blocks("http.md", "sh") if "curl" in block]
     with serving(database) as address:
         # Our server, on a free port, stands in for the example's.
         script = re.sub(r"(?m)^community-memory serve.*", "", example)
