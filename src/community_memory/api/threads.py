@@ -1,23 +1,27 @@
 """Do an action's blocking work off the event loop, within the request's limits.
 
-PostgreSQL gives a team one write, and one run, at a time. Requests wait for their turn here instead
-of there, where they hold no thread and no connection. So a team that is stuck behind a long import
-can't use up what other teams need.
+A team has one write, one run and a few reads at a time. Requests wait for their turn here, where
+they hold no thread and no connection. So a team that is stuck behind a long import, or that sends
+more than the server can answer, can't use up what other teams need.
 """
 
 import asyncio
 import time
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
 from typing import Literal, TypeVar
 from weakref import WeakValueDictionary
 
 from anyio import CapacityLimiter, to_thread
 from anyio.lowlevel import RunVar
 
+from community_memory import variables
 from community_memory.access.callers import Caller
 from community_memory.database import audit
-from community_memory.database.deadlines import configured_limits, deadline
-from community_memory.errors import Busy
+from community_memory.database.connections.admission import CONNECTIONS_PER_TEAM
+from community_memory.database.deadlines import Limits, configured_limits, deadline
+from community_memory.errors import Busy, Unavailable
+from community_memory.search.meaning import choice
 
 T = TypeVar("T")
 
@@ -25,26 +29,27 @@ LongWork = Literal["run", "analysis", "export", "upload"]
 
 #: Of each kind, at one server. Each takes a thread and connections, for as long as minutes.
 MAX_LONG_AT_ONCE = 4
+#: At one server. So many keep its Python busy, and more would only slow every team's.
+READS_PER_TEAM = 4
 _MAX_WRITES_AT_ONCE = 40
 
 _limiters: RunVar[dict[str, CapacityLimiter]] = RunVar("limiters")
-_turns: WeakValueDictionary[tuple[object, ...], asyncio.Lock] = WeakValueDictionary()
+_turns: WeakValueDictionary[tuple[object, ...], asyncio.Semaphore] = WeakValueDictionary()
 
 
 async def promptly(work: Callable[[], T], actor: str | None = None) -> T:
     """Within the request's deadline, which counts any wait for a thread."""
-    limits, asked = configured_limits(), time.monotonic()
-
-    def bounded() -> T:
-        left = limits.request_seconds - (time.monotonic() - asked)
-        with deadline(left, lock_seconds=limits.write_wait_seconds):
-            return work()
-
-    return await _in_thread(bounded, actor)
+    return await _in_thread(_within_deadline(work, configured_limits()), actor)
 
 
 async def read(caller: Caller, work: Callable[[], T]) -> T:
-    return await promptly(work, caller.key_id)
+    """As ``promptly``, in the team's own line. Also for a write that needs no lock on the team."""
+    limits = configured_limits()
+    bounded = _within_deadline(work, limits)
+    # A recall that calls an embedding endpoint spends most of its time waiting.
+    places = CONNECTIONS_PER_TEAM if variables.text(choice.URL) else READS_PER_TEAM
+    async with _taking(_turn(caller, "read", places), limits.request_seconds, _crowded):
+        return await _in_thread(bounded, caller.key_id)
 
 
 async def write(caller: Caller, work: Callable[[], T], *, unhurried: bool = False) -> T:
@@ -59,16 +64,8 @@ async def write(caller: Caller, work: Callable[[], T], *, unhurried: bool = Fals
         with deadline(None if unhurried else limits.request_seconds, lock_seconds=max(left, 0)):
             return work()
 
-    turn = _turn(caller, "write")
-    try:
-        async with asyncio.timeout(limits.write_wait_seconds):
-            await turn.acquire()
-    except TimeoutError:
-        raise Busy from None
-    try:
+    async with _taking(_turn(caller, "write"), limits.write_wait_seconds, Busy):
         return await _in_thread(bounded, caller.key_id, _threads("write", _MAX_WRITES_AT_ONCE))
-    finally:
-        turn.release()
 
 
 async def at_length(kind: LongWork, caller: Caller, work: Callable[[], T]) -> T:
@@ -84,6 +81,17 @@ async def at_length(kind: LongWork, caller: Caller, work: Callable[[], T]) -> T:
         return await _in_thread(bounded, caller.key_id, _threads(kind, MAX_LONG_AT_ONCE))
 
 
+def _within_deadline(work: Callable[[], T], limits: Limits) -> Callable[[], T]:
+    """The deadline counts from now, and not from when the work starts."""
+    ends = time.monotonic() + limits.request_seconds
+
+    def bounded() -> T:
+        with deadline(ends - time.monotonic(), lock_seconds=limits.write_wait_seconds):
+            return work()
+
+    return bounded
+
+
 async def _in_thread(
     work: Callable[[], T], actor: str | None, threads: CapacityLimiter | None = None
 ) -> T:
@@ -94,9 +102,31 @@ async def _in_thread(
     return await to_thread.run_sync(audited, limiter=threads)
 
 
-def _turn(caller: Caller, kind: str) -> asyncio.Lock:
+def _turn(caller: Caller, kind: str, places: int = 1) -> asyncio.Semaphore:
     key = (asyncio.get_running_loop(), caller.team.ids, kind)
-    return _turns.setdefault(key, asyncio.Lock())
+    return _turns.setdefault(key, asyncio.Semaphore(places))
+
+
+@asynccontextmanager
+async def _taking(
+    turn: asyncio.Semaphore, seconds: float, too_late: Callable[[], Unavailable]
+) -> AsyncIterator[None]:
+    try:
+        async with asyncio.timeout(seconds):
+            await turn.acquire()
+    except TimeoutError:
+        raise too_late() from None
+    try:
+        yield
+    finally:
+        turn.release()
+
+
+def _crowded() -> Unavailable:
+    return Unavailable(
+        "This request wasn't started, as the team's earlier requests took all the time allowed. "
+        "Send fewer at once, and try again."
+    )
 
 
 def _threads(kind: str, most: int) -> CapacityLimiter:

@@ -9,7 +9,7 @@ import community_memory as cm
 from community_memory.access.callers import Caller
 from community_memory.api.fields import Body, Page, Parameters
 from community_memory.api.pages import bad_cursor, cut
-from community_memory.api.threads import at_length, promptly, read
+from community_memory.api.threads import at_length, read
 from community_memory.detection.run import request_run
 
 
@@ -59,7 +59,7 @@ async def detect(caller: Caller, request: RunRequest) -> cm.Run:
     options = request.model_dump(exclude={"wait"})
     if request.wait:
         return await at_length("run", caller, partial(cm.detect, caller.team, **options))
-    return await promptly(partial(request_run, caller.team, **options), caller.key_id)
+    return await read(caller, partial(request_run, caller.team, **options))
 
 
 async def compare(caller: Caller, request: ComparisonRequest) -> cm.Comparison:

@@ -1,0 +1,84 @@
+"""A team that sends more than the server can answer delays only itself."""
+
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+
+import pytest
+
+import community_memory as cm
+from community_memory.api import threads
+from community_memory.api.actions import runs
+from community_memory.database.connections.admission import CONNECTIONS_PER_TEAM
+from tests.support.serving import refusal
+from tests.support.waiting import wait_until
+
+RECALL = "POST", "/v1/recall", {"query": "Leaf"}
+QUEUE_A_RUN = "POST", "/v1/runs", {"wait": False, "window_key": "once"}
+# More than the 40 threads that all teams' short requests share.
+FLOOD = 60
+
+
+class Stall:
+    """Holds up one team's calls, as a slow query or a slow embedding endpoint would."""
+
+    def __init__(self, team):
+        self.team, self.entered, self.over = team, [], threading.Event()
+
+    def around(self, function):
+        def stalled(team, *args, **kwargs):
+            if team == self.team:
+                self.entered.append(None)
+                self.over.wait()
+            return function(team, *args, **kwargs)
+
+        return stalled
+
+
+@contextmanager
+def flooding(site, monkeypatch, request, running):
+    """Gives the team's key, its stall and its replies to come, once that many are running."""
+    team, key = site.empty_team()
+    stall = Stall(team)
+    monkeypatch.setattr(cm, "recall", stall.around(cm.recall))
+    monkeypatch.setattr(runs, "request_run", stall.around(runs.request_run))
+    with ThreadPoolExecutor(FLOOD) as pool:
+        replies = [pool.submit(site.call, key, *request) for _ in range(FLOOD)]
+        try:
+            wait_until(lambda: len(stall.entered) >= running)
+            time.sleep(0.5)  # For the rest to arrive.
+            yield key, stall, replies
+        finally:
+            stall.over.set()
+
+
+@pytest.mark.parametrize("request_", [RECALL, QUEUE_A_RUN], ids=["recalls", "queued runs"])
+def test_a_flood_of_slow_requests_leaves_threads_for_other_teams(site, monkeypatch, request_):
+    other = site.tenants[0]
+
+    with flooding(site, monkeypatch, request_, threads.READS_PER_TEAM) as (_, stall, replies):
+        assert site.call(other.member, *RECALL, timeout=10).status_code == 200
+        assert len(stall.entered) == threads.READS_PER_TEAM
+
+    assert all(reply.result().is_success for reply in replies)
+
+
+def test_a_read_waits_in_line_only_until_its_deadline(site, monkeypatch):
+    with flooding(site, monkeypatch, RECALL, threads.READS_PER_TEAM) as (key, stall, replies):
+        monkeypatch.setenv("COMMUNITY_MEMORY_REQUEST_SECONDS", "1")
+        status, code, message = refusal(site.call(key, *RECALL, timeout=10))
+        assert len(stall.entered) == threads.READS_PER_TEAM
+
+    assert (status, code) == (503, "unavailable")
+    assert "earlier requests" in message
+    assert all(reply.result().is_success for reply in replies)
+
+
+def test_more_reads_run_at_once_where_each_waits_for_an_endpoint(site, monkeypatch):
+    # Never called, as the team's recalls go by words alone.
+    monkeypatch.setenv("COMMUNITY_MEMORY_EMBEDDING_MODEL", "none")
+    monkeypatch.setenv("COMMUNITY_MEMORY_EMBEDDING_URL", f"{site.address}/v1")
+
+    with flooding(site, monkeypatch, RECALL, CONNECTIONS_PER_TEAM) as (_, stall, _):
+        assert len(stall.entered) == CONNECTIONS_PER_TEAM
