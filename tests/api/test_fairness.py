@@ -5,13 +5,15 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
+import httpx
 import pytest
 
 import community_memory as cm
 from community_memory.api import threads
 from community_memory.api.actions import runs
 from community_memory.database.connections.admission import CONNECTIONS_PER_TEAM
-from tests.support.serving import refusal
+from tests.support.portal import Forms
+from tests.support.serving import ADMIN_TOKEN, refusal
 from tests.support.waiting import wait_until
 
 RECALL = "POST", "/v1/recall", {"query": "Leaf"}
@@ -36,15 +38,19 @@ class Stall:
         return stalled
 
 
+class Operator(Forms, httpx.Client):
+    pass
+
+
 @contextmanager
-def flooding(site, monkeypatch, request, running):
+def flooding(site, monkeypatch, request=RECALL, *, sent=FLOOD, running=threads.READS_PER_TEAM):
     """Gives the team's key, its stall and its replies to come, once that many are running."""
     team, key = site.empty_team()
     stall = Stall(team)
     monkeypatch.setattr(cm, "recall", stall.around(cm.recall))
     monkeypatch.setattr(runs, "request_run", stall.around(runs.request_run))
-    with ThreadPoolExecutor(FLOOD) as pool:
-        replies = [pool.submit(site.call, key, *request) for _ in range(FLOOD)]
+    with ThreadPoolExecutor(sent) as pool:
+        replies = [pool.submit(site.call, key, *request) for _ in range(sent)]
         try:
             wait_until(lambda: len(stall.entered) >= running)
             time.sleep(0.5)  # For the rest to arrive.
@@ -57,7 +63,7 @@ def flooding(site, monkeypatch, request, running):
 def test_a_flood_of_slow_requests_leaves_threads_for_other_teams(site, monkeypatch, request_):
     other = site.tenants[0]
 
-    with flooding(site, monkeypatch, request_, threads.READS_PER_TEAM) as (_, stall, replies):
+    with flooding(site, monkeypatch, request_) as (_, stall, replies):
         assert site.call(other.member, *RECALL, timeout=10).status_code == 200
         assert len(stall.entered) == threads.READS_PER_TEAM
 
@@ -65,7 +71,7 @@ def test_a_flood_of_slow_requests_leaves_threads_for_other_teams(site, monkeypat
 
 
 def test_a_read_waits_in_line_only_until_its_deadline(site, monkeypatch):
-    with flooding(site, monkeypatch, RECALL, threads.READS_PER_TEAM) as (key, stall, replies):
+    with flooding(site, monkeypatch, sent=threads.READS_PER_TEAM) as (key, stall, replies):
         monkeypatch.setenv("COMMUNITY_MEMORY_REQUEST_SECONDS", "1")
         status, code, message = refusal(site.call(key, *RECALL, timeout=10))
         assert len(stall.entered) == threads.READS_PER_TEAM
@@ -75,10 +81,36 @@ def test_a_read_waits_in_line_only_until_its_deadline(site, monkeypatch):
     assert all(reply.result().is_success for reply in replies)
 
 
-def test_more_reads_run_at_once_where_each_waits_for_an_endpoint(site, monkeypatch):
-    # Never called, as the team's recalls go by words alone.
+def test_a_flooding_key_can_be_revoked_in_the_portal(site, monkeypatch):
+    with (
+        flooding(site, monkeypatch) as (key, stall, _),
+        Operator(base_url=site.address, timeout=10, trust_env=False) as operator,
+    ):
+        [leaked] = cm.list_keys(stall.team)
+        operator.sign_in(stall.team)
+        assert leaked.key_id in operator.get("/settings").text
+        operator.submit(f"/settings/keys/{leaked.key_id}/revoke")
+        assert site.call(key, *RECALL, timeout=10).status_code == 401
+        assert operator.submit("/sign-out").status_code == 303
+
+
+def test_a_flooding_key_can_be_found_and_revoked_by_the_administrator(site, monkeypatch):
+    def call(method, path):
+        reply = site.call(ADMIN_TOKEN, method, f"/v1/admin/teams/{path}", timeout=10)
+        return reply.raise_for_status().json()
+
+    with flooding(site, monkeypatch) as (key, stall, _):
+        team = stall.team.name
+        assert call("GET", team)["name"] == team
+        [leaked] = call("GET", f"{team}/keys")["keys"]
+        call("DELETE", f"{team}/keys/{leaked['key_id']}")
+        assert site.call(key, *RECALL, timeout=10).status_code == 401
+
+
+def test_more_reads_run_at_once_where_an_embedding_endpoint_is_named(site, monkeypatch):
+    # With no model, the address is never called.
     monkeypatch.setenv("COMMUNITY_MEMORY_EMBEDDING_MODEL", "none")
     monkeypatch.setenv("COMMUNITY_MEMORY_EMBEDDING_URL", f"{site.address}/v1")
 
-    with flooding(site, monkeypatch, RECALL, CONNECTIONS_PER_TEAM) as (_, stall, _):
+    with flooding(site, monkeypatch, running=CONNECTIONS_PER_TEAM) as (_, stall, _):
         assert len(stall.entered) == CONNECTIONS_PER_TEAM

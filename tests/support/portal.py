@@ -91,13 +91,8 @@ def heading(page):
     return page.get_by_role("heading", level=1)
 
 
-class Visitor(TestClient):
-    """Each has a server of its own, which shares only the database with any other."""
-
-    def __init__(self, database=None, *, app=None, **options):
-        if app is None:
-            mount_portal(app := Starlette(), database)
-        super().__init__(app, follow_redirects=False, **options)
+class Forms:
+    """For an HTTP client: the portal's forms and pages."""
 
     def csrf_token(self):
         page = self.get("/settings", follow_redirects=True)
@@ -116,6 +111,15 @@ class Visitor(TestClient):
         reply = self.get(path, params=parameters or None)
         assert reply.status_code == 200, text_of(reply.text)
         return text_of(reply.text)
+
+
+class Visitor(Forms, TestClient):
+    """Each has a server of its own, which shares only the database with any other."""
+
+    def __init__(self, database=None, *, app=None, **options):
+        if app is None:
+            mount_portal(app := Starlette(), database)
+        super().__init__(app, follow_redirects=False, **options)
 
 
 def text_of(document):

@@ -44,12 +44,14 @@ async def promptly(work: Callable[[], T], actor: str | None = None) -> T:
 
 async def read(caller: Caller, work: Callable[[], T]) -> T:
     """As ``promptly``, in the team's own line. Also for a write that needs no lock on the team."""
-    limits = configured_limits()
-    bounded = _within_deadline(work, limits)
     # A recall that calls an embedding endpoint spends most of its time waiting.
     places = CONNECTIONS_PER_TEAM if variables.text(choice.URL) else READS_PER_TEAM
-    async with _taking(_turn(caller, "read", places), limits.request_seconds, _crowded):
-        return await _in_thread(bounded, caller.key_id)
+    return await _in_line(_turn(caller, "read", places), caller, work)
+
+
+async def apart(caller: Caller, work: Callable[[], T]) -> T:
+    """As ``read``, but in another line: revoking a key mustn't wait behind that key's flood."""
+    return await _in_line(_turn(caller, "apart", READS_PER_TEAM), caller, work)
 
 
 async def write(caller: Caller, work: Callable[[], T], *, unhurried: bool = False) -> T:
@@ -79,6 +81,13 @@ async def at_length(kind: LongWork, caller: Caller, work: Callable[[], T]) -> T:
 
     async with _turn(caller, kind):
         return await _in_thread(bounded, caller.key_id, _threads(kind, MAX_LONG_AT_ONCE))
+
+
+async def _in_line(turn: asyncio.Semaphore, caller: Caller, work: Callable[[], T]) -> T:
+    limits = configured_limits()
+    bounded = _within_deadline(work, limits)
+    async with _taking(turn, limits.request_seconds, _crowded):
+        return await _in_thread(bounded, caller.key_id)
 
 
 def _within_deadline(work: Callable[[], T], limits: Limits) -> Callable[[], T]:

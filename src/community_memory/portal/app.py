@@ -61,8 +61,17 @@ ROUTES: dict[tuple[str, str], Page] = {
 }
 # These read all of a team, which can take many seconds.
 _ANALYSES = {"/central", "/changes", "/duplicates", "/runs/compare"}
-# These take no lock, so they needn't wait behind the team's writes. A revocation must not.
-_UNQUEUED_FORMS = {"/sign-in", "/sign-out", "/teams", "/runs", "/settings/keys/{id}/revoke"}
+# The way to revoke a key, or to leave. These must wait behind neither the team's reads nor writes.
+_APART = {
+    ("GET", "/sign-in"),
+    ("POST", "/sign-in"),
+    ("POST", "/sign-out"),
+    ("GET", "/teams"),
+    ("POST", "/teams"),
+    ("GET", "/settings"),
+    ("GET", "/settings/keys"),
+    ("POST", "/settings/keys/{id}/revoke"),
+}
 
 
 def mount_portal(app: Starlette, database: Database) -> None:
@@ -74,6 +83,8 @@ def mount_portal(app: Starlette, database: Database) -> None:
 
 
 def _pace(method: str, path: str) -> Pace:
-    if method == "POST" and path not in _UNQUEUED_FORMS:
+    if (method, path) in _APART:
+        return threads.apart
+    if method == "POST" and path != "/runs":  # Starting a run takes no lock.
         return threads.write
     return partial(threads.at_length, "analysis") if path in _ANALYSES else threads.read

@@ -15,7 +15,7 @@ from community_memory.api.actions.settings import changes_to
 from community_memory.api.fields import Body, Page
 from community_memory.api.pages import bad_cursor, cursor_at, cut, name_at
 from community_memory.api.problems import AlreadyExists
-from community_memory.api.threads import promptly, read, write
+from community_memory.api.threads import promptly, write
 from community_memory.database import audit, teams
 from community_memory.database.connection import Database
 from community_memory.settings.budgets import BUDGETS
@@ -93,7 +93,7 @@ async def get_team(database: Database, name: str) -> Account:
         _note(caller.team, "team.read")
         return accounts.get_account(caller.team)
 
-    return await read(caller, work)
+    return await promptly(work, ADMINISTRATOR)
 
 
 async def set_budgets(database: Database, name: str, request: Body) -> Account:
@@ -124,7 +124,7 @@ async def list_keys(database: Database, name: str, request: Page) -> KeyPage:
         _note(caller.team, "key.list")
         return cm.list_keys(caller.team)
 
-    keys = await read(caller, work)
+    keys = await promptly(work, ADMINISTRATOR)
     if request.cursor is not None:
         ids = [key.key_id for key in keys]
         if request.cursor not in ids:
