@@ -2,7 +2,7 @@
 
 What an agent sends all day, beside the last release. Each serves codex-s from its own database,
 with no worker, and the questions are those of `facts`. The two take turns, and each figure is the
-median of three turns.
+median of three turns. The quiet team holds codex-s too, and asks one question at a time.
 """
 
 import http.client
@@ -10,6 +10,7 @@ import itertools
 import json
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -27,6 +28,9 @@ from community_memory.database.embedded import server as embedded
 _TURNS = 3
 _REQUESTS = 60
 _CLIENTS = 16
+_BUSY_CLIENTS = 64
+_QUIET_REQUESTS = 5
+_START_SECONDS = 60
 _READS_TO_A_WRITE = 9
 _PROGRAM = [sys.executable, "-P", "-m", "community_memory"]
 _CATALOGUES = """
@@ -44,6 +48,7 @@ class Server:
     def __init__(self, environment: Mapping[str, str], address: str, questions: list[str]) -> None:
         self._environment, self._address = environment, address
         self._key = _command(environment, "key", "create")
+        self._quiet_key = _command(environment, "key", "create", "--team", "quiet")
         self._questions = itertools.cycle(questions)
         self._numbers = itertools.count()
 
@@ -64,6 +69,29 @@ class Server:
             started = time.perf_counter()
             list(pool.map(self._timed, plans))
             return (time.perf_counter() - started) / (_CLIENTS * each)
+
+    def quiet_recall_seconds(self) -> float:
+        """While another team's clients ask as fast as they are answered."""
+        under_way, over = threading.Barrier(_BUSY_CLIENTS + 1), threading.Event()
+
+        def keep_asking() -> None:
+            self._timed([self._read()])
+            under_way.wait(_START_SECONDS)
+            while not over.is_set():
+                self._timed([self._read()])
+
+        with ThreadPoolExecutor(_BUSY_CLIENTS) as pool:
+            busy = [pool.submit(keep_asking) for _ in range(_BUSY_CLIENTS)]
+            try:
+                under_way.wait(_START_SECONDS)
+                # The first warms the team's caches, and lets the opening burst pass.
+                requests = [self._read() for _ in range(1 + _QUIET_REQUESTS)]
+                _, *seconds = self._timed(requests, self._quiet_key)
+            finally:
+                over.set()
+        for client in busy:
+            client.result()
+        return median(seconds)
 
     def catalogue_bytes_a_write(self) -> float:
         """While a snapshot is open, as during a run or an export, nothing is vacuumed away."""
@@ -101,8 +129,9 @@ class Server:
         new = {"subject": f"Visitor {next(self._numbers)}", "predicate": "met", "object": "Host"}
         return "/v1/remember", {"relationships": [new]}
 
-    def _timed(self, requests: list[tuple[str, object]]) -> list[float]:
-        headers = {"Authorization": f"Bearer {self._key}", "Content-Type": "application/json"}
+    def _timed(self, requests: list[tuple[str, object]], key: str = "") -> list[float]:
+        bearer = f"Bearer {key or self._key}"
+        headers = {"Authorization": bearer, "Content-Type": "application/json"}
         seconds = []
         with closing(http.client.HTTPConnection(self._address)) as connection:
             for path, body in requests:
@@ -120,7 +149,7 @@ def run(bench: Bench) -> Iterator[Figure]:
     release = {"PYTHONPATH": str(released_source())}
     with _serving(bench, "before", release) as old, _serving(bench, "after", {}) as new:
 
-        def ratio(measure: str, seconds: Callable[[Server], float], target: float) -> Figure:
+        def ratio(measure: str, seconds: Callable[[Server], float], target: float | None) -> Figure:
             turns = [(seconds(old), seconds(new)) for _ in range(_TURNS)]
             before, after = map(median, zip(*turns, strict=True))
             note = f"{after * 1_000:,.1f} ms against {before * 1_000:,.1f}"
@@ -134,6 +163,8 @@ def run(bench: Bench) -> Iterator[Figure]:
         note = f"{before:.0f} KB in {COMMIT}"
         yield Figure("Growth of the catalogues for each write", after, "KB", at_most=0, note=note)
         yield ratio(f"Requests a second from {_CLIENTS} clients", Server.seconds_a_request, 2)
+        beside = f"A quiet team's recall while another has {_BUSY_CLIENTS} clients"
+        yield ratio(beside, Server.quiet_recall_seconds, None)
         yield ratio("mcp, from its start to its tool list", Server.tool_list_seconds, 2)
 
 
@@ -146,9 +177,10 @@ def _serving(bench: Bench, name: str, variables: Mapping[str, str]) -> Iterator[
         questions = [json.loads(line)["question"] for line in lines]
     serve = [*_PROGRAM, "serve", "--port", "0", "--no-worker"]
     try:
-        _command(environment, "import", str(bench.public("codex-s.tsv")))
-        _command(environment, "reindex")
-        _command(environment, "detect")
+        for team in ("default", "quiet"):
+            _command(environment, "import", str(bench.public("codex-s.tsv")), "--team", team)
+            _command(environment, "reindex", "--team", team)
+            _command(environment, "detect", "--team", team)
         with subprocess.Popen(serve, env=environment, stderr=subprocess.PIPE, text=True) as process:
             try:
                 banner = next(line for line in process.stderr if line.startswith("API:"))
