@@ -44,6 +44,7 @@ async def test_the_tools_are_the_full_ones_in_few_tokens(site):
         assert listed == BRIEF.tools[name].arguments.keys()
         assert tool.input_schema.get("required") == full[name].input_schema.get("required")
         assert bool(tool.annotations.read_only_hint) == full[name].annotations.read_only_hint
+        assert tool.annotations.open_world_hint is False
 
 
 async def test_an_agent_learns_corrects_and_looks_back(site):

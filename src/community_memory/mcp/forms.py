@@ -1,5 +1,6 @@
 """What a tool is, in the full form and in the brief one."""
 
+import json
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
@@ -39,12 +40,17 @@ class Tool:
 
     @cached_property
     def listing(self) -> types.Tool:
+        output = inlined(self._replies.json_schema(mode="serialization"))
+        output["properties"]["left_out"] = {
+            "type": "string",
+            "description": "What was cut from a long reply, and how to get it.",
+        }
         return types.Tool(
             name=self.name,
             title=self.title,
             description=self.description,
             input_schema=self.input_schema,
-            output_schema=inlined(self._replies.json_schema(mode="serialization")),
+            output_schema=output,
             annotations=types.ToolAnnotations(
                 read_only_hint=not self.writes,
                 destructive_hint=self.destructive,
@@ -53,11 +59,12 @@ class Tool:
             ),
         )
 
-    def result(self, reply: Any) -> types.CallToolResult:
-        return types.CallToolResult(
-            content=[types.TextContent(text=self._replies.dump_json(reply).decode())],
-            structured_content=self._replies.dump_python(reply, mode="json"),
-        )
+    def render(self, reply: Any, left_out: str | None) -> tuple[str, dict[str, Any] | None]:
+        """The reply's text, and its structured content."""
+        structured = self._replies.dump_python(reply, mode="json")
+        if left_out:
+            structured["left_out"] = left_out
+        return json.dumps(structured, ensure_ascii=False, separators=(",", ":")), structured
 
     @cached_property
     def _replies(self) -> TypeAdapter[Any]:
@@ -74,18 +81,18 @@ class BriefTool(Tool):
 
     @cached_property
     def listing(self) -> types.Tool:
-        # A tool that doesn't say otherwise is taken to write, and to destroy.
+        # A tool that doesn't say otherwise is taken to write, to destroy, and to reach outside.
         hint = {"destructive_hint": self.destructive} if self.writes else {"read_only_hint": True}
         return types.Tool(
             name=self.name,
             description=self.description,
             input_schema=abridged(self.input_schema, self.arguments),
-            annotations=types.ToolAnnotations.model_validate(hint),
+            annotations=types.ToolAnnotations.model_validate(hint | {"open_world_hint": False}),
         )
 
-    def result(self, reply: Any) -> types.CallToolResult:
-        text = "\n".join(self.lines(reply)) or "Nothing found."
-        return types.CallToolResult(content=[types.TextContent(text=text)])
+    def render(self, reply: Any, left_out: str | None) -> tuple[str, None]:
+        lines = self.lines(reply) + ([f"Left out: {left_out}"] if left_out else [])
+        return "\n".join(lines) or "Nothing found.", None
 
 
 @dataclass(frozen=True, slots=True)

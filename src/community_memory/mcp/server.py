@@ -5,6 +5,8 @@ lists the same tools for every caller.
 """
 
 from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from importlib.metadata import version
 from typing import Any
 
@@ -17,9 +19,13 @@ from community_memory.api import problems
 from community_memory.errors import CommunityMemoryError
 from community_memory.mcp.arguments import as_meant
 from community_memory.mcp.forms import Form, Tool
+from community_memory.mcp.size_limit import MAX_REPLY_CHARS, fitted
 from community_memory.telemetry.logs import get_logger
 
 log = get_logger(__name__)
+
+# An error is in ASCII, where the escapes for one character can take twelve.
+_MAX_MESSAGE_CHARS = MAX_REPLY_CHARS // 12
 
 Context = ServerRequestContext[Any, Any]
 
@@ -54,11 +60,14 @@ def create_server(form: Form, caller_in: Callable[[Context], Caller]) -> Server[
 async def _call(tool: Tool, caller: Caller, arguments: dict[str, Any]) -> types.CallToolResult:
     """A failure is a result, not a protocol error, so that the model reads it and can mend it."""
     try:
-        return tool.result(await tool.action(caller, _validated(tool, arguments)))
+        return await fitted(tool, _validated(tool, arguments), partial(tool.action, caller))
     except Exception as error:
         if not isinstance(error, CommunityMemoryError):
             log.exception("tool.failed", tool=tool.name, team=caller.team.name)
-        text = problems.to_text(problems.explain(error))
+        problem = problems.explain(error).error
+        if len(problem.message) > _MAX_MESSAGE_CHARS:
+            problem = replace(problem, message=f"{problem.message[:_MAX_MESSAGE_CHARS]}…")
+        text = problems.to_text(problems.Error(problem))
         return types.CallToolResult(content=[types.TextContent(text=text)], is_error=True)
 
 

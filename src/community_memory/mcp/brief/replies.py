@@ -39,7 +39,8 @@ def remembered(reply: Remembered) -> list[str]:
     # Most predicates take many objects, so a large batch has one of these for most statements.
     if len(others) > _OTHER_VALUES_SHOWN:
         notices = [notice for notice in notices if notice.code != "other_values"]
-        places = sorted({ids.index(notice.relationship_id) + 1 for notice in others})
+        noticed = {notice.relationship_id for notice in others}
+        places = [place for place, id in enumerate(ids, 1) if id in noticed]
         crowded = [
             f"Notice other_values: statements {', '.join(map(str, places))} stand beside other "
             "values. If one corrects those, send it with replace."

@@ -112,6 +112,7 @@ _TOOLS = [
         id="",
         limit="",
         cursor="",
+        text_from="",
     ),
     _brief(
         "entity_history",
