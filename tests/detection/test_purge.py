@@ -83,6 +83,15 @@ def test_a_purged_relationship_takes_the_copy_that_a_merge_left(team, graph):
     assert_erased(team, "xyzzy", "plugh", purging=target.relationship_id)
 
 
+def test_a_purged_relationship_takes_every_profiles_equivalent(team):
+    secret = S("Vault", "code", value="xyzzy")
+    ids = [cm.remember(team, secret, profile=p)[0].relationship_id for p in ("ann", "bo", "cy")]
+    cm.retract(team, ids[2])
+    one(team, "Vault", "code", value="plugh")
+    assert assert_erased(team, "xyzzy", purging=ids[0]) == cm.Purged(3, 0, 0)
+    assert [r.value for r in stored(team)] == ["plugh"]
+
+
 def test_a_purged_source_takes_what_only_it_said_and_its_support(team, graph):
     purged = assert_erased(team, "payroll", "xyzzy", "frobnitz", "blackmail", purging="Payroll")
     assert purged == cm.Purged(2, 0, 1)

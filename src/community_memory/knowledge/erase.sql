@@ -11,8 +11,8 @@ SELECT profile_id FROM profile WHERE team_id = %(team)s AND name = %(name)s;
 SELECT name FROM source WHERE team_id = %(team)s AND source_id = %(number)s;
 
 -- name: of_relationship
--- A merge copies a relationship and keeps the original, superseded. They hold the same text, so all
--- of them are erased.
+-- Other profiles' equivalents hold the same text, and so does the superseded original that a merge
+-- leaves behind. All of them are erased.
 SELECT copy.relationship_id
 FROM relationship AS r,
      LATERAL namesakes(%(team)s, r.subject_id) AS subject,
@@ -22,8 +22,11 @@ FROM relationship AS r,
          UNION
          SELECT object.entity_id, subject.entity_id WHERE r.undirected
      ) AS ends (subject_id, object_id),
-     LATERAL identified(
-         %(team)s, ends.subject_id, r.predicate_id, ends.object_id, r.variant, r.profile_id
+     LATERAL (
+         SELECT relationship_id FROM relationship
+         WHERE team_id = %(team)s AND subject_id = ends.subject_id AND predicate_id = r.predicate_id
+           AND object_id = ends.object_id AND variant = r.variant
+         OFFSET 0
      ) AS copy
 WHERE r.team_id = %(team)s AND r.relationship_id = %(number)s;
 

@@ -68,7 +68,8 @@ def test_a_decision_stands_until_the_positions_change(team, rivals):
 def test_a_decision_outlives_the_purge_of_one_equivalent(team, rivals):
     twin = one(team, "Leaf", "reports to", "X", profile="ann").relationship_id
     cm.decide_conflict(team, cm.list_conflicts(team)[0].conflict_id, prefer=rivals[0])
-    cm.purge(team, rivals[0])
+    one(team, "Leaf", "reports to", "Y", profile="ann")
+    cm.purge(team, profile="default")
     assert (state(team), eligible(team)) == ([("resolved", "operator")], {twin})
 
 
