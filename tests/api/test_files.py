@@ -2,6 +2,8 @@
 
 import gzip
 import io
+import os
+import tempfile
 import zipfile
 from typing import get_args
 
@@ -159,6 +161,18 @@ def test_an_exported_folder_and_a_backup_upload_again(site):
         "backup",
         22,
     )
+
+
+def test_a_killed_server_would_leave_no_file_behind(site, monkeypatch, tmp_path):
+    """At no moment does the temporary folder hold a name, so its time of change stays as set."""
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    os.utime(tmp_path, (0, 0))
+
+    tables = site.call(site.tenants[0].observer, "GET", "/v1/export?format=graphrag")
+    job = imported(site, site.empty_team()[1], content=b"subject,object\nLeaf,tea")
+
+    assert (tables.status_code, job["status"]) == (200, "completed")
+    assert tmp_path.stat().st_mtime == 0
 
 
 def test_a_backup_cannot_raise_a_budget_past_its_ceiling(site):

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import TypeVar
 
 from community_memory.errors import BadInput
@@ -16,14 +15,17 @@ from community_memory.files.rows.columns import FIELDS, ON_REQUEST, field_named
 from community_memory.files.rows.node_tables import NodeTables
 from community_memory.files.rows.tables import take_head
 from community_memory.files.streams import Stream, open_stream, reporting_read_errors
+from community_memory.files.unnamed import ReadablePath, UnnamedPath, readable
 from community_memory.knowledge.records import Statement
 from community_memory.knowledge.text import quoted
 from community_memory.knowledge.write.blocks import Block
 
-AnyPath = str | os.PathLike[str]
+AnyPath = str | os.PathLike[str] | UnnamedPath
+#: Only a ``str`` other than ``STANDARD_INPUT`` is a lasting place on disk.
+Name = str | UnnamedPath
 Advance = Callable[[int], None]
 #: A path, and the record of its reading.
-Input = tuple[str, Reading]
+Input = tuple[str | ReadablePath, Reading]
 
 _Piece = TypeVar("_Piece", bound=Statement | Block)
 
@@ -46,20 +48,22 @@ def with_columns_found(statements: Iterable[_Piece], reading: Reading) -> Iterat
             raise reading.error(f"There is no column {quoted(column)} to give the {field}.")
 
 
-def path_names(paths: AnyPath | Iterable[AnyPath]) -> list[str]:
-    names = [os.fspath(p) for p in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
+def path_names(paths: AnyPath | Iterable[AnyPath]) -> list[Name]:
+    every = [paths] if isinstance(paths, str | os.PathLike | UnnamedPath) else paths
+    names = [path if isinstance(path, UnnamedPath) else os.fspath(path) for path in every]
     if not names:
         raise BadInput("Name at least one file to import.")
     if names.count(STANDARD_INPUT) > 1:
         raise BadInput("Standard input can be read only once.")
     for name in names:
-        if name != STANDARD_INPUT and not os.path.exists(name):  # noqa: PTH110  Path's can raise.
+        on_disk = isinstance(name, str) and name != STANDARD_INPUT
+        if on_disk and not os.path.exists(str(name)):  # noqa: PTH110  Path's can raise.
             raise BadInput(f"There is no file named {name!r}.")
     return names
 
 
-def is_folder(name: str) -> bool:
-    return name != STANDARD_INPUT and Path(name).is_dir()
+def is_folder(name: str | ReadablePath) -> bool:
+    return name != STANDARD_INPUT and readable(name).is_dir()
 
 
 def read_inputs(
@@ -83,15 +87,17 @@ def _read_each(
     for name, reading in inputs:
         if is_folder(name):
             with reporting_read_errors(reading):
-                yield from nodes.naming(_read_folder(Path(name), reading, advance), reading)
+                yield from nodes.naming(_read_folder(readable(name), reading, advance), reading)
         else:
             with open_stream(name, reading, advance) as stream:
                 yield from nodes.naming(read_stream(stream, reading), reading)
     yield from nodes.descriptions()
 
 
-def _take_nodes(name: str, reading: Reading, nodes: NodeTables, advance: Advance) -> bool:
-    if name == STANDARD_INPUT or not Path(name).is_file():
+def _take_nodes(
+    name: str | ReadablePath, reading: Reading, nodes: NodeTables, advance: Advance
+) -> bool:
+    if name == STANDARD_INPUT or not readable(name).is_file():
         return False  # A pipe can't be opened again if it proves to be something else.
     with open_stream(name, reading, lambda _: None) as stream:
         if formats.recognise(stream, reading) not in ("csv", "tsv"):
@@ -100,23 +106,25 @@ def _take_nodes(name: str, reading: Reading, nodes: NodeTables, advance: Advance
         if not nodes.add(take_head(rows, reading), rows, reading):
             return False
     reading.format += ", a table of nodes"
-    advance(Path(name).stat().st_size)
+    advance(readable(name).stat().st_size)
     return True
 
 
-def _read_folder(folder: Path, reading: Reading, advance: Advance) -> Iterator[Statement | Block]:
+def _read_folder(
+    folder: ReadablePath, reading: Reading, advance: Advance
+) -> Iterator[Statement | Block]:
     if main := folders.main_file(folder):
         if main.name != folders.LIGHTRAG_GRAPH:
             return with_columns_found(read_graphrag(main, reading), reading)
         reading.name = shown_name(main)
-        return read_inputs([(str(main), reading)], advance)
+        return read_inputs([(main, reading)], advance)
     if parts := folders.parquet_parts(folder, reading):
-        return with_columns_found(folders.read_parquet_parts(folder, parts, reading), reading)
+        return with_columns_found(folders.read_parquet_parts(parts, reading), reading)
     # A copy of a reading shares its notes, so the folder has one report.
-    tables = [(str(t), replace(reading, name=shown_name(t))) for t in folders.text_tables(folder)]
+    tables = [(t, replace(reading, name=shown_name(t))) for t in folders.text_tables(folder)]
     nodes = NodeTables()
     edges = [table for table in tables if not _take_nodes(*table, nodes, advance)]
-    in_parts = tables and all(Path(name).name.startswith("part-") for name, _ in tables)
+    in_parts = tables and all(path.name.startswith("part-") for path, _ in tables)
     if len(edges) == len(tables) and not in_parts:
         raise reading.error(
             "This folder has neither GraphRAG's relationships nor LightRAG's "
@@ -125,4 +133,4 @@ def _read_folder(folder: Path, reading: Reading, advance: Advance) -> Iterator[S
         )
     reading.format = "CSV parts" if in_parts else "tables of nodes and edges"
     # Spark writes an empty file for a part with no rows.
-    return _read_each([e for e in edges if Path(e[0]).stat().st_size] or edges, nodes, advance)
+    return _read_each([e for e in edges if e[0].stat().st_size] or edges, nodes, advance)

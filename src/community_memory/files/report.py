@@ -8,6 +8,7 @@ from pathlib import PurePath
 
 from community_memory.errors import BadInput
 from community_memory.files.options import STANDARD_INPUT, ReadOptions
+from community_memory.files.unnamed import UnnamedPath
 from community_memory.knowledge.text import quoted
 
 #: More than a spreadsheet can pad a table with.
@@ -77,10 +78,12 @@ class Reading:
         return FileReport(self.name, self.format, self.columns, tuple(notes))
 
 
-def shown_name(path: str | os.PathLike[str]) -> str:
+def shown_name(path: str | os.PathLike[str] | UnnamedPath) -> str:
     """A path as valid text, whatever bytes it is made of."""
     if path == STANDARD_INPUT:
         return "standard input"
+    if isinstance(path, UnnamedPath):
+        return str(path)
     return os.fsencode(path).decode(errors="replace")
 
 

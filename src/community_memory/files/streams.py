@@ -12,12 +12,12 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from itertools import chain
-from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
 from community_memory.errors import BadInput
 from community_memory.files.options import STANDARD_INPUT
 from community_memory.files.report import Reading
+from community_memory.files.unnamed import ReadablePath, readable
 from community_memory.knowledge.records import Statement
 from community_memory.knowledge.write.blocks import Block
 
@@ -202,11 +202,13 @@ def check_row_density(reading: Reading, packed_bytes: int, rows: int) -> None:
 
 
 @contextmanager
-def open_stream(path: str, reading: Reading, advance: Callable[[int], None]) -> Iterator[Stream]:
+def open_stream(
+    path: str | ReadablePath, reading: Reading, advance: Callable[[int], None]
+) -> Iterator[Stream]:
     """``advance`` is told the size of each block that is read from ``path``."""
     with ExitStack() as stack, reporting_read_errors(reading):
         piped = path == STANDARD_INPUT
-        raw = sys.stdin.buffer if piped else stack.enter_context(Path(path).open("rb"))
+        raw = sys.stdin.buffer if piped else stack.enter_context(readable(path).open("rb"))
         if not piped and raw.seekable():
             _try_unpacking(raw, reading)
         yield Stream(raw, reading, advance)

@@ -1,10 +1,7 @@
 """One attempt at a job: make its files again, import them, and record how that ended."""
 
-import os
-import tempfile
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from community_memory.database import audit
@@ -14,10 +11,11 @@ from community_memory.files.options import ReadOptions
 from community_memory.files.readers.formats import is_backup
 from community_memory.files.report import Reading
 from community_memory.files.streams import open_stream
+from community_memory.files.unnamed import UnnamedPath
 from community_memory.jobs.advice import with_options
 from community_memory.jobs.claims import Claim
 from community_memory.jobs.fence import Lost, fenced_team
-from community_memory.jobs.uploads import ImportFailure, stored_report, write_out
+from community_memory.jobs.uploads import ImportFailure, job_files, stored_report
 from community_memory.settings.budgets import under_ceilings
 from community_memory.telemetry.logs import get_logger
 
@@ -25,8 +23,6 @@ log = get_logger(__name__)
 
 #: A file that kills each process that reads it must not be tried for ever.
 MAX_ATTEMPTS = 5
-
-_FOLDER = "upload"
 
 
 def attempt(claim: Claim) -> None:
@@ -44,45 +40,32 @@ def _outcome(claim: Claim, job: Any) -> ImportReport | ImportFailure:
         return stored_report(job.report)
     if job.attempts > MAX_ATTEMPTS:
         return ImportFailure(Unavailable.code, f"The import was interrupted {MAX_ATTEMPTS} times.")
-    with tempfile.TemporaryDirectory(prefix="community-memory-import-") as scratch:
-        folder = Path(scratch, _FOLDER)
-
-        def as_uploaded(text: str) -> str:
-            """Without this server's paths, and with nothing that PostgreSQL can't store."""
-            text = text.replace(f"{folder}{os.sep}", "").replace(str(folder), _FOLDER)
-            return text.replace("\0", "").encode(errors="replace").decode()
-
-        def advice(text: str) -> str:
-            return with_options(as_uploaded(text))
-
-        try:
+    try:
+        with job_files(claim.team, claim.import_id, job.file_names) as folder:
             report = _import(claim, job, folder)
-        except CommunityMemoryError as error:
-            is_outage = isinstance(error, Unavailable) and not isinstance(
-                error.__cause__, ImportError | None
-            )
-            if is_outage:
-                raise
-            return ImportFailure(error.code, advice(str(error)))
-        except Exception:
-            log.exception("import.failed", team=claim.team.name, job=claim.import_id)
-            return ImportFailure("internal_error", "The server failed. Its log has the cause.")
-    files = [
-        replace(file, file=as_uploaded(file.file), notes=tuple(map(advice, file.notes)))
-        for file in report.files
-    ]
+    except CommunityMemoryError as error:
+        if isinstance(error, Unavailable) and not isinstance(error.__cause__, ImportError | None):
+            raise  # An outage.
+        return ImportFailure(error.code, _advice(str(error)))
+    except Exception:
+        log.exception("import.failed", team=claim.team.name, job=claim.import_id)
+        return ImportFailure("internal_error", "The server failed. Its log has the cause.")
+    files = [replace(file, notes=tuple(map(_advice, file.notes))) for file in report.files]
     return replace(report, files=tuple(files))
 
 
-def _import(claim: Claim, job: Any, folder: Path) -> ImportReport:
+def _advice(message: str) -> str:
+    """With nothing that PostgreSQL can't store."""
+    return with_options(message.replace("\0", "").encode(errors="replace").decode())
+
+
+def _import(claim: Claim, job: Any, folder: UnnamedPath) -> ImportReport:
     def advance(size_bytes: int) -> None:
         if claim.lost:
             raise Lost
         claim.read_bytes += size_bytes
 
-    folder.mkdir()
-    paths = [folder / name for name in job.file_names]
-    write_out(claim.team, claim.import_id, paths)
+    paths = list(folder.iterdir())
     options = dict(job.options)
     inputs = [folder] if options.pop("folder") else paths
     if inputs == paths and _is_backup(paths[0], options["encoding"]):
@@ -93,7 +76,7 @@ def _import(claim: Claim, job: Any, folder: Path) -> ImportReport:
         return import_files(team, inputs, on_progress=advance, **options)
 
 
-def _is_backup(path: Path, encoding: str | None) -> bool:
+def _is_backup(path: UnnamedPath, encoding: str | None) -> bool:
     reading = Reading(path.name, ReadOptions(encoding=encoding))
-    with open_stream(str(path), reading, lambda _size: None) as stream:
+    with open_stream(path, reading, lambda _size: None) as stream:
         return is_backup(stream)

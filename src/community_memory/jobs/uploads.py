@@ -2,11 +2,12 @@
 
 import re
 import secrets
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
-from pathlib import Path
+from tempfile import TemporaryFile
 from typing import IO, Any, Literal
 
 from psycopg.types.json import Jsonb
@@ -17,6 +18,7 @@ from community_memory.database.statements import load_sql
 from community_memory.errors import BadInput, NotFound, Unavailable
 from community_memory.files.imports import ImportReport
 from community_memory.files.report import FileReport
+from community_memory.files.unnamed import UnnamedPath
 from community_memory.knowledge.text import quoted
 
 SQL = load_sql(__file__)
@@ -95,13 +97,17 @@ def get_import(team: Team, import_id: str) -> ImportJob:
     return _job(row)
 
 
-def write_out(team: Team, import_id: str, paths: Sequence[Path]) -> None:
-    """Make each of the job's files again."""
-    with team.transaction(snapshot=True) as tx:
-        for file, path in enumerate(paths):
-            with path.open("xb") as output:
+@contextmanager
+def job_files(team: Team, import_id: str, names: Sequence[str]) -> Iterator[UnnamedPath]:
+    """A folder of the job's files. A named file would outlive a killed worker, and any purge."""
+    with ExitStack() as stack:
+        files = {name: stack.enter_context(TemporaryFile()) for name in names}
+        with team.transaction(snapshot=True) as tx:
+            for file, output in enumerate(files.values()):
                 for piece in range(tx.value(SQL["pieces"], id=import_id, file=file)):
                     output.write(tx.value(SQL["piece"], id=import_id, file=file, piece=piece))
+                output.flush()
+        yield UnnamedPath(files)
 
 
 def _store(tx: Transaction, import_id: str, file: int, content: IO[bytes]) -> int:
@@ -112,7 +118,7 @@ def _store(tx: Transaction, import_id: str, file: int, content: IO[bytes]) -> in
 
 
 def _file_name(given: str) -> str:
-    """Only the last part of a path, as the file is made again inside a folder of ours."""
+    """Only the last part of a path, as an upload is one flat folder."""
     name = given.replace("\\", "/").rpartition("/")[2]
     if not name.strip(". ") or not name.isprintable() or len(name.encode()) > _MAX_NAME_BYTES:
         raise BadInput(

@@ -214,9 +214,9 @@ def test_a_failed_export_leaves_the_old_file(team, run, tmp_path, monkeypatch):
     assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [(path.name, "old")]
 
 
-def test_replacing_a_file_keeps_its_mode_and_any_link_to_it(team, run, tmp_path):
+def test_a_replaced_file_becomes_private_and_keeps_any_link_to_it(team, run, tmp_path):
     path, link = tmp_path / "private", tmp_path / "link"
-    path.touch(0o600)
+    path.touch(0o644)
     link.symlink_to(path)
     cm.export(team, "edges", link)
     assert link.is_symlink()
@@ -224,6 +224,14 @@ def test_replacing_a_file_keeps_its_mode_and_any_link_to_it(team, run, tmp_path)
         0o600,
         exported(team, "edges"),
     )
+
+
+@pytest.mark.parametrize("format", ["relationships", "csv", "graphrag"])
+def test_what_is_exported_is_private(team, run, tmp_path, format):
+    cm.export(team, format, tmp_path / "new")
+
+    for path in tmp_path.rglob("*"):
+        assert stat.S_IMODE(path.stat().st_mode) == (0o700 if path.is_dir() else 0o600)
 
 
 def test_a_pipe_is_written_to_and_not_replaced(team, run, tmp_path):

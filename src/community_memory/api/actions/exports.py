@@ -2,12 +2,9 @@
 
 import asyncio
 import os
-import shutil
-import zipfile
 from collections.abc import AsyncGenerator
 from functools import partial
-from pathlib import Path
-from tempfile import TemporaryDirectory, TemporaryFile
+from tempfile import TemporaryFile
 from typing import BinaryIO
 
 import community_memory as cm
@@ -15,6 +12,7 @@ from community_memory.access.callers import Caller
 from community_memory.api.fields import OptionalText, Parameters
 from community_memory.api.threads import at_length, read
 from community_memory.files.options import ExportFormat
+from community_memory.files.writers.contents import RunResults
 
 _CHUNK_BYTES = 2**18
 _PAUSE_SECONDS = 0.05
@@ -40,6 +38,8 @@ async def export(caller: Caller, request: ExportRequest) -> AsyncGenerator[bytes
         )
         # If the client leaves, the file closes, and the writer ends with an error that is no fault.
         writing.add_done_callback(lambda task: task.cancelled() or task.exception())
+        if request.format == "graphrag":
+            await writing  # Zipping goes back to fill in sizes, so nothing can be sent sooner.
         sent = 0
         while True:
             if ended := writing.done():
@@ -68,13 +68,8 @@ def _write(team: cm.Team, request: ExportRequest, file: BinaryIO) -> None:
     if request.format != "graphrag":
         cm.export(team, request.format, file, run_id=request.run_id)
         return
-    # Zipping goes back to fill in sizes, so it can't be done in the file that is being sent.
-    with TemporaryDirectory() as scratch, TemporaryFile() as packed:
-        folder = Path(scratch, "tables")
-        cm.export(team, "graphrag", folder, run_id=request.run_id)
-        with zipfile.ZipFile(packed, "w") as archive:
-            for path in sorted(folder.iterdir()):
-                archive.write(path, path.name)
-        packed.seek(0)
-        shutil.copyfileobj(packed, file)
-        file.flush()
+    from community_memory.files.writers.graphrag import zip_graphrag  # It needs an extra.
+
+    with team.transaction(snapshot=True) as tx:
+        zip_graphrag(file, RunResults(tx, request.run_id))
+    file.flush()

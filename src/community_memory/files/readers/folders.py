@@ -1,12 +1,11 @@
 """Tell what a folder is: GraphRAG's or LightRAG's output, a table in parts, or a graph's tables."""
 
-import os
 from collections.abc import Iterator
-from pathlib import Path
 from typing import IO
 from urllib.parse import unquote
 
 from community_memory.files.report import Reading, listed, shown_name
+from community_memory.files.unnamed import ReadablePath
 from community_memory.knowledge.records import Statement
 
 LIGHTRAG_GRAPH = "graph_chunk_entity_relation.graphml"
@@ -23,25 +22,25 @@ _TABLE_ENDINGS = (".csv", ".tsv", ".csv.gz", ".tsv.gz")
 _LOGS = {"_delta_log": "Delta Lake", ".hoodie": "Hudi", "metadata/*.metadata.json": "Iceberg"}
 _NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 
+#: A file, and the values that its partition gives each of its rows.
+_Part = tuple[ReadablePath, dict[str, str | None]]
 
-def main_file(folder: Path) -> Path | None:
+
+def main_file(folder: ReadablePath) -> ReadablePath | None:
     """The file that holds the graph, in a folder that GraphRAG or LightRAG wrote."""
     for place in (folder, folder / "output", folder / "artifacts"):
         for name in (*_GRAPHRAG_TABLES, LIGHTRAG_GRAPH):
-            if (path := place / name).is_file() and (path.suffix != ".csv" or _is_graphrags(path)):
+            path = place / name
+            if path.is_file() and (not name.endswith(".csv") or _is_graphrags(path)):
                 return path
     return None
 
 
-def text_tables(folder: Path) -> list[Path]:
-    return sorted(
-        path
-        for path in folder.iterdir()
-        if path.name.lower().endswith(_TABLE_ENDINGS) and _is_data(path.name) and path.is_file()
-    )
+def text_tables(folder: ReadablePath) -> list[ReadablePath]:
+    return [p for p in _data_in(folder) if p.name.lower().endswith(_TABLE_ENDINGS) and p.is_file()]
 
 
-def parquet_parts(folder: Path, reading: Reading) -> list[Path]:
+def parquet_parts(folder: ReadablePath, reading: Reading) -> list[_Part]:
     """The Parquet files in the folder and in its partitions, such as ``year=2024/``."""
     for log, product in _LOGS.items():
         if any(folder.glob(log)):
@@ -51,48 +50,46 @@ def parquet_parts(folder: Path, reading: Reading) -> list[Path]:
             )
     if (folder / "_temporary").is_dir():
         raise reading.error("The job that writes this folder hasn't finished: it has _temporary.")
-    parts, others = [], []
-    for place, folders, files in os.walk(folder, onerror=_fail):
-        others += [name for name in folders if "=" not in name and _is_data(name)]
-        folders[:] = [name for name in folders if "=" in name]
-        for name in filter(_is_data, files):
-            if name.lower().endswith((".parquet", ".parq", ".pq")):
-                parts.append(Path(place, name))
+    parts: list[_Part] = []
+    others = []
+
+    def walk(place: ReadablePath, partition: dict[str, str | None]) -> None:
+        for path in _data_in(place):
+            if path.is_dir() and "=" in path.name:
+                column, value = map(unquote, path.name.split("=", 1))
+                walk(path, partition | {column: None if value == _NULL_PARTITION else value})
+            elif path.name.lower().endswith((".parquet", ".parq", ".pq")) and not path.is_dir():
+                parts.append((path, partition))
             else:
-                others.append(name)
+                others.append(path.name)
+
+    walk(folder, {})
     if parts and others:
         reading.note(f"Left out what is not a part of the table: {listed(sorted(others))}.")
-    return sorted(parts)
+    return parts
 
 
-def read_parquet_parts(folder: Path, parts: list[Path], reading: Reading) -> Iterator[Statement]:
+def read_parquet_parts(parts: list[_Part], reading: Reading) -> Iterator[Statement]:
     from community_memory.files.readers.parquet import read_parts
 
     def opened() -> Iterator[tuple[IO[bytes], dict[str, str | None]]]:
-        for path in parts:
+        for path, partition in parts:
             reading.name = shown_name(path)
-            pairs = (name.split("=", 1) for name in path.relative_to(folder).parts[:-1])
             with path.open("rb") as file:
-                yield (
-                    file,
-                    {unquote(k): None if v == _NULL_PARTITION else unquote(v) for k, v in pairs},
-                )
+                yield file, partition
 
     name, reading.format = reading.name, "Parquet parts"
     yield from read_parts(opened(), reading)
     reading.name = name
 
 
-def _is_data(name: str) -> bool:
-    """Spark's own files, such as ``_SUCCESS`` and its checksums, start with these."""
-    return not name.startswith(("_", "."))
+def _data_in(folder: ReadablePath) -> list[ReadablePath]:
+    """By name, and without Spark's own files, such as ``_SUCCESS`` and its checksums."""
+    names = sorted(path.name for path in folder.iterdir())
+    return [folder / name for name in names if not name.startswith(("_", "."))]
 
 
-def _is_graphrags(table: Path) -> bool:
+def _is_graphrags(table: ReadablePath) -> bool:
     with table.open("rb") as file:
         head = file.read(4096).replace(b"\0", b"").lower()  # UTF-16 has a zero after each letter.
     return any(column in head for column in _GRAPHRAG_COLUMNS)
-
-
-def _fail(error: OSError) -> None:
-    raise error

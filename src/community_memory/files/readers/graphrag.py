@@ -7,7 +7,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain
-from pathlib import Path
 from typing import Any
 
 from community_memory.files.readers.delimited import delimited_rows
@@ -15,6 +14,7 @@ from community_memory.files.report import Reading, shown_name
 from community_memory.files.rows.cells import is_blank, statement_from
 from community_memory.files.rows.tables import records_below, take_head
 from community_memory.files.streams import open_stream
+from community_memory.files.unnamed import ReadablePath
 from community_memory.knowledge.records import Statement
 from community_memory.search.chunks import with_chunks
 
@@ -27,7 +27,7 @@ _LISTS = ("text_unit_ids", "document_ids")
 _Rows = Iterator[tuple[int, dict[str, Any]]]
 
 
-def read_graphrag(relationships: Path, reading: Reading) -> Iterator[Statement]:
+def read_graphrag(relationships: ReadablePath, reading: Reading) -> Iterator[Statement]:
     """Read the folder that holds this table of relationships."""
     reading.format = "GraphRAG output"
     folder = _Folder(relationships, reading)
@@ -67,7 +67,7 @@ def read_graphrag(relationships: Path, reading: Reading) -> Iterator[Statement]:
 
 
 class _Folder:
-    def __init__(self, relationships: Path, reading: Reading) -> None:
+    def __init__(self, relationships: ReadablePath, reading: Reading) -> None:
         self._relationships = relationships
         self._reading = reading
 
@@ -76,16 +76,18 @@ class _Folder:
         path = self._relationships.with_name(
             self._relationships.name.replace("relationships", table)
         )
-        if not path.exists():
+        if not path.is_file():
             return
         reading = replace(self._reading, name=shown_name(path))
         required = {"source", "target"} if table == "relationships" else set()
-        read = _csv_rows if path.suffix == ".csv" else _parquet_rows
+        read = _csv_rows if path.name.endswith(".csv") else _parquet_rows
         for line, row in read(path, [*names, "text_unit_ids"], required, reading):
             yield reading.name, line, row
 
 
-def _parquet_rows(path: Path, names: list[str], required: set[str], reading: Reading) -> _Rows:
+def _parquet_rows(
+    path: ReadablePath, names: list[str], required: set[str], reading: Reading
+) -> _Rows:
     from community_memory.files.readers.parquet import Table
 
     with path.open("rb") as file:
@@ -94,8 +96,8 @@ def _parquet_rows(path: Path, names: list[str], required: set[str], reading: Rea
         yield from enumerate(table.records(names), 1)
 
 
-def _csv_rows(path: Path, names: list[str], required: set[str], reading: Reading) -> _Rows:
-    with open_stream(str(path), reading, lambda _: None) as stream:
+def _csv_rows(path: ReadablePath, names: list[str], required: set[str], reading: Reading) -> _Rows:
+    with open_stream(path, reading, lambda _: None) as stream:
         rows = delimited_rows(stream, reading)
         head = take_head(rows, reading)
         words = [[cell.strip().lower() for cell in cells] for _, cells in head]

@@ -1,10 +1,14 @@
-"""Write beside the target, then rename: a reader finds the old file or the new, each whole."""
+"""Write beside the target, then rename: a reader finds the old file or the new, each whole.
+
+What is written is a team's knowledge, so only its user may read it, whatever it replaces.
+"""
 
 import os
 import secrets
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
@@ -18,9 +22,7 @@ def replacing_file(path: Path) -> Iterator[BinaryIO]:
     target = Path(os.path.realpath(path))  # Through a link, which stays a link.
     draft = _draft_beside(target)
     try:
-        with draft.open("xb") as file:
-            if target.exists():
-                shutil.copymode(target, draft)
+        with open(draft, "xb", opener=partial(os.open, mode=0o600)) as file:
             yield file
             file.flush()
             os.fsync(file.fileno())
@@ -36,7 +38,7 @@ def creating_folder(path: Path) -> Iterator[Path]:
         yield path
         return
     draft = _draft_beside(path)
-    draft.mkdir()
+    draft.mkdir(0o700)
     try:
         yield draft
         draft.rename(path)

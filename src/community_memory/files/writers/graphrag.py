@@ -1,11 +1,12 @@
 """The Parquet tables that Microsoft's GraphRAG queries."""
 
 import json
+import zipfile
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import IO, Any
 
 from community_memory.communities.read import read_members, read_sources
 from community_memory.files.extras import needing
@@ -72,19 +73,29 @@ _VALUES_PER_GROUP = 20_000
 
 def write_graphrag(folder: Path, results: RunResults) -> int:
     """Gives the number of communities. No table is replaced until all have been written."""
+    with creating_folder(folder) as place, ExitStack() as files:
+        for name, records in _contents(results).items():
+            file = files.enter_context(replacing_file(place / f"{name}.parquet"))
+            _write_table(file, _COLUMNS[name], records)
+    return len(results.communities)
+
+
+def zip_graphrag(output: IO[bytes], results: RunResults) -> None:
+    with zipfile.ZipFile(output, "w") as archive:
+        for name, records in _contents(results).items():
+            with archive.open(f"{name}.parquet", "w", force_zip64=True) as file:
+                _write_table(file, _COLUMNS[name], records)
+
+
+def _contents(results: RunResults) -> dict[str, Iterable[Record]]:
     tables = _Tables(results)
-    contents: dict[str, Iterable[Record]] = {
+    return {
         "entities": tables.entities(),
         "relationships": tables.relationships(),
         "communities": tables.communities(),
         "community_reports": tables.reports(),
         "text_units": tables.text_units(),
     }
-    with creating_folder(folder) as place, ExitStack() as files:
-        for name, records in contents.items():
-            file = files.enter_context(replacing_file(place / f"{name}.parquet"))
-            _write_table(file, _COLUMNS[name], records)
-    return len(results.communities)
 
 
 class _Tables:
@@ -189,7 +200,7 @@ class _Tables:
         return f"{entity.name} ({entity.key})" if shared else entity.name
 
 
-def _write_table(file: BinaryIO, columns: Record, records: Iterable[Record]) -> None:
+def _write_table(file: IO[bytes], columns: Record, records: Iterable[Record]) -> None:
     schema = pyarrow.schema({"id": _TEXT, "human_readable_id": _INT} | columns)
     with pyarrow.parquet.ParquetWriter(file, schema) as writer:
         group, values = [], 0
