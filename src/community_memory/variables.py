@@ -1,4 +1,4 @@
-"""Read the deployment's environment variables. A blank one is unset, and a bad one is named."""
+"""Read the deployment's environment variables, and refuse a bad one by name."""
 
 import os
 from collections.abc import Callable, Sequence
@@ -8,6 +8,43 @@ from community_memory.errors import BadInput
 
 Number = TypeVar("Number", int, float)
 
+PREFIX = "COMMUNITY_MEMORY_"
+#: All but the DEFAULT_ ones, which the team's settings check.
+KNOWN = frozenset(
+    PREFIX + name
+    for name in (
+        "ADMIN_TOKEN",
+        "AUTO_MIGRATE",
+        "DATABASE_URL",
+        "EMBEDDING_API_KEY",
+        "EMBEDDING_MODEL",
+        "EMBEDDING_URL",
+        "HOME",
+        "KEEP_AUDIT_DAYS",
+        "KEEP_CHANGES_DAYS",
+        "KEEP_RUNS_DAYS",
+        "LOG_LEVEL",
+        "MAX_CONCURRENT_RUNS",
+        "MEANING_CACHE_MB",
+        "METRICS_TOKEN",
+        "PG_BIN",
+        "POLL_SECONDS",
+        "PROVIDER_API_KEY",
+        "PROVIDER_MAX_REPLY_TOKENS",
+        "PROVIDER_MODEL",
+        "PROVIDER_TIMEOUT_SECONDS",
+        "PROVIDER_URL",
+        "READ_DATABASE_URL",
+        "REDIS_URL",
+        "REQUESTS_PER_SECOND",
+        "REQUEST_SECONDS",
+        "SYNC_URL",
+        "TEAM",
+        "WORKER_CONCURRENCY",
+        "WRITE_WAIT_SECONDS",
+    )
+)
+
 _SWITCH = {
     **dict.fromkeys(("true", "yes", "on", "1"), True),
     **dict.fromkeys(("false", "no", "off", "0"), False),
@@ -15,7 +52,32 @@ _SWITCH = {
 
 
 def text(variable: str) -> str:
+    """A blank variable counts as unset."""
     return os.environ.get(variable, "").strip()
+
+
+def refuse_blank(variable: str) -> None:
+    """For one that says where data goes: a missing secret must not send it to the default."""
+    if variable in os.environ and not text(variable):
+        raise BadInput(f"{variable} is set but empty. Give it a value, or unset it.")
+
+
+def unknown() -> list[str]:
+    """Those with our prefix that mean nothing here. Kubernetes and newer releases set some."""
+    ours = (name for name in os.environ if name.startswith(PREFIX))
+    return sorted(name for name in ours if name not in KNOWN and "_MEMORY_DEFAULT_" not in name)
+
+
+def refuse_misspelt() -> None:
+    """Refuse a variable that differs only in case, or by one typo, from one that isn't set."""
+    for name in os.environ.keys() - KNOWN:
+        # One typo leaves a word of the prefix whole.
+        if "COMMUNITY" in name.upper() or "MEMORY" in name.upper():
+            from rapidfuzz.distance import OSA
+
+            for meant in KNOWN - os.environ.keys():
+                if OSA.distance(name.upper(), meant) <= 1:
+                    raise BadInput(f"{name} is not one of our variables. Did you mean {meant}?")
 
 
 def choice(variable: str, choices: Sequence[str], *, default: str) -> str:

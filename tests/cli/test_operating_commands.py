@@ -92,13 +92,10 @@ def test_doctor_leaves_fsync_to_a_managed_service(cli, postgres, database_url):
             admin.execute("DROP ROLE neon_superuser")
 
 
-def test_an_empty_url_gets_a_warning_and_an_unset_one_none(cli, postgres, caplog):
-    for url, warned in ((None, False), ("", True), (" ", True)):
-        caplog.clear()
-        env = {"COMMUNITY_MEMORY_DATABASE_URL": url, "COMMUNITY_MEMORY_HOME": str(postgres.home)}
-        assert cli("db", "url", env=env).stdout.strip() == postgres.cluster.url()
-        assert ("DATABASE_URL is set but empty" in caplog.text) == warned
-    assert "set but empty" in complaints(cli, DATABASE_URL="", HOME=str(postgres.home))["embedded"]
+def test_doctor_names_empty_and_unknown_variables(cli):
+    assert "DATABASE_URL is set but empty" in complaints(cli, DATABASE_URL="")["embedded"]
+    assert "TEAM is set but empty" in complaints(cli, TEAM="")["settings"]
+    assert complaints(cli, COLOUR="red")["settings"].endswith("COMMUNITY_MEMORY_COLOUR.")
 
 
 def test_doctor_migrates_nothing(cli, postgres):

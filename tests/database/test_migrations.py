@@ -10,6 +10,7 @@ import community_memory as cm
 from community_memory.database import migrate
 from community_memory.database.embedded.cluster import SUPERUSER
 from community_memory.database.embedded.programs import find_programs
+from tests.support.postgres import scratch_folder
 
 pytestmark = pytest.mark.slow
 
@@ -120,6 +121,31 @@ def test_old_code_accepts_a_newer_schema_only_if_it_is_marked(
     else:
         with pytest.raises(cm.Unavailable, match="schema version 9999"):
             database.check_ready()
+
+
+@pytest.mark.parametrize("mark", [migrate.COMPATIBLE, ""])
+def test_an_external_database_takes_only_a_compatible_migration_unasked(
+    cli, database_url, tmp_path, monkeypatch, mark
+):
+    next_release(monkeypatch, tmp_path, f"{mark}ALTER TABLE team ADD colour text;")
+    for command in (["doctor"], ["team", "list"]):
+        result = cli(*command)
+        refused = "older releases can't run on" in result.output
+        assert (result.exit_code, refused) == ((0, False) if mark else (1, True))
+    assert applied(database_url) == KNOWN + [9999] * bool(mark)
+    assert cli("db", "migrate").exit_code == cli("team", "list").exit_code == 0
+
+
+def test_the_embedded_database_takes_any_migration_unless_told_not_to(tmp_path, monkeypatch):
+    with scratch_folder() as home:
+        cm.connect(home=home).close()
+        next_release(monkeypatch, tmp_path, "ALTER TABLE team ADD colour text;")
+        monkeypatch.setenv("COMMUNITY_MEMORY_AUTO_MIGRATE", "false")
+        with pytest.raises(cm.Unavailable, match="db migrate"):
+            cm.connect(home=home)
+        monkeypatch.delenv("COMMUNITY_MEMORY_AUTO_MIGRATE")
+        with cm.connect(home=home) as database:
+            assert applied(database.url) == [*KNOWN, 9999]
 
 
 def test_without_auto_migrate_only_db_migrate_changes_the_schema(cli, empty_url):

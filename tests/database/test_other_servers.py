@@ -15,6 +15,7 @@ from community_memory.database import migrate
 from community_memory.database.embedded.cluster import ROLE
 from community_memory.database.embedded.programs import find_programs
 from tests.support.knowledge import triples
+from tests.support.postgres import migrated
 
 pytestmark = pytest.mark.slow
 
@@ -77,7 +78,7 @@ def test_another_encoding_is_refused_by_name(cli, encoded_url, encoding):
 def test_a_database_that_the_first_release_took_still_opens(encoded_url, encoding):
     with psycopg.connect(encoded_url, client_encoding="utf8") as released:
         released.execute(migrate.script(list(range(1, 10))))
-    with cm.connect(encoded_url) as database:
+    with cm.connect(migrated(encoded_url)) as database:
         team = database.team(create=True)
         cm.remember(team, [AB])
         with pytest.raises(cm.BadInput, match=encoding):

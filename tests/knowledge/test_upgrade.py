@@ -3,13 +3,14 @@ import psycopg
 import community_memory as cm
 from tests.release.stored_data import FOLDER
 from tests.support.knowledge import stored
+from tests.support.postgres import migrated
 
 
 def test_released_data_is_dated_from_what_it_recorded(postgres):
     with postgres.temporary_database() as url:
         with psycopg.connect(url) as connection:
             connection.execute((FOLDER / "0.1.0.sql").read_text(encoding="utf-8"))
-        with cm.connect(url) as database:
+        with cm.connect(migrated(url)) as database:
             relationships = stored(database.team("Équipe"))
     assert all(r.changed_at == r.stated_at is not None for r in relationships if r.version == 1)
     ended = [r for r in relationships if r.status != "active" and r.version > 1]

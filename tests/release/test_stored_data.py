@@ -6,6 +6,7 @@ import pytest
 import community_memory as cm
 from community_memory.files.backup.dump import backup_lines
 from tests.release.stored_data import FOLDER, checksums, contents
+from tests.support.postgres import migrated
 
 pytestmark = pytest.mark.slow
 
@@ -26,7 +27,7 @@ def restored(request, postgres):
     with postgres.temporary_database() as url:
         with psycopg.connect(url) as connection:
             connection.execute(request.param.read_text(encoding="utf-8"))
-        with cm.connect(url) as database:
+        with cm.connect(migrated(url)) as database:
             yield database, json.loads(request.param.with_suffix(".json").read_bytes())
 
 

@@ -6,6 +6,7 @@ import pytest
 import community_memory as cm
 from community_memory.summaries.deterministic.generator import GENERATOR
 from tests.release.stored_data import FOLDER
+from tests.support.postgres import migrated
 
 pytestmark = pytest.mark.slow
 
@@ -25,7 +26,7 @@ def released(postgres):
         with psycopg.connect(url) as connection:
             connection.execute((FOLDER / "0.1.0.sql").read_text(encoding="utf-8"))
             connection.execute(REJECTIONS)
-        with cm.connect(url) as database:
+        with cm.connect(migrated(url)) as database:
             yield database.team("Équipe")
 
 

@@ -9,8 +9,10 @@ from pathlib import Path
 import psycopg
 from psycopg import sql
 
+from community_memory.database.connections.session import direct_transaction
 from community_memory.database.embedded import server as embedded
 from community_memory.database.embedded.cluster import ROLE, SUPERUSER, find_cluster
+from community_memory.database.migrate import migrate
 
 # Copying the files takes less than half as long as the default, which logs every page.
 _COPY = "CREATE DATABASE {} TEMPLATE {} OWNER {} STRATEGY FILE_COPY"
@@ -28,6 +30,13 @@ def scratch_folder():
             embedded.stop(record.parent)
             shutil.rmtree(find_cluster(record.parent).data)
         shutil.rmtree(folder)
+
+
+def migrated(url):
+    """Does what ``db migrate`` does, without which an old release's database won't open by URL."""
+    with direct_transaction(url) as connection:
+        migrate(connection)
+    return url
 
 
 class Server:

@@ -1,6 +1,5 @@
 """What ``doctor`` checks. Each check tries the real thing, and each complaint says what to do."""
 
-import os
 import platform
 import shutil
 from collections.abc import Callable, Iterator
@@ -20,7 +19,7 @@ from community_memory.clustering.graph import Graph
 from community_memory.clustering.sandbox.isolation import cluster
 from community_memory.clustering.sandbox.outcomes import Crashed, Finished, Limits
 from community_memory.database import migrate, wakeups
-from community_memory.database.connection import DATABASE_URL, EMPTY_URL, Database, external_url
+from community_memory.database.connection import Database, database_url, external_url, locate
 from community_memory.database.connections.session import (
     direct_connection,
     direct_transaction,
@@ -105,12 +104,8 @@ def _try(name: str, check: Callable[[], str]) -> Finding:
 
 
 def _asking(check: Callable[[Queries], str]) -> str:
-    with direct_transaction(_url()) as connection:
+    with direct_transaction(database_url()) as connection:
         return check(Queries(connection))
-
-
-def _url() -> str:
-    return external_url() or embedded.start(embedded.default_home())
 
 
 def _package() -> str:
@@ -129,6 +124,9 @@ def _settings() -> str:
     configured_admin_token()
     configured_limits()
     migrate.auto_migrate()
+    variables.refuse_blank("COMMUNITY_MEMORY_TEAM")
+    if names := variables.unknown():
+        raise _Concern(f"These variables mean nothing to this release: {', '.join(names)}.")
     return "The deployment's defaults, and its worker, log and server settings, are valid."
 
 
@@ -148,16 +146,14 @@ def _clustering() -> str:
 
 
 def _embedded() -> str:
-    if external_url():
+    if isinstance(home := locate(), str):
         return "Not used, as COMMUNITY_MEMORY_DATABASE_URL is set."
-    embedded.start(embedded.default_home())
-    home = embedded.default_home().expanduser().resolve()
+    embedded.start(home)
+    home = home.expanduser().resolve()
     found = find_cluster(home)
     assert found is not None
     free_gb = shutil.disk_usage(found.data).free / 2**30
     place = f"Running from {found.data}, with {free_gb:,.1f} GB free."
-    if DATABASE_URL in os.environ:
-        raise _Concern(f"{place}\n{EMPTY_URL}")
     if free_gb < _LOW_DISK_GB:
         raise _Concern(f"{place}\nFree some space: a million relationships need about this much.")
     if not found.data.is_relative_to(home):
@@ -204,9 +200,8 @@ def _role(queries: Queries) -> str:
 
 
 def _schema(queries: Queries) -> str:
-    if migrate.pending(queries.connection):
-        if not migrate.auto_migrate():
-            migrate.require_current(queries.connection)
+    if numbers := migrate.pending(queries.connection):
+        migrate.require_automatic(numbers, embedded=not external_url())
         return "Not up to date. The next command migrates it, or run: community-memory db migrate"
     if tables := queries.column(SQL["unprotected_tables"]):
         raise Unavailable(
@@ -219,7 +214,7 @@ def _schema(queries: Queries) -> str:
 
 
 def _workers() -> str:
-    url = _url()
+    url = database_url()
     with direct_transaction(url) as connection:
         if migrate.pending(connection):
             return "There is nothing to do yet."
@@ -239,7 +234,7 @@ def _replicas() -> str:
         return "Not set up, and optional."
     if not external_url():
         raise _Concern(f"{READ_DATABASE_URL} is ignored, as the embedded server has no replicas.")
-    with direct_transaction(_url()) as connection:
+    with direct_transaction(database_url()) as connection:
         primary = Queries(connection).row(SQL["primary"])
     if faults := [
         f"Replica {number} {fault}"

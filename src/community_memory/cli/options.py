@@ -9,12 +9,14 @@ from typing import TYPE_CHECKING
 import click
 
 import community_memory as cm
+from community_memory import variables
 from community_memory.cli.output import printable
 
 if TYPE_CHECKING:
     from community_memory import Database, Team
 
 DEFAULT_TEAM = "default"
+_TEAM = "COMMUNITY_MEMORY_TEAM"
 _TEAMS_IN_MESSAGE = 20
 
 
@@ -24,11 +26,22 @@ def _remember_json(ctx: click.Context, _option: click.Parameter, value: bool) ->
     return value
 
 
+def _refuse_blank_team(
+    _ctx: click.Context, _option: click.Parameter, name: str | None
+) -> str | None:
+    if name is None:
+        variables.refuse_blank(_TEAM)  # Click takes an empty variable for an unset one.
+    elif not name.strip():
+        raise cm.BadInput(f"The team's name is empty. Check --team and {_TEAM}.")
+    return name
+
+
 team_option = click.option(
     "--team",
     "team_name",
     metavar="NAME",
-    envvar="COMMUNITY_MEMORY_TEAM",
+    envvar=_TEAM,
+    callback=_refuse_blank_team,
     help="The team. Defaults to COMMUNITY_MEMORY_TEAM, else 'default'.",
 )
 json_option = click.option(

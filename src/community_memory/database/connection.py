@@ -1,6 +1,5 @@
 """Open the database: the embedded server, or an external one."""
 
-import logging
 import os
 from functools import partial
 from pathlib import Path
@@ -11,23 +10,20 @@ from community_memory.database.connections.session import direct_connection
 from community_memory.database.embedded import server as embedded
 from community_memory.database.replicas import READ_DATABASE_URL
 from community_memory.database.scope import Database
+from community_memory.errors import BadInput
 
 __all__ = ["Database", "connect", "database_url", "direct_connection"]
 
 DATABASE_URL = "COMMUNITY_MEMORY_DATABASE_URL"
-EMPTY_URL = (
-    f"{DATABASE_URL} is set but empty, so the embedded database is being used. "
-    "Is a secret missing? Unset it if you mean to use the embedded database."
-)
 
 
 def connect(url: str | None = None, *, home: str | os.PathLike[str] | None = None) -> Database:
-    """Open the database and, unless ``COMMUNITY_MEMORY_AUTO_MIGRATE`` is false, migrate it.
+    """Open the database, and set up its schema if it has none.
 
     With no arguments this is the server at ``COMMUNITY_MEMORY_DATABASE_URL`` or, without that, the
     embedded server in ``COMMUNITY_MEMORY_HOME``. That is started if need be, and again if it dies.
     """
-    place = url or _configured_place(home)
+    place = locate(url, home)
     if isinstance(place, str):
         return Database(place, read_url=variables.text(READ_DATABASE_URL), pool_size=POOL_SIZE)
     url = embedded.start(place)
@@ -37,7 +33,7 @@ def connect(url: str | None = None, *, home: str | os.PathLike[str] | None = Non
 
 def database_url(home: str | os.PathLike[str] | None = None) -> str:
     """Where ``connect`` would connect. Starts the embedded server if that is the place."""
-    place = _configured_place(home)
+    place = locate(home=home)
     return place if isinstance(place, str) else embedded.start(place)
 
 
@@ -46,12 +42,21 @@ def external_url() -> str:
     return variables.text(DATABASE_URL)
 
 
-def _configured_place(home: str | os.PathLike[str] | None) -> str | Path:
+def locate(url: str | None = None, home: str | os.PathLike[str] | None = None) -> str | Path:
     """An external server's URL, or the embedded server's home folder."""
+    variables.refuse_misspelt()
+    if url is not None:
+        if not url.strip():
+            raise BadInput("The database URL is empty. For the configured database, pass None.")
+        return url
     if home is not None:
         return Path(home)
+    variables.refuse_blank(DATABASE_URL)
     if url := external_url():
         return url
-    if DATABASE_URL in os.environ:
-        logging.getLogger(__name__).warning(EMPTY_URL)
+    if names := variables.unknown():
+        raise BadInput(
+            f"Unknown variables: {', '.join(names)}. For an external database, set {DATABASE_URL}. "
+            "For the embedded one, unset them."
+        )
     return embedded.default_home()

@@ -1,7 +1,8 @@
 """Apply the numbered SQL migrations that a database lacks."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,8 @@ OLDEST_SERVER = 15
 #: As a migration's first line: every release that worked before it still works after it.
 COMPATIBLE = "-- compatible\n"
 
+_BEHIND = "The database lacks migrations. Run: community-memory db migrate"
+
 
 def migrations() -> dict[int, Path]:
     files = sorted(Path(__file__).with_name("migrations").glob("*.sql"))
@@ -29,21 +32,34 @@ def auto_migrate() -> bool:
     return variables.switch("COMMUNITY_MEMORY_AUTO_MIGRATE", default=True)
 
 
-def prepare(connection: psycopg.Connection[Any]) -> None:
+def prepare(connection: psycopg.Connection[Any], *, embedded: bool) -> None:
     """What every process does as it connects."""
-    if auto_migrate():
-        migrate(connection)
-    else:
-        require_current(connection)
+    migrate(connection, check=partial(require_automatic, embedded=embedded))
+
+
+def require_automatic(numbers: list[int], *, embedded: bool) -> None:
+    """Refuse pending migrations that are for ``db migrate`` alone to apply."""
+    if not auto_migrate():
+        raise Unavailable(_BEHIND)
+    if not (embedded or numbers[0] == 1 or all(map(_is_compatible, numbers))):
+        raise Unavailable(
+            "The database needs a migration that older releases can't run on. Back it up, stop "
+            "the processes that use it, and run: community-memory db migrate"
+        )
 
 
 def require_current(connection: psycopg.Connection[Any]) -> None:
     if pending(connection):
-        raise Unavailable("The database lacks migrations. Run: community-memory db migrate")
+        raise Unavailable(_BEHIND)
 
 
-def migrate(connection: psycopg.Connection[Any]) -> None:
-    """Bring the schema up to date in one transaction. Safe when several processes start at once."""
+def migrate(
+    connection: psycopg.Connection[Any], check: Callable[[list[int]], None] = lambda _: None
+) -> None:
+    """Bring the schema up to date in one transaction. Safe when several processes start at once.
+
+    ``check`` sees the pending migrations, if there are any, and may refuse them.
+    """
     if connection.info.server_version < OLDEST_SERVER * 10_000:
         raise Unavailable(f"The server is older than PostgreSQL {OLDEST_SERVER}. Upgrade it.")
     with _naming_refusal():
@@ -51,6 +67,7 @@ def migrate(connection: psycopg.Connection[Any]) -> None:
             return
         connection.execute(SQL["lock"])
         if numbers := pending(connection):
+            check(numbers)
             # One that already holds data must still open, so that it can be moved.
             if numbers[0] == 1:
                 require_utf8(connection)
@@ -90,10 +107,13 @@ def script(numbers: list[int]) -> str:
     files = migrations()
     parts: list[str] = [SQL["prepare"]]
     for number in numbers:
-        text = files[number].read_text(encoding="utf-8")
-        record = "record_compatible" if text.startswith(COMPATIBLE) else "record"
-        parts += [text, SQL[record] % {"number": number}]
+        record = "record_compatible" if _is_compatible(number) else "record"
+        parts += [files[number].read_text(encoding="utf-8"), SQL[record] % {"number": number}]
     return "\n\n".join([*parts, backups.SQL["cover_every_table"]])
+
+
+def _is_compatible(number: int) -> bool:
+    return migrations()[number].read_text(encoding="utf-8").startswith(COMPATIBLE)
 
 
 @contextmanager

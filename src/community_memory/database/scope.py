@@ -46,7 +46,7 @@ class Database:
         self._revive = revive
         # Directly, so that a wrong URL fails at once and not after the pool's timeout.
         with direct_transaction(url) as connection:
-            migrate.prepare(connection)
+            migrate.prepare(connection, embedded=revive is not None)
         self._pool = Pool(on_primary(url), pool_size, revive=revive)
         self._reserve = Pool(on_primary(url), RESERVED_CONNECTIONS, revive=revive)
         self._replicas = Replicas(self._pool, replica_urls(read_url), pool_size)

@@ -19,14 +19,15 @@ def db() -> None:
 @json_option
 def url(superuser: bool, as_json: bool) -> None:
     """Print the database's URL. Starts the embedded server if need be."""
-    from community_memory.database.connection import database_url, external_url
+    from community_memory.database.connection import locate
     from community_memory.database.embedded import server as embedded
 
-    if superuser and external_url():
+    place = locate()
+    if superuser and isinstance(place, str):
         raise click.UsageError(
             "--superuser is for the embedded server, and COMMUNITY_MEMORY_DATABASE_URL is set."
         )
-    found = embedded.start(embedded.default_home(), superuser=True) if superuser else database_url()
+    found = place if isinstance(place, str) else embedded.start(place, superuser=superuser)
     if as_json:
         print_json({"url": found})
     else:
@@ -39,7 +40,7 @@ def url(superuser: bool, as_json: bool) -> None:
 def migrate(only_print: bool, as_json: bool) -> None:
     """Bring the schema up to date.
 
-    So does any command that reads or writes teams, unless COMMUNITY_MEMORY_AUTO_MIGRATE is false.
+    On an external database, nothing else applies a migration that older releases can't run on.
     """
     from community_memory.database import migrate as migrations
     from community_memory.database.connection import database_url

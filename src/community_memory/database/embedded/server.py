@@ -19,6 +19,7 @@ import psutil
 import psycopg
 from filelock import FileLock
 
+from community_memory import variables
 from community_memory.database.embedded.cluster import (
     PORT,
     SUPERUSER,
@@ -68,6 +69,7 @@ _SETTINGS = {
 
 
 def default_home() -> Path:
+    variables.refuse_blank("COMMUNITY_MEMORY_HOME")
     named = os.environ.get("COMMUNITY_MEMORY_HOME")
     return Path(named) if named else platformdirs.user_data_path("community-memory")
 
