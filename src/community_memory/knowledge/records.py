@@ -135,6 +135,9 @@ class Conflict:
     decided_by: Literal["policy", "operator", "host"] | None
     opened_at: datetime
     positions: tuple[Position, ...]
+    _: KW_ONLY
+    #: Changes when a position is added or removed. A decision can ``expect`` it.
+    digest: str = ""
 
 
 @dataclass(frozen=True, slots=True)

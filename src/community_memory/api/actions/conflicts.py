@@ -13,6 +13,8 @@ from community_memory.api.threads import read, write
 class DecisionRequest(Body):
     prefer: str
     """The ID of a relationship on the side that is right."""
+    expect: str | None = None
+    """The conflict's `digest` when you read it. If that has changed, nothing is decided."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,5 +34,5 @@ async def list_conflicts(caller: Caller, request: Page) -> ConflictPage:
 
 async def decide(caller: Caller, conflict_id: str, request: DecisionRequest) -> cm.Conflict:
     caller.require_writing_operator()
-    work = partial(cm.decide_conflict, caller.team, conflict_id, prefer=request.prefer)
+    work = partial(cm.decide_conflict, caller.team, conflict_id, **request.model_dump())
     return await write(caller, work)

@@ -36,13 +36,16 @@ def conflicts(ctx: click.Context, limit: int | None, team_name: str | None, as_j
     if len(found) > shown:
         say(f"These are the newest {shown:,}. --limit shows more, and --json all.")
     if any(conflict.status != "resolved" for conflict in found):
-        decision = command_line(team, "conflicts", "decide", "ID", "--prefer", "RELATIONSHIP")
-        say(f"To settle one: {decision}")
+        choice = "ID", "--prefer", "RELATIONSHIP", "--expect", "DIGEST"
+        say(f"To settle one: {command_line(team, 'conflicts', 'decide', *choice)}")
 
 
 @conflicts.command()
 @click.argument("conflict_id", metavar="ID")
 @click.option("--prefer", metavar="RELATIONSHIP", required=True, help="The ID of the winning side.")
+@click.option(
+    "--expect", metavar="DIGEST", help="Refuse unless the conflict still has this digest."
+)
 @team_option
 @json_option
 @click.pass_obj
@@ -50,11 +53,13 @@ def decide(
     earlier: tuple[str | None, bool],
     conflict_id: str,
     prefer: str,
+    expect: str | None,
     team_name: str | None,
     as_json: bool,
 ) -> None:
     """Resolve a conflict. The decision stands until its positions change."""
-    decided = cm.decide_conflict(open_team(earlier[0] or team_name), conflict_id, prefer=prefer)
+    team = open_team(earlier[0] or team_name)
+    decided = cm.decide_conflict(team, conflict_id, prefer=prefer, expect=expect)
     (print_json if as_json or earlier[1] else print_conflict)(decided)
 
 

@@ -77,7 +77,7 @@ def print_history(entries: Sequence[HistoryEntry]) -> None:
 
 def print_conflict(conflict: Conflict) -> None:
     judge = f" {_JUDGES[conflict.decided_by]}" if conflict.decided_by else ""
-    say(f"{conflict.conflict_id}: {conflict.status}{judge}", bold=True)
+    say(f"{conflict.conflict_id}: {conflict.status}{judge} (digest {conflict.digest})", bold=True)
     for position in sorted(conflict.positions, key=lambda p: not p.preferred)[:_POSITIONS_SHOWN]:
         first = position.relationships[0]
         owners = ", ".join(sorted({r.owner_profile_id for r in position.relationships}))

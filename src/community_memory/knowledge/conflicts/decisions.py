@@ -44,13 +44,23 @@ def conflict_of(team: Team, relationship_id: str) -> str | None:
     return None if number is None else team.ids.format("con", number)
 
 
-def decide_conflict(team: Team, conflict_id: str, *, prefer: str) -> Conflict:
-    """Resolve a conflict for the relationship ``prefer``, until the positions change."""
+def decide_conflict(
+    team: Team, conflict_id: str, *, prefer: str, expect: str | None = None
+) -> Conflict:
+    """Resolve a conflict for the relationship ``prefer``, until the positions change.
+
+    ``expect`` is the conflict's ``digest`` when it was read. If that has changed, this is refused.
+    """
     with team.transaction(locks=True) as tx:
         number = tx.ids.parse("con", conflict_id)
         with writing(tx) as write:
-            if not write.row(SQL["conflicts"], numbers=[number]):
+            if not (conflict := write.row(SQL["conflicts"], numbers=[number])):
                 raise not_found("con")
+            if expect not in (None, conflict.digest):
+                raise BadInput(
+                    f"The positions of {conflict_id} have changed since you read them, so nothing "
+                    "was decided. Look at the conflict again."
+                )
             if decide(write, tx.ids.parse("rel", prefer)) != number:
                 raise BadInput(f"{prefer} is not a side of the conflict {conflict_id}.")
         audit.record(tx, "conflict.decide", f"{conflict_id} {prefer}")
@@ -66,7 +76,7 @@ def decide(write: Write, relationship: int) -> int | None:
 def read_conflicts(tx: Transaction, numbers: Iterable[int]) -> list[Conflict]:
     """Those that exist, whole, in the order given."""
     return [
-        Conflict(c.conflict_id, c.status, c.decided_by, c.opened_at, c.positions)
+        Conflict(c.conflict_id, c.status, c.decided_by, c.opened_at, c.positions, digest=c.digest)
         for c in read_abridged(tx, numbers, most_positions=None, most_each=None)
     ]
 
@@ -98,6 +108,7 @@ def _abridged(
         status=row.status,
         decided_by=row.decided_by,
         opened_at=row.opened_at,
+        digest=row.digest,
         positions=tuple(_position(position, stored) for position in positions),
         omitted_positions=positions[0].all_positions - len(positions) if positions else 0,
         omitted_relationships=positions[0].all_sides - given if positions else 0,

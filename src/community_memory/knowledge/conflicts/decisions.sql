@@ -5,6 +5,7 @@ ORDER BY conflict_id DESC LIMIT least(%(limit)s::numeric, 9223372036854775807);
 
 -- name: conflicts
 SELECT c.conflict_id, c.preferred_id, c.decided_by, c.opened_at,
+       to_hex(c.positions_digest) AS digest,
        CASE WHEN c.preferred_id IS NOT NULL THEN 'resolved'
             WHEN c.opened_at <= now() - interval '7 days' THEN 'overdue'
             ELSE 'open' END AS status

@@ -11,7 +11,8 @@ from community_memory.database import audit
 from community_memory.database.scope import Team, Transaction
 from community_memory.database.statements import load_sql
 from community_memory.errors import BadInput
-from community_memory.knowledge.read import find_entity, read_entities
+from community_memory.knowledge.entities.aliases import find_unmerged
+from community_memory.knowledge.read import read_entities
 from community_memory.knowledge.records import Entity
 
 SQL = load_sql(__file__)
@@ -28,7 +29,7 @@ def dismiss_duplicate(team: Team, a: str, b: str, *, undo: bool = False) -> Dism
     """Say that two entities, each given by ID, key or name, are not duplicates."""
     with team.transaction(locks=True) as tx:
         tx.lock_team()  # So that neither is merged or purged meanwhile.
-        first, second = find_entity(tx, a), find_entity(tx, b)
+        first, second = find_unmerged(tx, [a, b])
         if first == second:
             raise BadInput("Those are one entity. Give two different ones, by ID if need be.")
         if undo:

@@ -1,13 +1,33 @@
 """An entity's other names: those that it had before, and those of entities merged into it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from community_memory.database.scope import Transaction
 from community_memory.database.statements import load_sql
-from community_memory.knowledge.read import read_entities
+from community_memory.errors import BadInput
+from community_memory.knowledge.read import find_entity, read_entities
 from community_memory.knowledge.records import Entity
+from community_memory.knowledge.text import quoted
 
 SQL = load_sql(__file__)
+
+
+def find_unmerged(tx: Transaction, texts: Sequence[str]) -> list[int]:
+    """The entity that each ID, key or name means, for a step that acts on them together.
+
+    An ID may have been read before its entity was merged. Following it would then bring in an
+    entity that the user never saw, so it may only lead to one of the others.
+    """
+    found = [find_entity(tx, text) for text in texts]
+    given = [tx.ids.match("ent", text.strip()) or n for text, n in zip(texts, found, strict=True)]
+    for text, number in zip(texts, found, strict=True):
+        if number not in given:
+            now = read_entities(tx, [number])[number]
+            raise BadInput(
+                f"{text} has been merged into {quoted(now.name)} ({now.entity_id}), so nothing "
+                "was changed. Look at the entities again."
+            )
+    return found
 
 
 def read_merged_into(tx: Transaction, numbers: Iterable[int]) -> dict[int, Entity]:

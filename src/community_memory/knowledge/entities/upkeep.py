@@ -7,6 +7,7 @@ from community_memory.database import audit
 from community_memory.database.scope import Team
 from community_memory.database.statements import load_sql
 from community_memory.errors import BadInput
+from community_memory.knowledge.entities.aliases import find_unmerged
 from community_memory.knowledge.read import find_entity, read_entities
 from community_memory.knowledge.records import Entity, Statement
 from community_memory.knowledge.text import fold, quoted, require_name
@@ -45,9 +46,9 @@ def merge_entities(team: Team, entities: Iterable[str], *, into: str) -> Entity:
     """Join duplicates. Each of their relationships is superseded by the same about ``into``."""
     with team.transaction(locks=True) as tx:
         with writing(tx) as write:
-            target = find_entity(write, into)
             named = [entities] if isinstance(entities, str) else entities
-            absorbed = sorted({find_entity(write, entity) for entity in named} - {target})
+            target, *others = find_unmerged(write, [into, *named])
+            absorbed = sorted(set(others) - {target})
             if absorbed:
                 absorb(write, absorbed, target)
                 audit.record(tx, "entity.merge", tx.ids.format("ent", target))

@@ -21,7 +21,8 @@ def show(visit: SignedIn) -> Response:
 
 def decide(visit: SignedIn) -> Response:
     conflict_id = visit.request.path_params["id"]
-    conflict = cm.decide_conflict(visit.team, conflict_id, prefer=visit.form.get("prefer", ""))
+    prefer, expect = visit.form.get("prefer", ""), visit.form.get("expect")
+    conflict = cm.decide_conflict(visit.team, conflict_id, prefer=prefer, expect=expect)
     return visit.redirect(f"/conflicts/{conflict.conflict_id}?decided=1")
 
 
