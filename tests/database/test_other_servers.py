@@ -124,7 +124,7 @@ def test_the_manuals_set_up_and_backup_need_no_superuser(
     later.write_text("CREATE TABLE later AS SELECT 1 AS team_id; CALL isolate_by_team('later');")
     files = migrate.migrations() | {9999: later}
     monkeypatch.setattr(migrate, "migrations", lambda: files)
-    with cm.connect(url) as database, database.begin() as connection:
+    with cm.connect(migrated(url)) as database, database.begin() as connection:
         assert connection.execute("SELECT count(*) FROM entity").fetchone() == (0,)
 
     reader = postgres.cluster.url(role="memory_backup", database="memory")

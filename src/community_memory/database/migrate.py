@@ -34,6 +34,7 @@ def auto_migrate() -> bool:
 
 def prepare(connection: psycopg.Connection[Any], *, embedded: bool) -> None:
     """What every process does as it connects."""
+    auto_migrate()  # Refuses a bad value now, and not at the next upgrade.
     migrate(connection, check=partial(require_automatic, embedded=embedded))
 
 
