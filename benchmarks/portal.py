@@ -17,7 +17,8 @@ import httpx
 
 import community_memory as cm
 from benchmarks.harness import MILLION, Bench, Figure
-from community_memory.access.sessions import sign_in_link
+from community_memory.access.sessions import begin_session
+from community_memory.portal.visits import COOKIE
 
 FETCHES = 15
 
@@ -74,7 +75,7 @@ def _fetch_ms(client: httpx.Client, path: str) -> float:
 @contextmanager
 def _signed_in(address: str, team: cm.Team) -> Iterator[httpx.Client]:
     with httpx.Client(base_url=address, timeout=60, trust_env=False) as client:
-        client.get(sign_in_link(team.database, address, team.name))
+        client.cookies[COOKIE] = begin_session(team, None)
         yield client
 
 

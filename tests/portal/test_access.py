@@ -42,10 +42,10 @@ def test_only_an_operator_key_signs_in(visitor, team):
 def test_a_link_works_once_and_at_any_server(database, team):
     link = sign_in_link(database, "http://testserver")
     first, second = Visitor(database), Visitor(database)
-    second.head(link)
-    assert first.get(link).status_code == 303
+    second.get(link)
+    assert first.submit("/sign-in", key=link).status_code == 303
     assert signed_in(first)
-    assert "used or has expired" in second.get(link).text
+    assert "used or has expired" in second.submit("/sign-in", key=link).text
     assert not signed_in(second)
     second.cookies = first.cookies
     assert second.post(
@@ -64,11 +64,11 @@ def test_links_and_sessions_expire(database, operator, team):
     with team.transaction() as tx:
         tx.run("UPDATE sign_in SET expires_at = now()")
     assert not signed_in(operator)
-    assert operator.get(link).status_code == 403
+    assert operator.submit("/sign-in", key=link).status_code == 403
 
 
 def test_a_link_opens_the_only_team_and_makes_no_other(database, visitor, other_team):
-    visitor.get(sign_in_link(database, ""))
+    visitor.submit("/sign-in", key=sign_in_link(database, ""))
     assert "Communities in other" in visitor.read("/")
     assert cm.list_teams(database) == [other_team]
 
@@ -117,7 +117,7 @@ def test_a_read_only_operator_looks_but_changes_nothing(visitor, team):
     visitor.sign_in(team, read_only=True)
     assert signed_in(visitor)
     for path in FORMS:
-        if not path.startswith("/sign-"):
+        if not path.startswith(("/sign-", "/ask")):
             assert "read-only key" in visitor.submit(path, seed="7").text, path
     assert cm.get_settings(team).seed == 0
 
@@ -127,13 +127,27 @@ def test_a_read_only_operator_is_offered_no_change(visitor, team, run):
     for path in tour(team):
         main = visitor.get(path).text.partition("<main")[2]
         for form in re.findall(r'<form[^>]*method="post".*?</form>', main, re.DOTALL):
-            assert not re.search(r'<(button|select|input(?! type="hidden"))', form), path
+            assert 'action="/ask"' in form or not re.search(
+                r'<(button|select|input(?! type="hidden"))', form
+            ), path
+
+
+def test_a_question_opens_only_in_its_own_sign_in(database, operator, team, run):
+    visitor = Visitor(database)
+    visitor.sign_in(team, read_only=True)
+    address = visitor.submit("/ask", page="/search", q="Billing").headers["location"]
+
+    assert "Matches for “Billing”" in visitor.read(address)
+    assert "another sign-in" in operator.get(address).text
+    assert operator.get("/search?asked=é").status_code == 400
+    assert Visitor(database).get(address).headers["location"] == "/sign-in?next=%2Fsearch"
+    assert visitor.submit("/ask", page="//a.invalid").headers["location"].startswith("/?")
 
 
 def test_only_the_terminals_operator_switches_team(database, operator, other_team):
     assert operator.get("/teams").status_code == 403
     assert operator.submit("/teams", team="other").status_code == 403
-    operator.get(sign_in_link(database, ""))
+    operator.submit("/sign-in", key=sign_in_link(database, ""))
     operator.submit("/teams", team="other")
     assert "Communities in other" in operator.read("/")
     with other_team.transaction() as tx:

@@ -39,8 +39,8 @@ def test_a_path_is_drawn_with_each_statements_own_direction(operator, team):
     assert "No path" in operator.read("/paths", a="Ada", b="Far")
 
     refused = operator.get("/paths", params={"a": "Ada", "b": "youn"})
-    suggested = re.search(r'href="(\?a=Ada&amp;b=\w+)">Cy Young', refused.text)[1]
-    assert "From Ada to Cy Young" in operator.read("/paths" + suggested.replace("amp;", ""))
+    suggested = re.search(r'href="(\?asked=[^"]+)">Cy Young', refused.text)[1]
+    assert "From Ada to Cy Young" in operator.read("/paths" + suggested)
 
 
 def test_a_recalls_chain_starts_at_its_loose_end_and_may_end_in_a_value(team):

@@ -1,15 +1,19 @@
 """The whole server, inside a host's own application."""
 
+import logging
 import re
+import threading
 
 import httpx
 import pytest
+import uvicorn
 from starlette.applications import Starlette
 from starlette.routing import Mount
 
 import community_memory as cm
 from community_memory.scheduling import worker
 from community_memory.server.hosted import create_app
+from community_memory.server.listen import address_of, listen
 from tests.support.serving import ADMIN_TOKEN, running
 from tests.support.waiting import wait_until
 
@@ -46,6 +50,29 @@ def test_every_door_works_under_a_prefix(database, team, monkeypatch, prefix):
             reply = http.get(page, follow_redirects=True)
             assets = re.findall(r'(?:src|href)="(/.*?)"', reply.text)
             assert assets and all(asset.startswith(f"{prefix}/") for asset in assets), page
+
+
+def test_a_plain_uvicorn_logs_no_name_from_a_query_string(database, team, caplog):
+    cm.remember(team, [cm.Statement("Leaf", "takes", "aspirin")])
+    host = Starlette(routes=[Mount("/memory", create_app(database, worker=False))])
+    server = uvicorn.Server(uvicorn.Config(host, log_config=None))
+    headers = {"Authorization": f"Bearer {cm.create_key(team).key}"}
+
+    with pytest.MonkeyPatch.context() as patch, listen("127.0.0.1", 0) as listener:
+        access = logging.getLogger("uvicorn.access")
+        patch.setattr(access, "handlers", [caplog.handler])
+        caplog.set_level(logging.INFO, access.name)
+        thread = threading.Thread(target=server.run, args=([listener],))
+        thread.start()
+        try:
+            address = f"{address_of(listener)}/memory/v1/history?entity=aspirin"
+            reply = httpx.get(address, headers=headers, timeout=60, trust_env=False)
+        finally:
+            server.should_exit = True
+            thread.join()
+
+    assert len(reply.json()["relationships"]) == 1
+    assert "GET /memory/v1/history" in caplog.text and "aspirin" not in caplog.text
 
 
 def test_with_no_arguments_it_connects_works_and_stops(database_url, team, monkeypatch):

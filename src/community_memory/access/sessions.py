@@ -14,6 +14,8 @@ from community_memory.database.teams import list_teams, team_from_row
 
 SQL = load_sql(__file__)
 
+#: A browser never sends a fragment, so no access log has the secret.
+LINK_FRAGMENT = "#token="
 LINK_SECONDS = 15 * 60
 SESSION_SECONDS = 12 * 60 * 60
 
@@ -39,7 +41,7 @@ def sign_in_link(database: Database, base_url: str, team_name: str | None = None
         )
     else:
         team = database.team(team_name)
-    return f"{base_url.rstrip('/')}/sign-in?token={_add(team, 'link', None, LINK_SECONDS)}"
+    return f"{base_url.rstrip('/')}/sign-in{LINK_FRAGMENT}{_add(team, 'link', None, LINK_SECONDS)}"
 
 
 def spend_link(database: Database, secret: str) -> Team | None:

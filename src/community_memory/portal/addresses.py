@@ -1,4 +1,4 @@
-"""The page that each kind of ID opens."""
+"""The page that each kind of ID opens, and which paths are the portal's own."""
 
 import re
 
@@ -11,6 +11,13 @@ _PAGES: dict[Prefix, str] = {
     "rel": "/relationships",
     "run": "/runs",
 }
+# Browsers read "//host" and "/\host" as another site.
+_OWN_PATH = re.compile(r"/(?![/\\])[!-~]*")
+
+
+def own_path(path: str) -> str:
+    """The path if it is on this site, or else the overview's."""
+    return path if _OWN_PATH.fullmatch(path) else "/"
 
 
 def page_of(ids: Ids, text: str) -> str | None:

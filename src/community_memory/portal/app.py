@@ -39,6 +39,7 @@ ROUTES: dict[tuple[str, str], Page] = {
     ("GET", "/changes"): for_operators(changes.show),
     ("GET", "/entities/{id}"): for_operators(entities.show),
     ("GET", "/relationships/{id}"): for_operators(relationships.show),
+    ("POST", "/ask"): for_operators(search.ask, writes=False),
     ("GET", "/search"): for_operators(search.show),
     ("GET", "/recall"): for_operators(recall.show),
     ("GET", "/runs"): for_operators(runs.show_all),
@@ -85,6 +86,6 @@ def mount_portal(app: Starlette, database: Database) -> None:
 def _pace(method: str, path: str) -> Pace:
     if (method, path) in _APART:
         return threads.apart
-    if method == "POST" and path != "/runs":  # Starting a run takes no lock.
+    if method == "POST" and path not in ("/ask", "/runs"):  # These take no lock.
         return threads.write
     return partial(threads.at_length, "analysis") if path in _ANALYSES else threads.read

@@ -17,6 +17,7 @@ from community_memory.access.sessions import Session, find_session
 from community_memory.api import threads
 from community_memory.database.connection import Database
 from community_memory.errors import BadInput, CommunityMemoryError, Forbidden, NotFound, Unavailable
+from community_memory.portal import questions
 from community_memory.portal.visits import COOKIE, Anyone, SignedIn, Visit
 
 MAX_FORM_BYTES = 64 * 1024
@@ -64,17 +65,19 @@ def endpoint(
     return respond
 
 
-def for_operators(page: Callable[[SignedIn], Response]) -> Page:
-    """A page that needs a sign-in, and for a form one that may write."""
+def for_operators(page: Callable[[SignedIn], Response], *, writes: bool = True) -> Page:
+    """A page that needs a sign-in, and for a form that writes, one that may write."""
 
     def guarded(visit: Anyone) -> Response:
         posted = visit.request.method == "POST"
         if visit.session is None:
             if posted:
                 raise Forbidden("Your sign-in has ended, so nothing was changed. Sign in again.")
-            wanted = f"{visit.path}?{visit.request.url.query}".rstrip("?")
+            # The next sign-in couldn't decrypt a question.
+            query = visit.request.url.remove_query_params(questions.PARAMETER).query
+            wanted = f"{visit.path}?{query}".rstrip("?")
             return visit.redirect("/sign-in" + f"?{urlencode({'next': wanted})}" * (wanted != "/"))
-        if posted and not visit.can_write:
+        if posted and writes and not visit.can_write:
             raise Forbidden("You signed in with a read-only key, so nothing was changed.")
         return page(cast(SignedIn, visit))
 
@@ -96,7 +99,7 @@ def _caller(session: Session) -> Caller:
 
 
 def _answer(visit: Anyone, page: Page) -> Response:
-    texts = [*visit.form.values(), *(text for _, text in visit.request.query_params.multi_items())]
+    texts = [*visit.form.values(), *(text for _, text in visit.parameters.multi_items())]
     if any("\0" in text for text in texts):
         raise BadInput("Text can't hold a NUL character.")
     if visit.request.method == "POST":

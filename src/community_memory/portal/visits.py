@@ -2,10 +2,13 @@
 
 import hmac
 import shlex
+from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Generic, Protocol, TypeVar
 from urllib.parse import quote, urlencode
 
+from starlette.datastructures import QueryParams
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
@@ -13,6 +16,7 @@ from community_memory.access.sessions import Session
 from community_memory.database.connection import Database
 from community_memory.database.scope import Team
 from community_memory.errors import BadInput
+from community_memory.portal import questions
 from community_memory.portal.render import Pager, render
 
 COOKIE = "community_memory_session"
@@ -62,8 +66,18 @@ class Visit(Generic[S]):
     def csrf_token(self) -> str:
         return hmac.new(self.cookie.encode(), b"csrf", "sha256").hexdigest()
 
+    @cached_property
+    def parameters(self) -> QueryParams:
+        if self.session is None:
+            return self.request.query_params
+        return questions.decrypted(self.request.query_params, self.cookie)
+
     def query(self, name: str) -> str:
-        return self.request.query_params.get(name, "").strip()
+        return self.parameters.get(name, "").strip()
+
+    def asking(self, fields: Mapping[str, str]) -> str:
+        """The query string for fields that hold what a person typed."""
+        return questions.encrypted(fields, self.cookie)
 
     def phrase(self, name: str) -> str:
         """A parameter that holds words to search for."""
@@ -81,6 +95,7 @@ class Visit(Generic[S]):
             "can_write": self.can_write,
             "root": self.root,
             "section": "/" if section in _UNDER_OVERVIEW else f"/{section}",
+            "asking": self.asking,
             "href": self._href,
             "bridges_href": self._bridges_href,
             "command": self._command,

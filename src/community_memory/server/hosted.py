@@ -26,7 +26,26 @@ def create_app(database: Database | None = None, *, worker: bool = True) -> Star
     application = app.create_app(database)
     background.awaiting_worker = database if worker else None
     application.add_middleware(_Lifetime, background)
+    application.add_middleware(_hiding_query_strings)
     return application
+
+
+def _hiding_query_strings(app: ASGIApp) -> ASGIApp:
+    """They can hold names. uvicorn writes its access log from the scope, as a response starts."""
+
+    async def hiding(scope: Scope, receive: Receive, send: Send) -> None:
+        async def hiding_first(message: Message) -> None:
+            scope["query_string"] = b""
+            await send(message)
+
+        if scope["type"] != "http":
+            return await app(scope, receive, send)
+        try:
+            await app(scope, receive, hiding_first)
+        finally:
+            scope["query_string"] = b""  # A 500 is sent from further out.
+
+    return hiding
 
 
 class _Background:

@@ -33,7 +33,7 @@ def address_of(listener: socket.socket) -> str:
 
 
 def http_server(app: ASGIApp) -> uvicorn.Server:
-    # No access log: the portal's addresses hold questions and sign-in secrets.
+    # No access log: a query string can hold an entity's name.
     config = uvicorn.Config(
         app,
         log_config=None,

@@ -10,7 +10,8 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 import community_memory as cm
-from community_memory.access.sessions import sign_in_link
+from community_memory.access.sessions import begin_session
+from community_memory.portal.visits import COOKIE
 from tests.support.portal import LAPTOP
 from tests.support.serving import serving
 
@@ -64,5 +65,6 @@ def tab(browser, address):
 @pytest.fixture
 def page(tab, address, team):
     """A tab that is signed in to the team, and has no page open yet."""
-    tab.request.get(sign_in_link(team.database, address, team.name), max_redirects=0)
+    secret = begin_session(team, None)
+    tab.context.add_cookies([{"name": COOKIE, "value": secret, "url": address}])
     return tab

@@ -82,7 +82,7 @@ def test_following_a_lead_does_not_narrow_the_next_question(page, team, run):
         page.get_by_label("Keep the next question").set_checked(keep)
         page.get_by_label("Question", exact=True).fill("Index 5")
         page.keyboard.press("Enter")
-        page.wait_for_url("**/recall?q=Index*")
+        page.wait_for_url("**/recall?asked=*")
         assert ("Index 5" in results.inner_text()) != keep
 
 

@@ -119,6 +119,7 @@ def test_names_stay_text_and_pages_fit_a_phone(page, address, database, tmp_path
     cm.write_report(team, report := tmp_path / "report.html")
     page.set_viewport_size(PHONE)
     page.goto(sign_in_link(database, address, team.name))
+    page.wait_for_url(f"{address}/")
     for path in (
         *("/", "/teams", "/conflicts", "/settings", "/runs", f"/runs/{run.run_id}"),
         *(f"/search?q={HOSTILE[1]}", f"/recall?q={HOSTILE[1]}", f"/communities/{community}"),

@@ -17,10 +17,10 @@ from community_memory.retrieval.records import DEFAULT_LIMIT, MAX_ENTITIES, MAX_
 def show(visit: SignedIn) -> Response:
     question, valid_at = visit.query("q"), visit.query("valid_at")
     limit = visit.query("limit") or str(DEFAULT_LIMIT)
-    named = visit.request.query_params.getlist("entity")
+    named = visit.parameters.getlist("entity")
     # The form carries the entities of the last recall, but a new question drops them unless asked.
     if visit.query("keep") or not question:
-        named += visit.request.query_params.getlist("last_entity")
+        named += visit.query("last_entities").split()
     answer = problem = None
     if not (limit.isdecimal() and len(limit) < 10):
         problem = f"Slots must be a whole number from 1 to {MAX_LIMIT}."

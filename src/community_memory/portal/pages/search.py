@@ -4,10 +4,16 @@ from starlette.responses import Response
 
 from community_memory.communities.browse.atlas import open_current
 from community_memory.communities.browse.lookup import look_up
-from community_memory.portal.addresses import page_of
+from community_memory.portal.addresses import own_path, page_of
 from community_memory.portal.visits import SignedIn
 
 _HITS = 20
+
+
+def ask(visit: SignedIn) -> Response:
+    """Every form that asks something comes here, and is sent on to its page."""
+    fields = {name: text for name, text in visit.form.items() if name not in ("csrf_token", "page")}
+    return visit.redirect(f"{own_path(visit.form.get('page', ''))}?{visit.asking(fields)}")
 
 
 def show(visit: SignedIn) -> Response:

@@ -1,7 +1,7 @@
 // Conveniences only: every page and form works without them.
 
 document.addEventListener("keydown", (event) => {
-  const search = document.querySelector(".search input");
+  const search = document.querySelector(".search input[name=q]");
   if (event.key === "/" && search && !event.target.matches("input, select")) {
     event.preventDefault();
     search.focus();
@@ -14,6 +14,18 @@ document.addEventListener("keydown", (event) => {
     field.closest("[data-own-button]").querySelector("button").click();
   }
 });
+
+// A sign-in link has its secret in the fragment, which only a form can send to the server.
+const followLink = () => {
+  const key = document.querySelector("input[name=key]");
+  if (!key || !location.hash.startsWith("#token=")) return;
+  key.type = "hidden"; // Or a password manager would offer to keep it.
+  key.value = location.href;
+  history.replaceState(null, "", location.pathname);
+  key.form.submit();
+};
+followLink();
+addEventListener("hashchange", followLink);
 
 // The second click of a double click would send the form again.
 document.addEventListener("click", (event) => {
