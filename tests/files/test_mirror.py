@@ -25,7 +25,7 @@ def host(postgres):
         host.execute("""
             CREATE TABLE links (
                 host_id serial, host_version int DEFAULT 1, subject text, subject_id int,
-                "Object" text, tier text, source text, evidence text, note text,
+                "Object" text, tier text, source text, evidence text, remark text,
                 valid_to timestamptz DEFAULT 'infinity', conflict_key text, preferred boolean);
             INSERT INTO links (subject, subject_id, "Object", source, evidence)
             SELECT 'n' || n, n, 'hub', 'doc', 'first' FROM generate_series(1, 5) AS n;
@@ -43,7 +43,7 @@ def test_a_sync_applies_only_the_differences(team, host):
     notices = []
     local = one(team, "Ours", "uses", "hub")
     assert sync(team, host, on_notice=notices.append) == ImportResult(5, 5, 0, 0, 0)
-    assert notices == ["Left out these columns, which are not our fields: note."]
+    assert notices == ["Left out these columns, which are not our fields: remark."]
     assert sync(team, host) == ImportResult(5, 0, 0, 5, 0)
     host.execute("DELETE FROM links WHERE host_id = 1")
     host.execute("UPDATE links SET host_version = 2, tier = 'fact' WHERE host_id = 2")
@@ -95,9 +95,13 @@ def test_the_hosts_conflict_decision_is_honoured(team, host):
         ("UPDATE links SET tier = 'gospel' WHERE host_id = 4", "host_id 4: tier can't be"),
         ("DELETE FROM links WHERE host_id > 2", "would retract 3 of the team's 5"),
         (REDEFINE + "* FROM links WHERE 1 / (host_id - 4) < 9", "zero"),
-        (REDEFINE + '*, note AS "Subject" FROM links', "both 'subject' and 'Subject'"),
+        (REDEFINE + '*, remark AS "Subject" FROM links', "both 'subject' and 'Subject'"),
         (REDEFINE + "*, ARRAY['a', 'b'] AS profile FROM links", "'profile' holds an array"),
-        (REDEFINE + "*, to_jsonb(note) AS predicate FROM links", "'predicate' holds an array"),
+        (REDEFINE + "*, to_jsonb(remark) AS predicate FROM links", "'predicate' holds an array"),
+        (REDEFINE + "*, 0.2 AS confidence FROM links", "'confidence' holds a confidence.*view"),
+        (REDEFINE + "*, host_id > 1 AS is_current FROM links", "'is_current' holds true or false"),
+        (REDEFINE + "*, current_date AS left_on FROM links", "'left_on' holds dates"),
+        (REDEFINE + "*, nullif(host_id, 4)::text AS predicate FROM links", "host_id 4: The pred"),
     ],
 )
 def test_a_failed_or_sweeping_sync_changes_nothing(team, host, fault, cause):
@@ -147,6 +151,22 @@ def test_a_host_s_edge_may_have_no_direction(team, host):
     sync(team, host)
     assert {r.host_id for r in stored(team) if r.undirected} == {"1"}
     assert len(triples(team)) == 5
+
+
+def test_a_view_s_flags_ends_and_notes_are_read(team, host):
+    host.execute("""
+        CREATE VIEW plain AS
+        SELECT subject, "Object", host_id = 1 AS negated, host_id <> 2 AS active, 'Seen' AS note,
+               CASE host_id WHEN 3 THEN date '2001-01-01' ELSE 'infinity' END AS end_date,
+               now() AS created_at, 1 AS weight
+        FROM links
+    """)
+    cm.sync(team, host.url, "plain")
+    current = {r.subject.name: r.polarity for r in stored(team) if r.status == "active"}
+    assert current == {"n1": "negative", "n3": "positive", "n4": "positive", "n5": "positive"}
+    assert {r.subject.name: r.valid_to.year for r in stored(team) if r.valid_to} == {"n3": 2001}
+    with team.transaction() as tx:
+        assert [quote.text for quote in next(iter(read_whole(tx, [1]))).evidence] == ["Seen"]
 
 
 def test_following_allows_a_mass_retraction_only_once(cli, team, host, monkeypatch):

@@ -11,7 +11,7 @@ from community_memory.files.readers import folders, formats
 from community_memory.files.readers.delimited import delimited_rows
 from community_memory.files.readers.graphrag import read_graphrag
 from community_memory.files.report import Reading, shown_name
-from community_memory.files.rows.columns import FIELDS, ON_REQUEST, field_named
+from community_memory.files.rows.columns import READABLE, field_named
 from community_memory.files.rows.node_tables import NodeTables
 from community_memory.files.rows.tables import take_head
 from community_memory.files.streams import Stream, open_stream, reporting_read_errors
@@ -31,12 +31,13 @@ _Piece = TypeVar("_Piece", bound=Statement | Block)
 
 
 def chosen_columns(columns: Columns | None) -> Columns:
+    """A name that is no field's, and is given no column, is a column to leave out."""
     chosen = {}
     for name, column in (columns or {}).items():
-        if (field := field_named(name)) is None:
-            every = ", ".join((*FIELDS, *ON_REQUEST))
+        if (field := field_named(name)) is None and column:
+            every = ", ".join(READABLE)
             raise BadInput(f"There is no field named {name!r}. The fields are {every}.")
-        chosen[field] = column
+        chosen[field or name] = column
     return chosen
 
 

@@ -11,8 +11,16 @@ from community_memory.database.connection import direct_connection
 from community_memory.database.scope import Team, Transaction
 from community_memory.database.statements import load_sql
 from community_memory.errors import BadInput, Unavailable
-from community_memory.files.rows.cells import arranger
-from community_memory.files.rows.columns import FIELDS, field_named, has_both_ends
+from community_memory.files.options import ReadOptions
+from community_memory.files.report import Reading
+from community_memory.files.rows.blocks import Batch, in_blocks
+from community_memory.files.rows.columns import (
+    FLAGS,
+    READABLE,
+    field_named,
+    has_both_ends,
+    match_columns,
+)
 from community_memory.knowledge.records import ImportResult, Statement
 from community_memory.knowledge.statements.mirror import mirror_statements
 from community_memory.knowledge.text import check_storable, quoted
@@ -22,7 +30,11 @@ SQL = load_sql(__file__)
 
 _ROWS_PER_FETCH = 2_000
 _OPEN_ENDS = {"valid_from": "-infinity", "valid_to": "infinity"}
-_FREE_TEXT = ("value", "evidence", "scope")
+_FREE_TEXT = ("value", "evidence", "scope", "note")
+# A view is the whole truth, so it has no use for these.
+_IGNORED = ("replace", "revive")
+# Other fields are read only from a column of their own name, as a view is written for us.
+_WITH_SYNONYMS = ("valid_from", "valid_to", "undirected", *FLAGS)
 
 
 def sync(
@@ -110,44 +122,66 @@ def _read_view(
     if found is None:
         raise BadInput(f"The host has no view or table named {quoted(view)}.")
     schema, name, names, structured = found
-    columns = _columns_by_field(view, names, structured or [])
-    fields.check(columns)
-    if not has_both_ends(columns):
+    chosen = _columns_by_field(view, names)
+    positions = match_columns(names, chosen)
+    fields.check(positions)
+    if not has_both_ends(positions):
         raise BadInput(
             f"{view} needs the columns subject and object (or value). It has: {', '.join(names)}."
         )
-    if on_notice and (ignored := [column for column in names if column not in columns.values()]):
-        on_notice(f"Left out these columns, which are not our fields: {', '.join(ignored)}.")
     # As text, so that every type reads as the host itself would print it.
-    cells = (
-        sql.SQL(SQL["cell"]).format(column=sql.Identifier(column), absent=_OPEN_ENDS.get(field, ""))
-        for field, column in columns.items()
-    )
+    cells = [sql.SQL(SQL["glimpse"]).format(column=sql.Identifier(column)) for column in names]
+    for field, at in positions.items():
+        if names[at] in (structured or ()) and field not in _FREE_TEXT:
+            raise BadInput(
+                f"In {view}, {quoted(names[at])} holds an array or JSON, not one piece of text. "
+                "Give a row for each item with unnest(), or take JSON's text with ->>."
+            )
+        column, absent = sql.Identifier(names[at]), _OPEN_ENDS.get(field, "")
+        cells[at] = sql.SQL(SQL["cell"]).format(column=column, absent=absent)
     query = sql.SQL(SQL["rows"]).format(
         cells=sql.SQL(", ").join(cells), view=sql.Identifier(schema, name)
     )
-    arrange = arranger({field: at for at, field in enumerate(columns)}, len(columns))
-    host_id_at = list(columns).index("host_id") if "host_id" in columns else None
+    reading = _View(view, ReadOptions(columns=chosen), "view")
+
+    def batches(cursor: psycopg.ServerCursor[Any]) -> Iterator[Batch]:
+        line = 1
+        while rows := cursor.fetchmany(_ROWS_PER_FETCH):
+            lines, columns = range(line, line := line + len(rows)), list(zip(*rows, strict=True))
+            host_ids = columns[positions["host_id"]] if "host_id" in positions else ()
+            reading.host_ids = dict(zip(lines, host_ids, strict=False))
+            yield Batch(tuple(names), lines, columns.__getitem__)
+
     with host.cursor("mirror") as cursor:
-        cursor.itersize = _ROWS_PER_FETCH
-        for number, row in enumerate(cursor.execute(query), 1):
-            host_id = None if host_id_at is None else row[host_id_at]
-            which = f"host_id {host_id}" if host_id else f"row {number}"
-            yield Statement._make(arrange((*row, None, f"{view}, {which}", None)))
-
-
-def _columns_by_field(view: str, names: list[str], structured: list[str]) -> dict[str, str]:
-    columns: dict[str, str] = {}
-    for column in names:
-        if (field := field_named(column)) is None or field not in FIELDS:
-            continue
-        if field in columns:
-            both = f"{quoted(columns[field])} and {quoted(column)}"
-            raise BadInput(f"In {view}, both {both} would give the {field}. Rename one.")
-        if column in structured and field not in _FREE_TEXT:
-            raise BadInput(
-                f"In {view}, {quoted(column)} holds an array or JSON, not one piece of text. "
-                "Give a row for each item with unnest(), or take JSON's text with ->>."
+        for block in in_blocks(batches(cursor.execute(query)), reading):
+            yield from (
+                s._replace(file=reading.place(s.line), line=None) for s in block.statements()
             )
+    read = {*reading.columns.values(), *(names[at] for at in positions.values())}
+    if on_notice and (ignored := [column for column in names if column not in read]):
+        on_notice(f"Left out these columns, which are not our fields: {', '.join(ignored)}.")
+
+
+class _View(Reading):
+    """Names a row by its ``host_id``, as the rows of a view have no steady order."""
+
+    host_ids: dict[int, str | None]
+
+    def place(self, line: int | None) -> str:
+        host_id = line and self.host_ids.get(line)
+        return f"{self.name}, host_id {host_id}" if host_id else f"{self.name}, row {line}"
+
+    def error(self, cause: str, line: int | None = None) -> BadInput:
+        return BadInput(f"{self.place(line) if line else self.name}: {cause}")
+
+
+def _columns_by_field(view: str, names: list[str]) -> dict[str, str | None]:
+    columns: dict[str, str | None] = {f: None for f in READABLE if f not in _WITH_SYNONYMS}
+    for column in names:
+        if (field := field_named(column)) is None or field in _IGNORED:
+            continue
+        if earlier := columns.get(field):
+            both = f"{quoted(earlier)} and {quoted(column)}"
+            raise BadInput(f"In {view}, both {both} would give the {field}. Rename one.")
         columns[field] = column
     return columns

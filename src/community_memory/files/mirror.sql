@@ -50,5 +50,9 @@ GROUP BY 1, 2;
 -- name: cell
 nullif({column}::text, {absent})
 
+-- name: glimpse
+-- Enough of a column that is not read to tell whether it holds booleans or dates.
+left({column}::text, 80)
+
 -- name: rows
 SELECT {cells} FROM {view}

@@ -132,7 +132,8 @@ def test_reading_the_first_row_as_data_is_announced():
 
 
 def test_a_gap_in_the_first_row_does_not_shift_the_columns():
-    assert read("A,,B\nB,knows,C\n").triples == [("A", "", "B"), ("B", "knows", "C")]
+    with pytest.raises(cm.BadInput, match="line 1: The predicate is empty"):
+        read("A,,B\nB,knows,C\n")
 
 
 def test_a_word_that_could_head_a_column_may_be_data():
@@ -187,20 +188,10 @@ def test_a_mistyped_column_is_an_error():
 def test_gephis_type_column_gives_each_edge_s_direction():
     text = "Source,Target,Type\nA,B,\nB,C,Undirected\nC,D,Directed\n"
     assert read(text).column("predicate") == [None] * 3
-    assert read(text).column("undirected") == ["", "true", None]
+    assert read(text).column("undirected") == [None, "true", None]
     assert read(text, columns={"undirected": None}).column("undirected") == [None] * 3
     assert read("from,to,directed\nA,B,FALSE\nB,C,true\n").column("undirected") == ["true", None]
     assert read("from,to,type\nA,B,knows\n").statements[0][:3] == ("A", "knows", "B")
-
-
-def test_note_and_replace_are_read_only_when_asked_for():
-    text = "source,target,note,replace\nA,B,check this,yes\n"
-    (row,) = read(text).statements
-    assert (row.note, row.replace) == (None, None)
-    assert read(text, columns={"replace": "replace"}).column("replace") == ["yes"]
-    (row,) = read("subject,Text\nA,Call back\n", columns={"note": "text"}).statements
-    assert (row.subject, row.note) == ("A", "Call back")
-    assert read("Text\nCall back\n", columns={"note": "text"}).column("note") == ["Call back"]
 
 
 def test_a_long_cell_is_read_and_an_endless_line_is_refused(monkeypatch):

@@ -120,7 +120,7 @@ def test_two_likely_sheets_need_the_flag():
 
 
 def test_workbook_cells_read_as_they_are_shown():
-    rows = [["subject", "object", "valid_from", "note"], [7, 12.0, date(2024, 1, 2), "#N/A"]]
+    rows = [["subject", "object", "valid_from", "check"], [7, 12.0, date(2024, 1, 2), "#N/A"]]
     book = workbook(Data=rows)
     book["Data"]["A2"].number_format = "000"
     (row,) = read(saved(book), "in.xlsx").statements
@@ -134,7 +134,7 @@ def test_a_remark_beside_a_sheet_s_table_is_left_out_and_said_to_be():
 
 
 def test_a_formula_error_is_not_a_name():
-    with pytest.raises(cm.BadInput, match="line 4: A cell holds the error #N/A"):
+    with pytest.raises(cm.BadInput, match="line 4: The object's cell holds the error #N/A"):
         read(saved(workbook(Data=[*ROWS, ["Cy", "knows", "#N/A"]])), "in.xlsx")
 
 
@@ -208,7 +208,7 @@ def test_a_sheet_of_scattered_cells_is_refused_only_if_it_is_the_one_to_read(mon
 
 
 def test_a_remark_beside_a_sheet_with_no_header_is_not_a_third_column():
-    rows = [["Ada", "Bob"], ["Cy", "Di", None, "check this"], ["Ed", "Flo"]]
+    rows = [["Ada", "Bob"], ["Cy", "Di", None, "check this"], ["Ada", "Flo"]]
     assert read(saved(workbook(Data=rows)), "in.xlsx").column("object") == ["Bob", "Di", "Flo"]
 
 
@@ -278,8 +278,8 @@ def test_a_tiny_parquet_file_of_huge_rows_is_refused_by_its_limit(text_bytes, ro
 
 def test_a_folder_of_parts_is_one_table_with_its_partitions_as_columns(tmp_path):
     for folder, row in [
-        ("predicate=reports%20to", "AB"),
-        ("predicate=__HIVE_DEFAULT_PARTITION__", "CD"),
+        ("label=reports%20to", "AB"),
+        ("label=__HIVE_DEFAULT_PARTITION__", "CD"),
     ]:
         (tmp_path / folder).mkdir()
         part = tmp_path / folder / "part-00000.snappy.parquet"
@@ -319,7 +319,7 @@ import sys
 sys.modules.update(python_calamine=None, pyarrow=None, pyoxigraph=None)
 import community_memory as cm
 from tests.support.files import read
-assert read("A,B").triples
+assert read("A,B", header=False).triples
 for format in ("xlsx", "parquet", "turtle"):
     try:
         read("x", format=format)
@@ -348,4 +348,4 @@ def test_blank_rows_of_parquet_are_counted_and_skipped():
     pyarrow.parquet.write_table(table, file)
     found = read(file.getvalue(), "in.parquet")
     assert (found.triples, found.column("line")) == ([("a", None, "b")], [2])
-    assert "blank in every column that is read: 2" in found.notes
+    assert "blank rows: 2" in found.notes

@@ -7,7 +7,7 @@ import pytest
 
 import community_memory as cm
 from community_memory import Statement as S
-from community_memory.files.rows import blocks
+from community_memory.files.rows import tables
 from community_memory.knowledge.statements import imports
 from community_memory.knowledge.write import intake, mentions, plain
 from tests.knowledge.write.test_small_writes import contents
@@ -28,7 +28,7 @@ FAULTS = ["", " ", "x" * 2_001, "é" * 1_001, "a\0b"]
 
 @pytest.fixture(autouse=True)
 def _small_batches(monkeypatch):
-    monkeypatch.setattr(blocks, "_CHARS_PER_BLOCK", 150)
+    monkeypatch.setattr(tables, "_CHARS_PER_BATCH", 150)
     monkeypatch.setattr(intake, "_ROWS_PER_BATCH", 20)
 
 

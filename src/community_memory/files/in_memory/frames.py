@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
@@ -13,10 +14,8 @@ from community_memory.files.imports import ImportReport, report
 from community_memory.files.inputs import chosen_columns, with_columns_found
 from community_memory.files.options import Columns, DateOrder, ReadOptions, check_choice
 from community_memory.files.report import Reading
-from community_memory.files.rows.cells import is_blank, shortest_float, statement_maker
-from community_memory.files.rows.columns import first_cells, settle_columns
-from community_memory.files.rows.dates import with_iso_dates
-from community_memory.files.rows.directions import with_directions
+from community_memory.files.rows.blocks import Batch, read_batches
+from community_memory.files.rows.cells import shortest_float
 from community_memory.files.writers.contents import (
     MEMBERSHIP_COLUMNS,
     RunResults,
@@ -24,7 +23,7 @@ from community_memory.files.writers.contents import (
     read_edges,
     read_evidence,
 )
-from community_memory.knowledge.records import UNATTRIBUTED, Statement
+from community_memory.knowledge.records import UNATTRIBUTED
 from community_memory.knowledge.statements.imports import import_statements
 
 if TYPE_CHECKING:
@@ -43,7 +42,6 @@ _RELATIONSHIP_COLUMNS = (
     *("tier", "profile", "evidence", "other_evidence", "undirected", "stated_at", "changed_at"),
 )
 _SLICE_ROWS = 10_000
-_SAMPLE_ROWS = 100
 
 
 def import_frame(
@@ -60,8 +58,7 @@ def import_frame(
     """Store a data frame's rows, as ``import_files`` would a table's. The index is not read."""
     options = ReadOptions(columns=chosen_columns(columns), date_order=date_order)
     reading = Reading("data frame", options, "data frame")
-    statements = with_directions(_statements(frame, reading), reading)
-    statements = with_columns_found(with_iso_dates(statements, reading), reading)
+    statements = with_columns_found(read_batches(_batches(frame), reading), reading)
     result = import_statements(
         team, statements, profile=profile, source=source, replace=replace, dry_run=dry_run
     )
@@ -81,23 +78,16 @@ def to_frame(
         return pandas.DataFrame(list(rows), columns=list(names))
 
 
-def _statements(frame: pandas.DataFrame, reading: Reading) -> Iterator[Statement]:
-    names = [str(name) for name in frame.columns]
-    positions = settle_columns(reading, names, first_cells(_rows(frame.iloc[:_SAMPLE_ROWS])), None)
-    make = statement_maker(list(positions), reading.name)
-    for start in range(0, len(frame), _SLICE_ROWS):
+def _batches(frame: pandas.DataFrame) -> Iterator[Batch]:
+    for start in range(0, len(frame) or 1, _SLICE_ROWS):
         part = frame.iloc[start : start + _SLICE_ROWS]
-        for at, row in enumerate(_rows(part.iloc[:, list(positions.values())])):
-            if not (all(map(is_blank, row)) and all(map(is_blank, part.iloc[at].dropna()))):
-                yield make(row, start + at + 1)
+        lines = range(start + 1, start + 1 + len(part))
+        yield Batch(tuple(map(str, frame.columns)), lines, partial(_cells, part))
 
 
-def _rows(frame: pandas.DataFrame) -> Iterator[tuple[object, ...]]:
-    return zip(*(_cells(column) for _, column in frame.items()), strict=True)
-
-
-def _cells(column: pandas.Series[Any]) -> list[Any]:
+def _cells(frame: pandas.DataFrame, at: int) -> list[Any]:
     """With None for every kind of gap."""
+    column = frame.iloc[:, at]
     if column.dtype.kind == "f" and (size := column.dtype.itemsize) < 8:  # type: ignore[union-attr]
         return list(map(shortest_float, column.to_numpy(f"f{size}", na_value=float("nan"))))
     return column.astype(object).where(column.notna(), None).tolist()

@@ -10,6 +10,7 @@ from itertools import chain, islice
 
 from community_memory.files.readers import edge_lists, neo4j
 from community_memory.files.report import Reading
+from community_memory.files.rows.columns import has_both_ends, match_columns
 from community_memory.files.rows.directions import all_undirected
 from community_memory.files.rows.node_tables import NO_EDGES, find_node_header
 from community_memory.files.rows.tables import (
@@ -81,6 +82,9 @@ def _find_delimiter(head: str, reading: Reading) -> str:
         if find_header(wide, reading) is not None or find_node_header(wide, reading) is not None:
             return delimiter
         regular[delimiter] = max(Counter(len(cells) for _, cells in wide).values(), default=0)
+    # Gephi may part its cells by spaces, and quote those that hold one.
+    if has_both_ends(match_columns(head.split(maxsplit=2)[:2], {})):
+        return " "
     return max(regular, key=regular.__getitem__)
 
 
@@ -99,6 +103,8 @@ def _rows(lines: Iterator[str], delimiter: str, reading: Reading) -> Iterator[Ro
     while True:
         try:
             for cells in reader:
+                if reader.line_num != start and _holds_whole_rows(cells, delimiter):
+                    raise csv.Error(f"the cell takes in the rows up to line {reader.line_num}")
                 yield start, cells
                 start = reader.line_num + 1
             return
@@ -112,3 +118,12 @@ def _rows(lines: Iterator[str], delimiter: str, reading: Reading) -> Iterator[Ro
             # Many programs write TSV with no quoting, so a name may just start with a quote.
             yield start, last_line.rstrip("\n").split("\t")
             start += 1
+
+
+def _holds_whole_rows(cells: list[str], delimiter: str) -> bool:
+    """Whether each line of this row could be a row itself, as when one stray quote is closed by
+    another further down. A comma in prose doesn't count, as a space follows it."""
+    between_cells = re.compile(rf"(?<=\S){re.escape(delimiter)}(?! )")
+    lines = list(filter(str.strip, delimiter.join(cells).split("\n")))
+    wanted = max(len(cells) - 1, 1)
+    return len(lines) > 1 and all(len(between_cells.findall(line)) >= wanted for line in lines)

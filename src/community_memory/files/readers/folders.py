@@ -1,10 +1,10 @@
 """Tell what a folder is: GraphRAG's or LightRAG's output, a table in parts, or a graph's tables."""
 
 from collections.abc import Iterator
-from typing import IO
 from urllib.parse import unquote
 
 from community_memory.files.report import Reading, listed, shown_name
+from community_memory.files.rows.blocks import Batch, read_batches
 from community_memory.files.unnamed import ReadablePath
 from community_memory.knowledge.records import Statement
 
@@ -70,16 +70,16 @@ def parquet_parts(folder: ReadablePath, reading: Reading) -> list[_Part]:
 
 
 def read_parquet_parts(parts: list[_Part], reading: Reading) -> Iterator[Statement]:
-    from community_memory.files.readers.parquet import read_parts
+    from community_memory.files.readers.parquet import Table
 
-    def opened() -> Iterator[tuple[IO[bytes], dict[str, str | None]]]:
+    def batches() -> Iterator[Batch]:
         for path, partition in parts:
             reading.name = shown_name(path)
             with path.open("rb") as file:
-                yield file, partition
+                yield from Table(file, reading).batches(partition)
 
     name, reading.format = reading.name, "Parquet parts"
-    yield from read_parts(opened(), reading)
+    yield from read_batches(batches(), reading)
     reading.name = name
 
 

@@ -1,19 +1,18 @@
 """Parquet tables: one file, or a folder of parts."""
 
 import io
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from itertools import islice
+from functools import partial
 from typing import IO, Any
 from uuid import UUID
 
 from community_memory.errors import CommunityMemoryError
 from community_memory.files.extras import needing
 from community_memory.files.report import Reading
-from community_memory.files.rows.cells import is_blank, shortest_float, statement_maker
-from community_memory.files.rows.columns import column_word, first_cells, settle_columns
-from community_memory.files.rows.dates import with_iso_dates
-from community_memory.files.rows.directions import DIRECTION_WORDS, with_directions
+from community_memory.files.rows.blocks import Batch, read_batches
+from community_memory.files.rows.cells import shortest_float
+from community_memory.files.rows.columns import match_columns
 from community_memory.files.streams import Stream, check_expansion, check_row_density
 from community_memory.knowledge.records import Statement
 from community_memory.knowledge.text import quoted
@@ -27,10 +26,6 @@ MAX_ROWS_EXPANSION = 1_000
 ROWS_ALLOWANCE_BYTES = 100_000_000
 
 _BATCH_ROWS = 4096
-_SAMPLE_ROWS = 100
-
-#: A file, and the values that its folders' names give to every row, as in ``year=2024/``.
-Part = tuple[IO[bytes], Mapping[str, str | None]]
 
 
 class Table:
@@ -40,29 +35,55 @@ class Table:
         self._reading = reading
         self._size_bytes = file.seek(0, io.SEEK_END)
         with self._reporting_damage():
-            self._file = pyarrow.parquet.ParquetFile(file, pre_buffer=False, buffer_size=1 << 20)
+            # In nanoseconds, the default, Spark's INT96 times wrap round after the year 2262.
+            self._file = pyarrow.parquet.ParquetFile(
+                file, pre_buffer=False, buffer_size=1 << 20, coerce_int96_timestamp_unit="us"
+            )
             self.names: list[str] = self._file.schema_arrow.names
             # Some releases of the library give these as bytes, and others as UUIDs.
             self._uuids = {c.path for c in self._file.schema if c.logical_type.type == "UUID"}
 
-    def rows(self, names: list[str]) -> Iterator[tuple[Any, ...]]:
-        distinct = list(dict.fromkeys(names))
+    def batches(self, shared: Mapping[str, str | None]) -> Iterator[Batch]:
+        """``shared`` has the values that folders' names give to every row, as in ``year=2024/``."""
+        names = (*self.names, *(name for name in shared if name not in self.names))
+        used = match_columns(names, self._reading.options.columns).values()
+        # Lists, such as embeddings, are large, and say nothing of whether a row holds.
+        wanted = [
+            field.name
+            for at, field in enumerate(self._file.schema_arrow)
+            if at in used or not pyarrow.types.is_nested(field.type)
+        ]
+
+        def column(batch: Any, at: int) -> list[Any]:
+            name = names[at]
+            return self._cells(batch, name) if name in wanted else [shared.get(name)] * len(batch)
+
+        line = 1
+        for batch in self._read(wanted):
+            yield Batch(names, range(line, line := line + len(batch)), partial(column, batch))
+        yield Batch(
+            names, (), lambda _: ()
+        )  # So that a table with no rows has its columns checked.
+
+    def records(self, names: list[str]) -> Iterator[dict[str, Any]]:
+        """Rows with those of the columns that exist."""
+        present = [name for name in dict.fromkeys(names) if name in self.names]
+        for batch in self._read(present):
+            for row in zip(*(self._cells(batch, name) for name in present), strict=True):
+                yield dict(zip(present, row, strict=True))
+
+    def _read(self, names: list[str]) -> Iterator[Any]:
         left_bytes = ROWS_ALLOWANCE_BYTES + MAX_ROWS_EXPANSION * self._size_bytes
         with self._reporting_damage():
             # A batch must fit even if one value fills its column, and every row repeats it.
-            batch_rows = min(_BATCH_ROWS, 1 + left_bytes // (1 + self._measure(distinct)))
-            for batch in self._file.iter_batches(batch_rows, columns=distinct, use_threads=False):
+            batch_rows = min(_BATCH_ROWS, 1 + left_bytes // (1 + self._measure(names)))
+            for batch in self._file.iter_batches(batch_rows, columns=names, use_threads=False):
                 if (left_bytes := left_bytes - batch.nbytes) < 0:
                     raise self._reading.error(
                         f"The table's rows come to more than {MAX_ROWS_EXPANSION:,} times the "
                         "file's size, which is the limit."
                     )
-                yield from zip(*(self._cells(batch, name) for name in names), strict=True)
-
-    def records(self, names: list[str]) -> Iterator[dict[str, Any]]:
-        """Rows with those of the columns that exist."""
-        present = [name for name in names if name in self.names]
-        return (dict(zip(present, row, strict=True)) for row in self.rows(present))
+                yield batch
 
     def _measure(self, names: list[str]) -> int:
         """Refuse from the file's index what would be too large to read. Give the unpacked bytes
@@ -82,10 +103,13 @@ class Table:
         return int(max(sizes, default=0))
 
     def _cells(self, batch: Any, name: str) -> list[Any]:
-        column = batch.column(name)
-        if column.type in (pyarrow.float16(), pyarrow.float32()):
-            return list(map(shortest_float, column.to_numpy(zero_copy_only=False)))
-        cells: list[Any] = column.to_pylist()
+        with self._reporting_damage():
+            column = batch.column(name)
+            if column.type in (pyarrow.float16(), pyarrow.float32()):
+                return list(map(shortest_float, column.to_numpy(zero_copy_only=False)))
+            if pyarrow.types.is_timestamp(column.type):  # Python has no nanoseconds.
+                column = column.cast(pyarrow.timestamp("us", column.type.tz), safe=False)
+            cells: list[Any] = column.to_pylist()
         if name in self._uuids:
             return [UUID(bytes=cell) if isinstance(cell, bytes) else cell for cell in cells]
         return cells
@@ -106,36 +130,4 @@ class Table:
 def read_parquet(stream: Stream, reading: Reading) -> Iterator[Statement]:
     reading.format = "Parquet"
     with stream.seekable() as file:
-        yield from read_parts([(file, {})], reading)
-
-
-def read_parts(parts: Iterable[Part], reading: Reading) -> Iterator[Statement]:
-    statements = (s for file, shared in parts for s in _statements(file, shared, reading))
-    return with_iso_dates(with_directions(statements, reading), reading)
-
-
-def _statements(
-    file: IO[bytes], shared: Mapping[str, str | None], reading: Reading
-) -> Iterator[Statement]:
-    table = Table(file, reading)
-    shared = {name: value for name, value in shared.items() if name not in table.names}
-    names = [*table.names, *shared]
-    telling = [name for name in table.names if column_word(name) in DIRECTION_WORDS]
-    head = islice(table.records(telling), _SAMPLE_ROWS) if telling else [{}]
-    sample = first_cells([[(shared | row).get(name) for name in names] for row in head])
-    positions = settle_columns(reading, names, sample, None)
-    own = {field: names[at] for field, at in positions.items() if names[at] not in shared}
-    given = {field: shared[names[at]] for field, at in positions.items() if field not in own}
-    if not own:
-        raise reading.error(
-            "Every column that is read is in a folder's name, and none in the file."
-        )
-    make, constants = statement_maker([*own, *given], reading.name), tuple(given.values())
-    blank = 0
-    for number, row in enumerate(table.rows(list(own.values())), 1):
-        if all(map(is_blank, row)):
-            blank += 1
-            reading.check_empty_rows(blank, number)
-        else:
-            yield make(row + constants, number)
-    reading.skip("rows that are blank in every column that is read", blank)
+        yield from read_batches(Table(file, reading).batches({}), reading)

@@ -27,6 +27,7 @@ _C_COMMENTS = r"(?://[^\n]*\s*|/\*(?s:.*?)\*/\s*)*+"
 _GRAPH6 = "graph6", _by_networkx("networkx.read_graph6(FILE)")
 _SPARSE6 = "sparse6", _by_networkx("networkx.read_sparse6(FILE)")
 _YAML = "YAML", "Convert it to JSON, as with: yq -o json FILE"
+_MARKDOWN = "a Markdown page", "Save its table as CSV."
 _BY_MAGIC: dict[bytes, _Advice] = {
     rb"\xd0\xcf\x11\xe0": ("an old (.xls) or password-protected workbook", _SAVE_AS),
     rb"BZh[1-9]1AY": ("compressed with bzip2", "Unpack it with bunzip2, or pipe it in from bzcat."),
@@ -58,6 +59,7 @@ _BY_OPENING: dict[str, _Advice] = {
     r"LEDA\.GRAPH": ("a LEDA graph", _by_networkx("networkx.read_leda(FILE)")),
     r">>graph6<<": _GRAPH6,
     r">>sparse6<<": _SPARSE6,
+    r"[-*] \S|---\r?\n": _MARKDOWN,
     r"nodedef>": ("a GDF graph", _BY_GEPHI),
     r"(?i:dl[\s,]+n\s*=)": ("a UCINET DL graph", _BY_GEPHI),
     r"\(tlp ": ("a Tulip graph", _BY_GEPHI),
@@ -73,6 +75,7 @@ _BY_OPENING: dict[str, _Advice] = {
     ),
 }
 _BY_EXTENSION = {".g6": _GRAPH6, ".s6": _SPARSE6, ".yaml": _YAML, ".yml": _YAML}
+_BY_EXTENSION |= dict.fromkeys((".md", ".markdown", ".mdx"), _MARKDOWN)
 _BY_ROOT: dict[str, _Advice] = {
     "Ontology": ("an OWL/XML ontology", _BY_PROTEGE),
     "graph": ("an XGMML graph", "Open it in Cytoscape, and export it as GraphML."),

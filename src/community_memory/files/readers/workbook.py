@@ -16,7 +16,7 @@ from community_memory.files.report import Reading, listed
 from community_memory.files.rows.cells import cell_text
 from community_memory.files.rows.columns import MAX_COLUMNS
 from community_memory.files.rows.node_tables import NodeTables, find_node_header
-from community_memory.files.rows.tables import Row, find_header, read_table, take_head
+from community_memory.files.rows.tables import Row, find_header, read_in_blocks, take_head
 from community_memory.files.streams import Stream, check_expansion
 from community_memory.knowledge.records import Statement
 from community_memory.knowledge.text import quoted
@@ -45,7 +45,7 @@ def read_workbook(stream: Stream, reading: Reading) -> Iterator[Statement]:
     nodes = NodeTables()
     title = _choose_sheet(book, nodes, reading)
     reading.format = f"Excel, sheet {quoted(title)}"
-    statements = read_table(book.rows(title), reading, grid=True)
+    statements = one_by_one(read_in_blocks(book.rows(title), reading, grid=True))
     if book.has_corrections(title):
         statements = _without_errors(statements, reading)
     yield from one_by_one(nodes.naming(statements, reading))

@@ -1,36 +1,146 @@
-"""Gather a table's rows into blocks, which an import checks by column."""
+"""From the columns of any kind of table to blocks of statements, some rows at a time."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import compress, filterfalse
+from typing import Any, NamedTuple
 
-from community_memory.knowledge.write.blocks import Block
+from community_memory.errors import BadInput
+from community_memory.files.report import Reading
+from community_memory.files.rows.cells import cell_text, is_blank
+from community_memory.files.rows.columns import FLAGS, column_word, id_group, settle_columns
+from community_memory.files.rows.dates import with_iso_dates
+from community_memory.files.rows.directions import directions
+from community_memory.files.rows.unread import UnreadColumns
+from community_memory.knowledge.records import Statement
+from community_memory.knowledge.write.blocks import Block, one_by_one
+from community_memory.knowledge.write.fields import yes_or_no
 
-# A block's cells are made and dropped while they are still in the processor's cache.
-_CHARS_PER_BLOCK = 100_000
+_TEXT_TYPES = frozenset({str, type(None)})
+_MAX_LAYOUTS_KEPT = 1_000
+_ENOUGH_ROWS_TO_JUDGE = 100
+
+#: The cells of each field, as text or None.
+_Fields = dict[str, list[Any]]
 
 
-def in_blocks(
-    rows: Iterable[tuple[int, list[str]]], positions: Mapping[str, int], width: int, file: str
-) -> Iterator[Block]:
-    """Each row has its line, and ``width`` cells. ``positions`` gives each field's cell."""
+class Batch(NamedTuple):
+    """Consecutive rows that have the same columns."""
 
-    def block() -> Block:
-        return Block(file, lines, {field: cells[at::width] for field, at in positions.items()})
+    names: tuple[str, ...]
+    lines: Sequence[int]
+    #: Gives the cells at a position. They may be typed.
+    column: Callable[[int], Sequence[object]]
+    header_line: int | None = None
 
-    lines: list[int] = []
-    cells: list[str] = []
-    chars = 0
+
+def read_batches(batches: Iterable[Batch], reading: Reading) -> Iterator[Statement]:
+    return with_iso_dates(one_by_one(in_blocks(batches, reading)), reading)
+
+
+def in_blocks(batches: Iterable[Batch], reading: Reading) -> Iterator[Block]:
+    """Dates are left as they are written."""
+    layouts: dict[tuple[str, ...], dict[str, int]] = {}
+    unread = UnreadColumns(reading)
+    rows = empty = 0
+    for whole in batches:
+        batch = _without_blank_rows(whole)
+        rows, empty = rows + len(whole.lines), empty + len(whole.lines) - len(batch.lines)
+        reading.check_empty_rows(empty, rows)
+        if whole.lines and not batch.lines:
+            continue
+        if (positions := layouts.get(batch.names)) is None:
+            if len(layouts) == _MAX_LAYOUTS_KEPT:
+                layouts.clear()
+            filled = (filterfalse(is_blank, batch.column(at)) for at in range(len(batch.names)))
+            sample = [_text_if_any(next(cells, None)) for cells in filled]
+            positions = settle_columns(reading, batch.names, sample, batch.header_line)
+            layouts[batch.names] = positions
+        for at, name in enumerate(map(str.strip, batch.names)):
+            if at not in positions.values() and unread.wants(name):
+                unread.see(name, map(_text_if_any, batch.column(at)))
+        if len(batch.lines) >= _ENOUGH_ROWS_TO_JUDGE:
+            unread.check()
+        yield Block(reading.name, batch.lines, _fields(batch, positions, reading))
+    unread.check()
+    reading.skip("blank rows", empty)
+
+
+def _without_blank_rows(batch: Batch) -> Batch:
+    blank = set(range(len(batch.lines)))
+    for at in range(len(batch.names)):
+        cells = batch.column(at)
+        if not (blank := {row for row in blank if is_blank(cells[row])}):
+            return batch
+    kept = [row not in blank for row in range(len(batch.lines))]
+    return batch._replace(
+        lines=list(compress(batch.lines, kept)),
+        column=lambda at: list(compress(batch.column(at), kept)),
+    )
+
+
+def _text_if_any(cell: object) -> str | None:
     try:
-        for line, row in rows:
-            lines.append(line)
-            cells += row
-            chars += len(",".join(row))
-            if chars >= _CHARS_PER_BLOCK:
-                yield block()
-                lines, cells, chars = [], [], 0
-    except Exception:
-        # The rows above one that can't be read go first, so that the earliest fault is reported.
-        if lines:
-            yield block()
-        raise
-    if lines:
-        yield block()
+        return cell if type(cell) is str else cell_text(cell)
+    except ValueError:
+        return None
+
+
+def _fields(batch: Batch, positions: dict[str, int], reading: Reading) -> _Fields:
+    def converted(field: str, cells: Sequence[Any], convert: Callable[[Any], object]) -> list[Any]:
+        done: list[Any] = []
+        try:
+            done.extend(map(convert, cells))
+        except ValueError as error:
+            cause = error if isinstance(error, BadInput) else f"Can't read the {field}: {error}."
+            raise reading.error(str(cause), batch.lines[len(done)]) from error
+        return done
+
+    fields: _Fields = {}
+    for field, at in positions.items():
+        cells = batch.column(at)
+        is_text = _TEXT_TYPES.issuperset(map(type, cells))
+        fields[field] = list(cells) if is_text else converted(field, cells, cell_text)
+    names = {field: batch.names[at] for field, at in positions.items()}
+    for flag in FLAGS.keys() & fields.keys():
+        answer, field, text = FLAGS[flag]
+        said = converted(flag, fields.pop(flag), partial(yes_or_no, label=names[flag]))
+        given = fields.get(field) or [None] * len(said)
+        fields[field] = [text if s is answer else old for s, old in zip(said, given, strict=True)]
+    if "undirected" in fields:
+        fields["undirected"] = directions(fields["undirected"], names["undirected"], reading)
+    for end in fields.keys() & ("subject", "object"):
+        if group := id_group(names[end]):  # Keeps Neo4j's person 1 apart from its movie 1.
+            fields[f"{end}_id"] = [cell and f"{group}:{cell.strip()}" for cell in fields[end]]
+            fields[f"{end}_type"] = [group] * len(batch.lines)
+    if "note" in fields:
+        _move_notes_to_evidence(fields)
+    if "predicate" in fields:
+        _check_predicates(fields, names["predicate"], batch.lines, reading)
+    return fields
+
+
+def _has_object(fields: _Fields, row: int) -> bool:
+    return any(
+        not is_blank(fields[f][row]) for f in fields.keys() & ("object", "object_id", "value")
+    )
+
+
+def _move_notes_to_evidence(fields: _Fields) -> None:
+    """A note beside a triple is its evidence. Only a note with no object is a statement."""
+    notes = fields["note"]
+    evidence = fields.setdefault("evidence", [None] * len(notes))
+    for row, note in enumerate(notes):
+        if not is_blank(note) and _has_object(fields, row):
+            evidence[row], notes[row] = "\n".join(filter(None, (evidence[row], note))), None
+
+
+def _check_predicates(fields: _Fields, name: str, lines: Sequence[int], reading: Reading) -> None:
+    """A gap often means "as above". But graph tools write a Label and a Kind, filled or not."""
+    cells, word = fields["predicate"], column_word(name)
+    if word in ("label", "kind", "keywords") or (word == "type" and not any(cells)):
+        return
+    for row, cell in enumerate(cells) if any(map(is_blank, set(cells))) else ():
+        if is_blank(cell) and _has_object(fields, row):
+            cause = "The predicate is empty. Fill it in, with 'related to' if that is all you know."
+            raise reading.error(cause, lines[row])

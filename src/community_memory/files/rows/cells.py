@@ -4,14 +4,25 @@ from collections.abc import Callable, Mapping, Sequence
 from datetime import date, datetime, time
 from decimal import Decimal
 from numbers import Integral, Real
-from operator import itemgetter
 from typing import Any
 from uuid import UUID
 
 from community_memory.errors import BadInput
 from community_memory.knowledge.records import Statement
 
-_TEXT_TYPES = frozenset({str, type(None)})
+#: Stand-ins for a worksheet's cells that have no value of their own.
+UNSAVED, MERGED = "#UNSAVED!", "#MERGED!"
+#: What a spreadsheet gives in place of a value, and what to say of it.
+FAULTS = {
+    error: f"holds the error {error}."
+    for error in (
+        *("#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!"),
+        *("#ERROR!", "#NV", "#BEZUG!", "#WERT!", "#N/D", "#¡REF!", "#¡VALOR!", "#VALEUR!"),
+    )
+} | {
+    UNSAVED: "holds a formula with no saved value. Recalculate it in a spreadsheet, and save it.",
+    MERGED: "is merged with one above. Unmerge them, and fill in each.",
+}
 
 
 def cell_text(cell: object) -> str | None:
@@ -58,21 +69,15 @@ def statement_from(fields: Mapping[str, object], *, file: str, line: int | None)
     return Statement(file=file, line=line, **texts)
 
 
-def arranger(positions: Mapping[str, int], width: int) -> Callable[[Sequence[object]], Any]:
-    """Puts ``(*cells, None, file, line)`` in a statement's order, far faster than keywords do."""
-    every = {**positions, "file": width + 1, "line": width + 2}
-    return itemgetter(*(every.get(field, width) for field in Statement._fields))
-
-
 def statement_maker(
     fields: Sequence[str], file: str
 ) -> Callable[[Sequence[object], int], Statement]:
     """``statement_from`` for many rows that give the same fields."""
-    arrange = arranger({field: at for at, field in enumerate(fields)}, len(fields))
 
     def make(cells: Sequence[object], line: int) -> Statement:
-        if not _TEXT_TYPES.issuperset(map(type, cells)):
-            return statement_from(dict(zip(fields, cells, strict=True)), file=file, line=line)
-        return tuple.__new__(Statement, arrange((*cells, None, file, line)))
+        given = {f: cell for f, cell in zip(fields, cells, strict=True) if f in Statement._fields}
+        if given.get("note") and (given.get("object") or given.get("value")):
+            given["evidence"] = given.pop("note")
+        return statement_from(given, file=file, line=line)
 
     return make

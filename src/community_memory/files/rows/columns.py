@@ -2,64 +2,69 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from itertools import filterfalse, zip_longest
+from collections.abc import Collection, Mapping, Sequence
 
 from community_memory.errors import BadInput
+from community_memory.files.options import Columns
 from community_memory.files.report import Reading, listed
-from community_memory.files.rows.cells import is_blank
-from community_memory.files.rows.directions import DIRECTION_WORDS, lacks_direction
+from community_memory.files.rows.dates import looks_like_date
+from community_memory.files.rows.directions import lacks_direction
 from community_memory.knowledge.records import Statement
 from community_memory.knowledge.text import quoted
 
-#: Many files have columns of these names that mean something else, so only --column reads them.
 ON_REQUEST = ("note", "replace")
 #: The fields of a ``Statement`` that a column of the same name fills.
 FIELDS = tuple(f for f in Statement._fields if f not in ("supersedes", "file", "line", *ON_REQUEST))
+#: Columns of true and false: the answer that matters, the field that it sets, and to what.
+FLAGS = {
+    "negated": (True, "polarity", "negative"),
+    "deleted": (True, "status", "retracted"),
+    "active": (False, "status", "retracted"),
+}
+#: What ``--column`` can name.
+READABLE = (*FIELDS, *ON_REQUEST, *FLAGS)
 MAX_COLUMNS = 16_384
-
-# Names for a relationship's two ends, in order of preference. They count only in pairs, so
-# "source" is the subject beside "target", and the origin otherwise.
-_ENDS = (
-    ("subject", "object"),
-    ("head", "tail"),
-    ("source", "target"),
-    ("source", "destination"),
-    ("from", "to"),
-    ("src", "dst"),
-    ("src", "dest"),
-    ("src", "tgt"),
-    ("subj", "obj"),
-    ("node1", "node2"),
-    ("entity1", "entity2"),
-    ("parent", "child"),
-    ("start", "end"),
-    ("s", "o"),
-    ("h", "t"),
-    ("u", "v"),
-)
-_SUFFIXES = ("name", "label", "entity", "node", "", "nodeid", "key", "id")
-_END_FIELDS = tuple(field for field in FIELDS if field.startswith(("subject", "object", "value")))
-_SYNONYMS = {
+#: Other names of fields, as ``column_word`` spells them, in order of preference.
+SYNONYMS = {
     "predicate": (
         *("relation", "relationship", "relationtype", "relationshiptype", "edgetype", "rel"),
         *("pred", "verb", "interaction", "labele", "type", "label", "kind", "keywords", "p", "r"),
     ),
     "evidence": ("description",),
     "source": ("document", "origin", "provenance"),
-    "valid_to": ("validuntil",),
+    "valid_from": ("since", "startdate", "fromdate", "effectivefrom"),
+    "valid_to": (
+        *("validuntil", "until", "enddate", "todate", "effectiveto"),
+        *("expires", "expiresat", "expiry", "expirydate", "expirationdate"),
+    ),
+    "undirected": ("directed",),
+    "negated": ("isnegated",),
+    "deleted": ("isdeleted", "retracted"),
+    "active": ("isactive",),
 }
-# Neo4j's "name:START_ID(Group)" and "since:int".
-_NEO4J_ROLE = re.compile(r"[^:]*:(START_ID|END_ID|TYPE)(?:\(([^()]*)\))?(?:\{.*\})?", re.IGNORECASE)
+
+# Names for a relationship's two ends, in order of preference. They count only in pairs, so
+# "source" is the subject beside "target", and the origin otherwise.
+_ENDS = (
+    *(("subject", "object"), ("head", "tail"), ("source", "target"), ("source", "destination")),
+    *(("from", "to"), ("src", "dst"), ("src", "dest"), ("src", "tgt"), ("subj", "obj")),
+    *(("node1", "node2"), ("entity1", "entity2"), ("parent", "child"), ("start", "end")),
+    *(("s", "o"), ("h", "t"), ("u", "v")),
+)
+# These may also name the two ends of a period.
+_PERIODS = (("from", "to"), ("start", "end"))
+_SUFFIXES = ("name", "label", "entity", "node", "", "nodeid", "key", "id")
+_END_FIELDS = tuple(field for field in FIELDS if field.startswith(("subject", "object", "value")))
+# Neo4j's "name:START_ID(Group)", and its APOC library's "_start".
+_NEO4J_ROLE = re.compile(r"(?i)(?:[^:]*:|_)(START|END|TYPE)(?:_ID)?(?:\(([^()]*)\))?(?:\{.*\})?")
+_NEO4J_FIELDS = {"start": "subject", "end": "object", "type": "predicate"}
 _NEO4J_TYPE = re.compile(r":(?:string|int|long|float|double|boolean|(?:local)?date(?:time)?)$")
 
 
 def column_word(name: str) -> str:
     """A column's name without its spelling: ``Valid From`` and ``valid_from`` are one word."""
-    name = name.strip()
-    role = _NEO4J_ROLE.fullmatch(name)
-    name = role[1] if role else _NEO4J_TYPE.sub("", name)
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", name).casefold()))
+    name = unicodedata.normalize("NFKC", _NEO4J_TYPE.sub("", name.strip()))
+    return "".join(filter(str.isalnum, name.casefold()))
 
 
 def id_group(name: str) -> str | None:
@@ -68,21 +73,8 @@ def id_group(name: str) -> str | None:
     return role[2] if role else None
 
 
-def is_end_word(name: str) -> bool:
-    """Whether a column of this name could hold one end of a relationship."""
-    word = column_word(name)
-    ends = (end for pair in _ENDS for end in pair if len(end) > 1)
-    return any(word == end + suffix for end in ends for suffix in _SUFFIXES)
-
-
 def field_named(name: str) -> str | None:
-    word = column_word(name)
-    return next((field for field in (*FIELDS, *ON_REQUEST) if column_word(field) == word), None)
-
-
-def first_cells(rows: Iterable[Sequence[object]]) -> list[object]:
-    """A sample of some rows: the first cell of each column that isn't blank."""
-    return [next(filterfalse(is_blank, column), None) for column in zip_longest(*rows)]
+    return next((field for field in READABLE if column_word(field) == column_word(name)), None)
 
 
 def has_both_ends(fields: Collection[str]) -> bool:
@@ -93,79 +85,57 @@ def has_both_ends(fields: Collection[str]) -> bool:
     )
 
 
-def match_columns(
-    names: Sequence[str], chosen: Mapping[str, str | int | None], sample: Sequence[object] = ()
-) -> dict[str, int]:
-    """The position of each field that has a column. ``sample`` is a row of data."""
-    words = [column_word(name) for name in names]
-    positions = {}
-    for field, column in chosen.items():
-        if (position := _find(column, names, words)) is not None:
-            positions[field] = position
-    taken = set(positions.values())
-    free = {word: at for at, word in reversed(list(enumerate(words))) if at not in taken}
-    for word in DIRECTION_WORDS:  # Gephi's "Type" is a direction, where others' is a predicate.
-        at = free.get(word, len(sample))
-        if at < len(sample) and lacks_direction(word, sample[at]) is not None:
-            del free[word]
-            if "undirected" not in chosen:
-                positions.setdefault("undirected", at)
-    for field, word in _end_words(free, chosen).items():
-        positions[field] = free.pop(word)
-    for field in FIELDS:
-        if field in chosen or field in _END_FIELDS:
-            continue
-        for word in (field.replace("_", ""), *_SYNONYMS.get(field, ())):
-            if word in free:
-                positions[field] = free.pop(word)
-                break
-    return {field: positions[field] for field in (*FIELDS, *ON_REQUEST) if field in positions}
-
-
-def _find(column: str | int | None, names: Sequence[str], words: list[str]) -> int | None:
+def find_column(column: str | int | None, names: Sequence[str]) -> int | None:
     if not column:
         return None
-    if isinstance(column, str):
-        if column in names:
-            return names.index(column)
-        if (word := column_word(column)) and word in words:
-            return words.index(word)
+    if column in names:
+        return names.index(column)
+    words = [column_word(name) for name in names]
+    if isinstance(column, str) and (word := column_word(column)) and word in words:
+        return words.index(word)
     number = int(column) if re.fullmatch("[0-9]{1,6}", str(column)) else 0
     return number - 1 if 1 <= number <= len(names) else None
 
 
-def _end_words(free: Mapping[str, int], chosen: Mapping[str, object]) -> dict[str, str]:
-    """The columns for the subject and the object: the first known pair of names that is present,
-    counting an end that the user chose as present."""
-    given = [field for field, column in chosen.items() if column and field != "note"]
-    own = {field: column_word(field) for field in _END_FIELDS}
-    own |= {end: f"{end}name" for end in ("subject", "object") if end not in free}
-    for found in (own, *(_paired_words(pair, free, given) for pair in _ENDS)):
-        words = {f: word for f, word in found.items() if word in free and f not in chosen}
-        if has_both_ends([*words, *given]):
-            return words
-    if chosen.get("note"):  # A note may have a subject, and has no object.
-        return {f: word for f, word in own.items() if word in free and f not in chosen}
-    return {}
+def match_columns(
+    names: Sequence[str], chosen: Columns, sample: Sequence[object] = ()
+) -> dict[str, int]:
+    """The position of each field that has a column. ``sample`` has a filled cell of each column."""
+    found = {f: at for f, c in chosen.items() if (at := find_column(c, names)) is not None}
+    taken = {*found.values(), *(find_column(n, names) for n in chosen if n not in READABLE)}
+    roles = {field: at for field, at in _neo4j_roles(names).items() if field not in chosen}
+    found |= {field: at for field, at in roles.items() if at not in taken}
+    taken.update(roles.values())
+    chosen = {**chosen, **{field: at + 1 for field, at in roles.items()}}
+    free = {column_word(n): at for at, n in reversed(list(enumerate(names))) if at not in taken}
+    cells = {word: sample[at] for word, at in free.items() if at < len(sample)}
 
+    def take(field: str, *words: str) -> None:
+        word = next((word for word in words if word in free), None)
+        if word and field not in found and field not in chosen:
+            found[field] = free.pop(word)
 
-def _paired_words(
-    pair: tuple[str, str], free: Mapping[str, int], given: list[str]
-) -> dict[str, str]:
-    """Both ends take the same suffix, so that a lone ``source`` or ``source_id`` is not one."""
-    stems = {
-        end: stem for end, stem in zip(("subject", "object"), pair, strict=True) if end not in given
-    }
-
-    # _SUFFIXES runs from names to IDs. The first pair present gives the names, and the last the
-    # keys: head_name and tail_name, then head_id and tail_id.
-    suffixes = [s for s in _SUFFIXES if all(stem + s in free for stem in stems.values())]
-    words: dict[str, str] = {}
-    for end, stem in stems.items() if suffixes else ():
-        words |= {end: stem + suffixes[0], f"{end}_type": stem + "type"}
-        if len(suffixes) > 1 and suffixes[-1] not in ("name", "label"):
-            words[f"{end}_id"] = stem + suffixes[-1]
-    return words
+    # Gephi's "Type" is a direction, where others' is a predicate.
+    if lacks_direction("type", cells.get("type")) is not None:
+        take("undirected", "undirected", "type")
+        free.pop("type", None)
+    for field, word in _end_words(free, chosen).items():
+        take(field, word)
+    has_ends = has_both_ends(found)
+    for field in READABLE:
+        if field not in _END_FIELDS:
+            take(field, column_word(field), *SYNONYMS.get(field, ()))
+    for start, end in _PERIODS:
+        if start in free and end in free and looks_like_date(cells.get(start) or cells.get(end)):
+            take("valid_from", start)
+            take("valid_to", end)
+    if "note" in found and not has_ends:
+        for field in _END_FIELDS:
+            take(field, column_word(field))
+        # Beside columns that we don't know, it may well be a note on a triple that they hold.
+        if any(free) and "subject" not in found and "note" not in chosen:
+            del found["note"]
+    return {field: found[field] for field in READABLE if field in found}
 
 
 def settle_columns(
@@ -176,11 +146,14 @@ def settle_columns(
     if len(names) > MAX_COLUMNS:
         raise reading.error(f"There are more columns than the limit of {MAX_COLUMNS:,}.", line)
     positions = match_columns(names, chosen, sample)
-    if not has_both_ends(positions):
-        raise no_ends_error(reading, names, line)
     words = [column_word(name) for name in names]
+    roles = _neo4j_roles(names)
+    told = roles or "subject" in chosen or "object" in chosen
+    if not has_both_ends(positions) or (not told and _reads_two_ways(words, positions, sample)):
+        raise no_ends_error(reading, names, line)
+    plain = [word for at, word in enumerate(words) if at not in roles.values()]
     for field, at in positions.items():
-        if field not in chosen and words.count(words[at]) > 1:
+        if field not in chosen and plain.count(words[at]) > 1:
             raise reading.error(
                 f"More than one column is named {quoted(names[at])}. Choose one by its number, "
                 f"as in --column {field}={at + 1}.",
@@ -200,3 +173,56 @@ def no_ends_error(reading: Reading, names: Sequence[str], line: int | None) -> B
         "Say which, by name or number, with --column subject=COLUMN --column object=COLUMN.",
         line,
     )
+
+
+def _neo4j_roles(names: Sequence[str]) -> dict[str, int]:
+    """They outrank properties of any name."""
+    marked = ((_NEO4J_ROLE.fullmatch(name.strip()), at) for at, name in enumerate(names))
+    roles = {_NEO4J_FIELDS[role[1].casefold()]: at for role, at in marked if role}
+    return roles if has_both_ends(roles) else {}
+
+
+def _reads_two_ways(words: list[str], positions: dict[str, int], sample: Sequence[object]) -> bool:
+    """As do ``child,relation,parent`` and ``person,relation,company,from,to``."""
+    a, b, predicate = (positions.get(field, -1) for field in ("subject", "object", "predicate"))
+    if min(a, b) < 0:
+        return False
+    if words[a].startswith("parent"):
+        return predicate >= 0 and b < a
+    unread = {at for at, word in enumerate(words) if word and at not in positions.values()}
+    unread -= {at for at in unread if words[at] in ("id", "weight", "unnamed0")}
+    if (words[a], words[b]) not in _PERIODS or not unread:
+        return False
+    after_a_triple = unread >= {predicate - 1, predicate + 1} and predicate < a
+    return after_a_triple or looks_like_date(sample[a] or sample[b])
+
+
+def _end_words(free: Mapping[str, int], chosen: Columns) -> dict[str, str]:
+    """The columns for the subject and the object: the first known pair of names that is present,
+    counting an end that the user chose as present."""
+    given = [field for field, column in chosen.items() if column and field != "note"]
+    own = {field: column_word(field) for field in _END_FIELDS}
+    own |= {end: f"{end}name" for end in ("subject", "object") if end not in free}
+    for found in (own, *(_paired_words(pair, free, given) for pair in _ENDS)):
+        words = {f: word for f, word in found.items() if word in free and f not in chosen}
+        if has_both_ends([*words, *given]):
+            return words
+    return {}
+
+
+def _paired_words(
+    pair: tuple[str, str], free: Mapping[str, int], given: list[str]
+) -> dict[str, str]:
+    """Both ends take the same suffix, so that a lone ``source`` or ``source_id`` is not one."""
+    stems = {
+        end: stem for end, stem in zip(("subject", "object"), pair, strict=True) if end not in given
+    }
+    # _SUFFIXES runs from names to IDs. The first pair present gives the names, and the last the
+    # keys: head_name and tail_name, then head_id and tail_id.
+    suffixes = [s for s in _SUFFIXES if all(stem + s in free for stem in stems.values())]
+    words: dict[str, str] = {}
+    for end, stem in stems.items() if suffixes else ():
+        words |= {end: stem + suffixes[0], f"{end}_type": stem + "type"}
+        if len(suffixes) > 1 and suffixes[-1] not in ("name", "label"):
+            words[f"{end}_id"] = stem + suffixes[-1]
+    return words

@@ -17,15 +17,29 @@ from community_memory.knowledge.text import quoted
 MAX_WAITING_ROWS = 50_000
 
 _MAX_DATE_CHARS = 80
-_NO_DATE = ("", "na", "n/a", "nan", "nat", "null", "none", "\\n", "-")
+NO_DATE = ("", "na", "n/a", "nan", "nat", "null", "none", "\\n", "-")
 _YEAR_LAST = re.compile(r"([0-9]{1,2})([-/.]) ?([0-9]{1,2})\2 ?([0-9]{4}|[0-9]{2})(?![0-9])(.*)")
 _YEAR_FIRST = re.compile(r"([0-9]{4})(?:[-/.年] ?([0-9]{1,2})(?:[-/.月] ?([0-9]{1,2})日?(.*))?)?")
 _NUMBER = re.compile(r"[0-9]{5,}(?:\.[0-9]*)?")
 _FULL_YEAR = re.compile(r"(?<![0-9+:])[0-9]{4}(?![0-9:])")
 _MONTH_NAME = re.compile("jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec", re.IGNORECASE)
+#: The shapes of dates, including those too ambiguous to read.
+WRITTEN_DATE = re.compile(
+    r"(?:\d{4}[-/.年]\d\d?[-/.月]\d\d?日?|\d{4}-[01]\d|\d\d?[-/]\d\d?[-/]\d{2,4}|\d\d?\.\d\d?\.\d{4}"
+    rf"|(?:\d\d?\w{{0,2}}[ -])?(?:{_MONTH_NAME.pattern})[a-z]{{0,6}}[ ,.-]+\d[\w, ]{{1,9}})"
+    r"(?:[T ,]+\d.*)?",
+    re.IGNORECASE,
+)
+# A year, a day as 20240131, or a Unix time.
+_NUMERIC_DATE = re.compile(r"(?:1[89]|2[01])\d\d(?:[01]\d[0-3]\d)?|1\d{9}(?:\d{3})?")
 
 # What a text means under each order that it can be read in.
 Meanings = dict[DateOrder, str | None]
+
+
+def looks_like_date(cell: object) -> bool:
+    text = str(cell).strip()
+    return bool(WRITTEN_DATE.fullmatch(text) or _NUMERIC_DATE.fullmatch(text))
 
 
 def with_iso_dates(statements: Iterable[Statement], reading: Reading) -> Iterator[Statement]:
@@ -87,7 +101,7 @@ def _both_meanings(statement: Statement, reading: Reading) -> tuple[Meanings, Me
 def date_meanings(cell: object) -> Meanings:
     """ISO 8601 text, or None for "no date", under each order that fits. Else ``ValueError``."""
     text = " ".join(str(cell).split())
-    if text.lower() in _NO_DATE:
+    if text.lower() in NO_DATE:
         return {"day-first": None, "month-first": None}
     if _NUMBER.fullmatch(text) and len(text) != len("20240131"):
         raise ValueError(

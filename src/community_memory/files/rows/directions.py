@@ -26,6 +26,17 @@ def all_undirected(statements: Iterator[Statement], reading: Reading) -> Iterato
     return (s if s.value else s._replace(undirected="true") for s in statements)
 
 
+def directions(cells: list[str | None], name: str, reading: Reading) -> list[str | None]:
+    """The cells of a column such as Gephi's ``Type``, as ``undirected`` spells them."""
+    word = name.strip().lower()
+    said = [lacks_direction("directed" if word == "directed" else "type", cell) for cell in cells]
+    if word in DIRECTION_WORDS:
+        odd = sum(s is None and bool(cell) for s, cell in zip(said, cells, strict=True))
+        reading.skip(f"cells under {quoted(name)} that name no direction", odd)
+        return ["true" if s else None for s in said]
+    return [cell if s is None else str(s).lower() for s, cell in zip(said, cells, strict=True)]
+
+
 def with_directions(statements: Iterable[Statement], reading: Reading) -> Iterator[Statement]:
     """Rewrite the cells of a column such as Gephi's ``Type`` as ``undirected`` spells them."""
     for statement in statements:

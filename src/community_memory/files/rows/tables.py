@@ -7,9 +7,9 @@ from itertools import chain
 
 from community_memory.files.report import Reading, listed
 from community_memory.files.rows import columns
-from community_memory.files.rows.blocks import in_blocks
+from community_memory.files.rows.blocks import Batch, in_blocks
+from community_memory.files.rows.cells import FAULTS
 from community_memory.files.rows.dates import with_iso_dates
-from community_memory.files.rows.directions import with_directions
 from community_memory.knowledge.records import Statement
 from community_memory.knowledge.text import quoted
 from community_memory.knowledge.write.blocks import Block, one_by_one
@@ -21,52 +21,46 @@ Row = tuple[int, list[str]]
 HEAD_ROWS = 100
 EDGE_LIST_EXTENSIONS = (".edgelist", ".weighted_edgelist", ".edges", ".el", ".ncol")
 
+# A batch's cells are made and dropped while they are still in the processor's cache.
+_CHARS_PER_BATCH = 100_000
 _NUMBER = re.compile(r"[-+]?(?:0|[1-9][0-9]*)(?:[.,][0-9]+)?(?:e[-+]?[0-9]+)?")
-_IDENTIFIER = re.compile(r"[a-z][a-z0-9_]*")
-_HEADER_WORD = re.compile(
-    "(?:id|name|label|node|entity|col|column|field|item|person|user|company|organi[sz]ation|"
-    "employee|manager|author|group|team|who|verb|predicate|relation|relationship)"
-    "(?:[0-9ab]|id|name)?"
+_TOTALS = frozenset(
+    spell(word) + colon
+    for word in ("total", "totals", "grand total", "subtotal", "sum", "summe", "gesamt", "合计")
+    for spell in (str.lower, str.upper, str.title, str.capitalize)
+    for colon in ("", ":")
 )
 
 
-def read_table(rows: Iterable[Row], reading: Reading, *, grid: bool = False) -> Iterator[Statement]:
-    """A row with too many cells is an error, as an unquoted delimiter may have shifted them.
-
-    That can't happen in a ``grid``, such as a worksheet, so there the extra cells are left out.
-    """
-    return one_by_one(read_in_blocks(rows, reading, grid=grid))
+def read_table(rows: Iterable[Row], reading: Reading) -> Iterator[Statement]:
+    return one_by_one(read_in_blocks(rows, reading))
 
 
 def read_in_blocks(
     rows: Iterable[Row], reading: Reading, *, grid: bool = False
 ) -> Iterator[Statement | Block]:
-    """As ``read_table``, but rows whose cells need no rewriting come many at a time."""
+    """A row with too many cells is an error, as an unquoted delimiter may have shifted them.
+
+    That can't happen in a ``grid``, such as a worksheet, so there the extra cells are left out.
+    """
     rest = iter(rows)
-    head = take_head(rest, reading)
-    if not head:
+    if not (head := take_head(rest, reading)):
         raise reading.error("The file is empty.")
     start, has_header = _find_start(head, reading)
     for line, cells in head[:start]:
         reading.note(f"Left out line {line}, above the table: {quoted(' '.join(_filled(cells)))}.")
     line, first = head[start]
     body = head[start + has_header :]
-    if has_header:
-        names, sample = first, columns.first_cells(row for _, row in body if not _is_remark(row))
-        positions = columns.settle_columns(reading, names, sample, line)
-    else:
-        widths = Counter(len(cells) for _, cells in body)
-        names = [""] * max(widths, key=lambda width: (widths[width], width))
-        positions = _positions_without_header(body, len(names), reading)
-    data = _data_rows(chain(body, rest), names, positions, reading, grid)
-    pieces: Iterator[Statement | Block] = in_blocks(data, positions, len(names), reading.name)
-    pieces = _with_id_groups(pieces, names, positions)
-    reading.is_table = True
-    if "undirected" in positions:
-        pieces = with_directions(one_by_one(pieces), reading)
-    if positions.keys().isdisjoint(("valid_from", "valid_to")):
-        return pieces
-    return with_iso_dates(one_by_one(pieces), reading)
+    names = first if has_header else _names_by_position(body, reading)
+    data = records_below(names, chain(body, rest), reading, grid=grid)
+    blocks = _checked(in_blocks(_batches(names, line, data), reading), reading)
+    if not has_header and reading.options.header is None:
+        blocks = _with_first_row_confirmed(blocks, head[start], reading)
+    for block in blocks:
+        if block.columns.keys().isdisjoint(("valid_from", "valid_to")):
+            yield block
+        else:
+            yield from with_iso_dates(one_by_one(chain([block], blocks)), reading)
 
 
 def take_head(rows: Iterator[Row], reading: Reading) -> list[Row]:
@@ -81,26 +75,45 @@ def take_head(rows: Iterator[Row], reading: Reading) -> list[Row]:
     return head
 
 
-def records_below(header: list[str], rows: Iterable[Row], reading: Reading) -> Iterator[Row]:
-    """The rows of data, each as wide as the header, for tables that aren't of relationships."""
+def records_below(
+    header: list[str], rows: Iterable[Row], reading: Reading, *, grid: bool = False
+) -> Iterator[Row]:
+    """The rows of data, each as wide as the header. Every row of a large import passes through
+    this loop, so odd rows take a side path."""
     width, empty = len(header), 0
+    chosen = {columns.find_column(c, header) for c in reading.options.columns.values()}
+    # Cells with no name above them, which must not vanish unmentioned.
+    unnamed = [at for at, name in enumerate(header) if not (name.strip() or at in chosen)]
+    named_width = 1 + max(set(range(width)).difference(unnamed), default=0)
     for line, cells in rows:
-        if not _is_data(cells, header, reading):
-            reading.check_empty_rows(empty := empty + 1, line)
-        elif _filled(cells[width:]):
-            raise reading.error(_too_many_cells(cells, width), line)
-        else:
-            yield line, cells[:width] + [""] * (width - len(cells))
+        if len(cells) != width or not cells[0].strip(" -:") or "#" in cells[0] or cells == header:
+            if not _is_data(cells, header, reading):
+                reading.check_empty_rows(empty := empty + 1, line)
+                continue
+            if len(cells) > width and not grid and _filled(cells[named_width:]):
+                raise reading.error(
+                    f"The row has {len(cells)} cells, but the table has {width} columns. Put a "
+                    "cell that holds the delimiter in double quotes.",
+                    line,
+                )
+            beyond = range(width, len(cells))
+            reading.leave_out(f"column {at + 1}" for at in beyond if cells[at].strip())
+            cells = cells[:width] + [""] * (width - len(cells))
+        for at in unnamed:
+            if cells[at].strip():
+                reading.leave_out([f"column {at + 1}"])
+        yield line, cells
 
 
 def find_header(head: Sequence[Row], reading: Reading) -> int | None:
     """The index of the first row that names both ends of a relationship."""
     chosen = reading.options.columns
-    named = {field: c for field, c in chosen.items() if not str(c).isdigit()}
+    if columns.has_both_ends([field for field, c in chosen.items() if str(c).isdigit()]):
+        chosen = {field: c for field, c in chosen.items() if not str(c).isdigit()}  # Fit any row.
     for index, (_, cells) in enumerate(head):
         if _is_remark(cells) or len(cells) > columns.MAX_COLUMNS:
             continue
-        if columns.has_both_ends(columns.match_columns(cells, named)):
+        if columns.has_both_ends(columns.match_columns(cells, chosen)):
             return index
     return None
 
@@ -117,25 +130,8 @@ def _find_start(head: list[Row], reading: Reading) -> tuple[int, bool]:
                 head[index][0],
             )
         return index, True
-    index = _first_table_row(head)
-    line, cells = head[index]
     by_name = any(c and not str(c).isdigit() for c in reading.options.columns.values())
-    if told is not None or by_name:
-        return index, told is not False
-    if _looks_like_header(cells, [row for _, row in head[index + 1 :]]):
-        if reading.options.columns:
-            return index, True
-        raise reading.error(
-            f"The first row looks like a header ({listed(_filled(cells))}), but doesn't say which "
-            "columns hold the subject and the object. Say which with --column subject=COLUMN "
-            "--column object=COLUMN, or pass --no-header if the row is data.",
-            line,
-        )
-    reading.note(
-        f"No header was recognised, so line {line} was read as data: {listed(_filled(cells))}. "
-        "If it is a header, name its columns with --column."
-    )
-    return index, False
+    return _first_table_row(head), by_name if told is None else told
 
 
 def _first_table_row(head: list[Row]) -> int:
@@ -158,31 +154,14 @@ def _could_be_data(rows: list[Row]) -> bool:
     return line + 1 == rows[-1][0] and len(_filled(above)) == width and not _is_remark(above)
 
 
-def _looks_like_header(first: list[str], others: list[list[str]]) -> bool:
-    names = _filled(first)
-    if len(names) > columns.MAX_COLUMNS or len(names) < 2:
-        return False
-    ends = names[0], names[-1]
-    if any(cell.strip() in ends for row in others for cell in row):
-        return False
-    if any(map(columns.is_end_word, ends)):
-        return True
-    # Not the last cell, as "Acme, is a, company" is ordinary data.
-    if any(_HEADER_WORD.fullmatch(columns.column_word(name)) for name in names[:-1]):
-        return not any(name in row for row in others for name in names)
-    below = [row[0].strip() for row in others]
-    if len(below) < 2 or _NUMBER.fullmatch(names[0]):
-        return False
-    return all(map(_NUMBER.fullmatch, below)) or (
-        all(map(_IDENTIFIER.fullmatch, names)) and all(cell[:1].isupper() for cell in below)
-    )
-
-
-def _positions_without_header(body: list[Row], width: int, reading: Reading) -> dict[str, int]:
+def _names_by_position(body: list[Row], reading: Reading) -> list[str]:
+    """The header that a table without one would have."""
     line, first = body[0]
-    if reading.options.columns:
-        return columns.settle_columns(reading, [""] * width, (), line)
-    used = sorted({at for _, row in body for at, cell in enumerate(row[:width]) if cell.strip()})
+    widths = Counter(len(cells) for _, cells in body)
+    names = [""] * max(widths, key=lambda width: (widths[width], width))
+    if any(reading.options.columns.values()):
+        return names
+    used = sorted({at for _, row in body for at, c in enumerate(row[: len(names)]) if c.strip()})
     if len(used) < 2:
         raise reading.error(
             "There is only one column, and a relationship needs two. If a character parts them, "
@@ -195,7 +174,7 @@ def _positions_without_header(body: list[Row], width: int, reading: Reading) -> 
     numbers = len(used) == 3 and all(map(_NUMBER.fullmatch, last))
     if numbers and reading.extension in EDGE_LIST_EXTENSIONS:
         used.pop()  # These formats have weights there, and no predicates.
-    elif numbers and len(last) > 1:
+    elif numbers:
         raise reading.error(
             "There is no header, and the third column holds numbers, which could be objects or "
             "weights. For weights, pass --column subject=1 --column object=2; for objects, "
@@ -203,54 +182,74 @@ def _positions_without_header(body: list[Row], width: int, reading: Reading) -> 
             line,
         )
     fields = ("subject", "object") if len(used) == 2 else ("subject", "predicate", "object")
-    positions = dict(zip(fields, used, strict=True))
-    reading.columns.update({field: str(at + 1) for field, at in positions.items()})
-    return positions
+    for field, at in zip(fields, used, strict=True):
+        names[at], reading.columns[field] = field, str(at + 1)
+    return names
 
 
-def _data_rows(
-    rows: Iterable[Row], names: list[str], positions: dict[str, int], reading: Reading, grid: bool
-) -> Iterator[Row]:
-    """The loop that every row of a large import passes through. Odd rows take a side path."""
-    width = len(names)
-    subject_at = positions.get("subject", positions.get("subject_id", 0))
-    # Cells with no name above them, which must not vanish unmentioned.
-    unnamed = [at for at in range(width) if not (names[at].strip() or at in positions.values())]
-    named_width = 1 + max(set(range(width)).difference(unnamed))
-    header = list(names)
-    empty = 0
-    for line, cells in rows:
-        if (
-            len(cells) != width
-            or not cells[subject_at].strip()
-            or cells == header
-            or "#" in cells[0]
-        ):
-            if not _is_data(cells, header, reading):
-                reading.check_empty_rows(empty := empty + 1, line)
-                continue
-            if len(cells) > width and not grid and _filled(cells[named_width:]):
-                raise reading.error(_too_many_cells(cells, width), line)
-            reading.leave_out(
-                f"column {at + 1}" for at in range(width, len(cells)) if cells[at].strip()
-            )
-            cells = cells[:width] + [""] * (width - len(cells))
-        for at in unnamed:
-            if cells[at].strip():
-                reading.leave_out([f"column {at + 1}"])
-        yield line, cells
+def _batches(names: list[str], header_line: int, rows: Iterator[Row]) -> Iterator[Batch]:
+    def batch(lines: list[int], cells: list[str]) -> Batch:
+        return Batch(tuple(names), lines, lambda at: cells[at :: len(names)], header_line)
+
+    lines: list[int] = []
+    cells: list[str] = []
+    chars = 0
+    try:
+        for line, row in rows:
+            lines.append(line)
+            cells += row
+            chars += len(",".join(row))
+            if chars >= _CHARS_PER_BATCH:
+                yield batch(lines, cells)
+                lines, cells, chars = [], [], 0
+    except Exception:
+        # The rows above one that can't be read go first, so that the earliest fault is reported.
+        yield batch(lines, cells)
+        raise
+    yield batch(lines, cells)
 
 
-def _too_many_cells(cells: list[str], width: int) -> str:
-    return (
-        f"The row has {len(cells)} cells, but the table has {width} columns. Put a cell that "
-        "holds the delimiter in double quotes."
-    )
+def _checked(blocks: Iterator[Block], reading: Reading) -> Iterator[Block]:
+    """Refuse what a spreadsheet leaves among its data: errors, and rows of totals."""
+    for block in blocks:
+        for field, cells in block.columns.items():
+            if not FAULTS.keys().isdisjoint(cells):
+                row = next(row for row, cell in enumerate(cells) if cell in FAULTS)
+                raise reading.error(f"The {field}'s cell {FAULTS[cells[row]]}", block.lines[row])
+        if not _TOTALS.isdisjoint(block.columns.get("subject", ())):
+            for s in block.statements():
+                said = s.predicate or s.object or s.value or ""  # Total is also a company.
+                if s.subject in _TOTALS and not any(map(str.isalpha, said)):
+                    raise reading.error("This row looks like a total. Remove it.", s.line)
+        yield block
+
+
+def _with_first_row_confirmed(
+    blocks: Iterator[Block], first: Row, reading: Reading
+) -> Iterator[Block]:
+    """A first row is data if its predicate or a name recurs. Otherwise it may be a header."""
+    line, cells = first[0], _filled(first[1])
+    confirmed = reading.extension in EDGE_LIST_EXTENSIONS or all(map(_NUMBER.fullmatch, cells))
+    for block in blocks:
+        below = (
+            _filled([cell or "" for cell in s[:4]]) for s in block.statements() if s.line != line
+        )
+        # A header may be repeated whole, which shows nothing.
+        confirmed = confirmed or any(row != cells and {*row} & {*cells} for row in below)
+        yield block
+    if not confirmed:
+        raise reading.error(
+            f"The first row looks like a header, as none of {listed(cells)} recurs below it. Name "
+            "its columns with --column subject=NAME --column object=NAME, or pass --no-header if "
+            "the row is data.",
+            line,
+        )
+    reading.note(f"No header was recognised, so line {line} was read as data: {listed(cells)}.")
 
 
 def _is_data(cells: list[str], header: list[str], reading: Reading) -> bool:
     filled = _filled(cells)
-    if not filled:
+    if all("---" in cell and not cell.strip("-:") for cell in filled):  # Or Markdown's rule.
         return False
     if cells == header:
         reading.skip("repeats of the header")
@@ -269,24 +268,3 @@ def _is_remark(cells: list[str]) -> bool:
 
 def _filled(cells: list[str]) -> list[str]:
     return [text for cell in cells if (text := cell.strip())]
-
-
-def _with_id_groups(
-    pieces: Iterator[Statement | Block], names: list[str], positions: dict[str, int]
-) -> Iterator[Statement | Block]:
-    """Keep Neo4j's person 1 apart from its movie 1."""
-    start, end = (
-        columns.id_group(names[positions[field]]) if field in positions else None
-        for field in ("subject", "object")
-    )
-    if not (start or end):
-        return pieces
-    return (
-        s._replace(
-            subject_id=s.subject and start and f"{start}:{s.subject.strip()}",
-            subject_type=start,
-            object_id=s.object and end and f"{end}:{s.object.strip()}",
-            object_type=end,
-        )
-        for s in one_by_one(pieces)
-    )

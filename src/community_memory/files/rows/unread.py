@@ -1,0 +1,84 @@
+"""Columns that feed no field, but may say that a row is false, has ended or is uncertain.
+
+Leaving such a column out would store those rows as current claims, so the user must decide.
+"""
+
+import re
+from collections.abc import Iterable
+
+from community_memory.files.report import Reading
+from community_memory.files.rows.columns import SYNONYMS, column_word
+from community_memory.files.rows.dates import NO_DATE, WRITTEN_DATE, looks_like_date
+from community_memory.knowledge.text import quoted
+
+#: A column is judged by this many distinct values.
+_SAMPLE_SIZE = 100
+_TOKEN = re.compile("[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_CONFIDENCE = {"confidence", "conf", "certainty", "probability", "prob", "likelihood"}
+_MEASURES = {
+    *("id", "key", "index", "unnamed", "number", "weight", "value", "count", "score", "rank"),
+    *("strength", "degree", "distance", "length", "cost", "amount"),
+}
+_CREATION = re.compile(
+    "creat|insert|added|updat|modif|changed|stated|recorded|imported|loaded|published|birth|born"
+    "|^(?:date|time|datetime|timestamp|ts|year|when)$"
+)
+_BOOLEANS = {
+    *("true", "false", "t", "f", "yes", "no", "y", "n", "x"),
+    *("wahr", "falsch", "vrai", "faux", "verdadero", "falso"),  # As Excel translates them.
+}
+
+
+class UnreadColumns:
+    """Show it the cells that no field takes, and call ``check`` after the last."""
+
+    def __init__(self, reading: Reading) -> None:
+        self._reading = reading
+        self._values: dict[str, set[str]] = {}
+        unchosen = [name for name, column in reading.options.columns.items() if not column]
+        self._declined = {
+            word for name in unchosen for word in (column_word(name), *SYNONYMS.get(name, ()))
+        }
+
+    def wants(self, name: str) -> bool:
+        return len(self._values.get(name, ())) < _SAMPLE_SIZE
+
+    def see(self, name: str, cells: Iterable[str | None]) -> None:
+        self._values.setdefault(name, set()).update(cell or "" for cell in cells)
+
+    def check(self) -> None:
+        for name, values in self._values.items():
+            if column_word(name) not in self._declined and (doubt := self._doubt(name, values)):
+                what, field = doubt
+                spelt = name if name.isidentifier() else column_word(name)
+                remedy = (
+                    f"In the view, give it as one of our fields, such as {field}, or leave it out."
+                    if self._reading.format == "view"
+                    else f"Read it, as with --column {field}={spelt}, or leave it out with "
+                    f"--column {spelt}= if every row holds regardless."
+                )
+                raise self._reading.error(f"The column {quoted(name)} holds {what}. {remedy}")
+        # A full sample won't change, so there is no need to judge it again.
+        self._declined.update(column_word(name) for name in self._values if not self.wants(name))
+
+    def _doubt(self, name: str, values: set[str]) -> tuple[str, str] | None:
+        """What the column holds, and the field that it is likeliest to be meant for."""
+        word, tokens = column_word(name), {token.lower() for token in _TOKEN.findall(name)}
+        filled = {value.strip().lower() for value in values}.difference(NO_DATE, ["unknown"])
+        if not (filled and word):
+            return None
+        if tokens & _CONFIDENCE:
+            return "a confidence, where a row here has a tier, such as hypothesis", "tier"
+        is_measure = bool(tokens & _MEASURES)
+        # A 1 in every row sets no row apart.
+        bits = not is_measure and filled <= {"0", "1"} and values != {"1"}
+        if bits or filled <= _BOOLEANS:
+            return "true or false, which may mark rows as negated, deleted or active", "active"
+        if _CREATION.search(word) or "validto" in self._declined:
+            return None
+        if word in ("timeset", "interval") and any(v.startswith(("<", "[", "(")) for v in filled):
+            return "Gephi's intervals, which need a column for each of their ends", "valid_to"
+        years = not is_measure and 2 * sum(map(looks_like_date, filled)) >= len(filled)
+        if years or any(map(WRITTEN_DATE.fullmatch, filled)):
+            return "dates, which may say when rows ended", "valid_to"
+        return None
