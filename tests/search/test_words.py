@@ -52,3 +52,12 @@ def test_any_text_gives_terms_that_can_be_stored_and_asked_for(text):
     found = terms(text)
     assert all(0 < len(term) <= MAX_TERM_CHARS and term.split() == [term] for term in found)
     assert found <= {term for word in words(text) for term in (word.term, *word.parts)}
+
+
+@given(st.text("中文字かなｶﾞー゛한\u1100\u1161กำ\uf900々 ab1.-，", max_size=14))
+@settings(max_examples=500, derandomize=True, deadline=None)
+def test_a_texts_terms_are_those_of_its_words(text):
+    """Unspaced runs are indexed in bulk, and a question is read a word at a time."""
+    telling = {term for word in words(text) if not word.common for term in (word.term, *word.parts)}
+
+    assert terms(text) == (telling - {""} or {word.term for word in words(text)} - {""})

@@ -3,7 +3,7 @@
 Callers hold the team's lock.
 """
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing, contextmanager
@@ -142,42 +142,48 @@ def _joined_pages(pages: Iterable[Page]) -> Generator[Page, None, None]:
 
 
 def _batches(pages: Iterable[Page]) -> Iterator[_Batch]:
-    """A page is split while the server stores the last."""
-    remaining = iter(pages)
-    ready = _split(next(remaining, []))
-    with ThreadPoolExecutor(1) as pool:  # It starts no thread unless there is a second page.
-        for page in remaining:
-            splitting = pool.submit(_split, page)
-            yield from ready
-            ready = splitting.result()
-    yield from ready
+    """Each batch is made while the server stores the last."""
+    ready = None
+    with ThreadPoolExecutor(1) as pool:  # It starts no thread unless there is a second batch.
+        for texts in map(deque, pages):
+            while texts:
+                if ready is None:
+                    ready = _next_batch(texts)
+                else:
+                    splitting = pool.submit(_next_batch, texts)
+                    yield ready
+                    ready = splitting.result()
+    if ready:
+        yield ready
 
 
 def _split(page: Page) -> list[_Batch]:
-    texts = iter(page)
+    texts = deque(page)
     return list(iter(lambda: _next_batch(texts), None))
 
 
-def _next_batch(texts: Iterator[tuple[int, str]]) -> _Batch | None:
+def _next_batch(texts: deque[tuple[int, str]]) -> _Batch | None:
     """Terms in the index's order, with a line of records for each, so the server needn't sort.
 
     No term holds white space, and three strings cost a tenth as much to send as arrays.
     """
-    records: defaultdict[tuple[str, int], list[int]] = defaultdict(list)
+    # Each key is a term, a space and five digits of length. Tuples and lists would take three times
+    # as long, as they sort slowly and the garbage collector keeps scanning them.
+    records: defaultdict[str, bytearray] = defaultdict(bytearray)
     size = 0
-    for number, text in texts:
+    while texts and size < _ROWS_PER_BATCH and len(records) < _TERMS_PER_BATCH:
+        number, text = texts.popleft()
         found, others = index_terms(without_chunks(text))
-        if length := min(len(found), _LONGEST):
+        if found:
+            length, record = f" {min(len(found), _LONGEST):05}", b" %d" % number
             for term in (*found, *others):
-                records[term, length].append(number)
+                records[term + length] += record
             size += len(found) + len(others)
-            if size >= _ROWS_PER_BATCH or len(records) >= _TERMS_PER_BATCH:
-                break
     if not records:
         return None
     keys = sorted(records)
     return {
-        "terms": " ".join([term for term, _ in keys]),
-        "lengths": " ".join([str(length) for _, length in keys]),
-        "lines": "\n".join([" ".join(map(str, records[key])) for key in keys]),
+        "terms": " ".join([key[:-6] for key in keys]),
+        "lengths": " ".join([key[-5:] for key in keys]),
+        "lines": b"\n".join(map(records.__getitem__, keys)).replace(b"\n ", b"\n")[1:].decode(),
     }

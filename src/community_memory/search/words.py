@@ -4,6 +4,7 @@ Case and accents are folded, and English is stemmed. A script that has no spaces
 overlapping pairs of characters, which needs no dictionary.
 """
 
+import operator
 import re
 import threading
 import unicodedata
@@ -34,7 +35,7 @@ _WORD = re.compile(
     rf"|[{_EMOJI}]"
 )
 _WORD_BY_ITSELF = re.compile(f"[{_HAN}]")
-_IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
+_UNSPACED_RUN = re.compile(f"[{_UNSPACED}]+")
 # Spaces too, as a few ligatures decompose into whole phrases.
 _CLITIC = re.compile(r"'(?:s|d|ll|re|ve|m)$|['\s]")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
@@ -84,10 +85,11 @@ class Word(NamedTuple):
     plain: str
 
 
-def words(text: str) -> Iterator[Word]:
+def words(text: str, *, inner_pairs: bool = True) -> Iterator[Word]:
+    """Without ``inner_pairs``, a run of unspaced letters gives only its first and last pair."""
     for found in _WORD.finditer(simplified(text)):
         if found["unspaced"]:
-            yield from _pairs(found[0], found.start())
+            yield from _pairs(found[0], found.start(), inner_pairs)
         else:
             yield Word(found.start(), found.end(), *_analyse(found[0]))
 
@@ -143,7 +145,7 @@ def may_be_name(word: Word) -> bool:
 
 
 def is_spaced_script(word: Word) -> bool:
-    return not _IS_UNSPACED.match(word.plain)
+    return not _UNSPACED_RUN.match(word.plain)
 
 
 @lru_cache(maxsize=20_000)
@@ -155,8 +157,12 @@ def _piece(piece: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
         if not common:
             return (term, *parts), ()
     piece = simplified(piece)
-    found = [word for word in words(piece) if word.term]
-    telling = (term for word in found if not word.common for term in (word.term, *word.parts))
+    # Only the ends of an unspaced run can join other words. The rest is ten times quicker in bulk.
+    found = [word for word in words(piece, inner_pairs=False) if word.term]
+    telling = [term for word in found if not word.common for term in (word.term, *word.parts)]
+    for letters in map(_letters, _UNSPACED_RUN.findall(piece)):
+        telling += map(operator.add, letters, letters[1:])
+        telling += _WORD_BY_ITSELF.findall(letters)
     others = [*_joined(piece, found), *(form for word in found for form in _shorter(word))]
     others += [w.term for w in found if w.common and piece[w.start].isupper() and may_be_name(w)]
     return tuple(filter(None, telling)), tuple(filter(None, others))
@@ -184,9 +190,14 @@ def _shorter(word: Word) -> Iterator[str]:
         yield from (".".join(numbers[:count]) for count in range(2, len(numbers)))
 
 
-def _pairs(run: str, offset: int) -> Iterator[Word]:
-    letters = unicodedata.normalize("NFKC", run).replace(" ", "")
-    for index in range(max(len(letters) - 1, 1)):
+def _letters(run: str) -> str:
+    return unicodedata.normalize("NFKC", run).replace(" ", "")
+
+
+def _pairs(run: str, offset: int, inner: bool) -> Iterator[Word]:
+    letters = _letters(run)
+    last = max(len(letters) - 2, 0)
+    for index in range(0, last + 1, 1 if inner else max(last, 1)):
         pair = letters[index : index + 2]
         parts = tuple(_WORD_BY_ITSELF.findall(pair)) if len(pair) > 1 else ()
         start = offset + min(index, len(run) - 1)
