@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from community_memory.database.deadlines import OutOfTime
 from community_memory.errors import BadInput, Busy, CommunityMemoryError, Unavailable
 from community_memory.telemetry.logs import get_logger
 
@@ -26,6 +27,10 @@ class BodyTooLarge(CommunityMemoryError):
     code = "body_too_large"
 
 
+class Stalled(CommunityMemoryError):
+    code = "stalled"
+
+
 class RateLimited(CommunityMemoryError):
     code = "rate_limited"
 
@@ -45,11 +50,15 @@ class Error:
 
 def explain(error: Exception) -> Error:
     """What a caller is told. Hosts, paths and the text of a bug stay in the server."""
-    if isinstance(error, Unavailable) and not isinstance(error, Busy) and error.__cause__:
+    if (
+        isinstance(error, Unavailable)
+        and not isinstance(error, Busy | OutOfTime)
+        and error.__cause__
+    ):
         log.warning("request.unavailable", reason=str(error).partition("\n")[0])
-        return Error(
-            Problem(error.code, "The database can't be used, or took too long. Try again.")
-        )
+        return Error(Problem(error.code, "The database can't be used. Try again."))
+    if isinstance(error, OutOfTime):
+        log.warning("request.unavailable", reason=str(error))
     if isinstance(error, CommunityMemoryError):
         return Error(Problem(error.code, str(error)))
     return Error(Problem("internal_error", "The server failed. Its log has the cause."))

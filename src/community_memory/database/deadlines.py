@@ -32,11 +32,17 @@ def configured_limits() -> Limits:
     )
 
 
+class OutOfTime(Unavailable):
+    """A request passed its deadline. The message says where its time went."""
+
+
 class Deadline:
     """Two clocks, of which one runs at a time: for work, and for waiting on a team's lock."""
 
     def __init__(self, seconds: float = math.inf, lock_seconds: float = math.inf) -> None:
         self.is_limited = min(seconds, lock_seconds) < math.inf
+        self._seconds = seconds
+        self._database_seconds = 0.0
         self._ends = time.monotonic() + seconds
         self._lock_seconds = lock_seconds
         self._waiting = False
@@ -60,10 +66,18 @@ class Deadline:
     def error(self) -> Unavailable:
         if self._waiting:
             return Busy()
-        return Unavailable(
-            "The database didn't finish this request in the time allowed. Try again. If it was a "
-            "write, it may have been made."
+        # The deadline is noticed at the next statement, so the last wait says nothing of the cause.
+        if 2 * self._database_seconds > self._seconds - self.seconds_left():
+            cause = "The database didn't finish this request in the time allowed."
+        else:
+            cause = "This request is too large, or the server too busy, for the time allowed."
+        return OutOfTime(
+            f"{cause} Try again, or send less at once. If it was a write, it may have been made."
         )
+
+    def note_database_wait(self, started: float) -> None:
+        if not self._waiting:
+            self._database_seconds += time.monotonic() - started
 
     @contextmanager
     def waiting_for_lock(self) -> Iterator[None]:

@@ -55,6 +55,14 @@ class _Connection(PlanningConnection):
         connection.adapters.register_dumper(list, QuickListDumper)
         return connection
 
+    def wait(self, *args: Any, **options: Any) -> Any:
+        """psycopg calls this for every exchange with the server."""
+        started = time.monotonic()
+        try:
+            return super().wait(*args, **options)
+        finally:
+            current_deadline().note_database_wait(started)
+
 
 class Pool:
     """It connects to nothing, and has no threads, until it is first used.
@@ -127,11 +135,14 @@ class Pool:
         deadline.check()
         if not self._closed:
             self._pool.open()
-        seconds = min(give_up_at - time.monotonic(), deadline.seconds_left())
+        started = time.monotonic()
+        seconds = min(give_up_at - started, deadline.seconds_left())
         try:
             connection = self._pool.getconn(seconds)
         except PoolTimeout as error:
             raise PoolTimeout(self._server.refusal or "no connection came free in time") from error
+        finally:
+            deadline.note_database_wait(started)
         stack.callback(self._pool.putconn, connection)
         stack.callback(connection.forget_results)
         stack.enter_context(self._watchdog.watching(connection, deadline))
