@@ -1,9 +1,10 @@
-"""Refuse an oversize body without reading it. Starlette's own limit answers in plain text."""
+"""Refuse a body that is too large or stalls. Starlette's own limit answers in plain text."""
 
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from community_memory.api.errors import to_response
+from community_memory.api.pace import Pace
 from community_memory.api.paths import is_under
 from community_memory.api.problems import BodyTooLarge
 
@@ -25,12 +26,16 @@ class LimitBody:
         if int(Headers(scope=scope).get("content-length", 0)) > most:
             await to_response(_too_large(most))(scope, receive, send)
             return
-        received = 0
+        received, complete, pace = 0, False, Pace()
 
         async def counted() -> Message:
-            nonlocal received
-            message = await receive()
-            received += len(message.get("body", b""))
+            nonlocal received, complete
+            if complete:
+                return await receive()  # It waits for the client to leave, however long that is.
+            message = await pace.wait(receive())
+            size, complete = len(message.get("body", b"")), not message.get("more_body")
+            pace.moved(size)
+            received += size
             if received > most:
                 raise _too_large(most)
             return message

@@ -14,6 +14,7 @@ from community_memory.api.problems import (
     Error,
     Problem,
     RateLimited,
+    Stalled,
     Unauthenticated,
     explain,
     invalid,
@@ -38,6 +39,7 @@ _STATUSES: dict[int, tuple[str, str]] = {
     403: (Forbidden.code, "The key lacks this permission, or a quota or a ceiling forbids it."),
     404: (NotFound.code, "The key's team has no such record."),
     405: ("method_not_allowed", "The route doesn't take this method."),
+    408: (Stalled.code, "The body stopped arriving."),
     409: (AlreadyExists.code, "The name is taken."),
     410: (CursorExpired.code, "The changes after the cursor are no longer kept."),
     413: (BodyTooLarge.code, "The body is too large."),
@@ -49,6 +51,7 @@ _STATUSES: dict[int, tuple[str, str]] = {
 _STATUS_OF_CODE = {code: status for status, (code, _) in _STATUSES.items()}
 _HEADERS = {
     401: {"WWW-Authenticate": "Bearer"},
+    408: {"Connection": "close"},
     429: {"Retry-After": "1"},
     503: {"Retry-After": "1"},
 }

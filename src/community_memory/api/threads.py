@@ -31,6 +31,9 @@ LongWork = Literal["run", "analysis", "export", "upload"]
 MAX_LONG_AT_ONCE = 4
 #: At one server. So many keep its Python busy, and more would only slow every team's.
 READS_PER_TEAM = 4
+#: Uploads, and likewise exports, at one server. Each takes room in the temporary folder.
+MAX_TRANSFERS = 16
+TRANSFERS_PER_TEAM = 2
 _MAX_WRITES_AT_ONCE = 40
 
 _limiters: RunVar[dict[str, CapacityLimiter]] = RunVar("limiters")
@@ -81,6 +84,24 @@ async def at_length(kind: LongWork, caller: Caller, work: Callable[[], T]) -> T:
 
     async with _turn(caller, kind):
         return await _in_thread(bounded, caller.key_id, _threads(kind, MAX_LONG_AT_ONCE))
+
+
+@asynccontextmanager
+async def transferring(kind: Literal["export", "upload"], caller: Caller) -> AsyncIterator[None]:
+    """A turn to keep a file on disk while it passes to or from a client."""
+
+    def crowded() -> Unavailable:
+        return Unavailable(f"Too many other {kind}s are in progress. Try again.")
+
+    seconds = configured_limits().request_seconds
+    anyones = _turns.setdefault(
+        (asyncio.get_running_loop(), kind), asyncio.Semaphore(MAX_TRANSFERS)
+    )
+    async with (
+        _taking(_turn(caller, f"{kind} transfer", TRANSFERS_PER_TEAM), seconds, crowded),
+        _taking(anyones, seconds, crowded),
+    ):
+        yield
 
 
 async def _in_line(turn: asyncio.Semaphore, caller: Caller, work: Callable[[], T]) -> T:

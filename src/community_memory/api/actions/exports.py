@@ -10,7 +10,7 @@ from typing import BinaryIO
 import community_memory as cm
 from community_memory.access.callers import Caller
 from community_memory.api.fields import OptionalText, Parameters
-from community_memory.api.threads import at_length, read
+from community_memory.api.threads import at_length, read, transferring
 from community_memory.files.options import ExportFormat
 from community_memory.files.writers.contents import RunResults
 
@@ -26,33 +26,39 @@ class ExportRequest(Parameters):
 
 
 async def export(caller: Caller, request: ExportRequest) -> AsyncGenerator[bytes]:
-    """Gives at least one chunk, and raises any refusal before that.
+    """The first chunk is empty, and any refusal is raised before it.
 
     The export is written to a temporary file, which is sent as it grows. So a slow client holds no
     database connection.
     """
     caller.require_operator()
-    with TemporaryFile() as file:
-        writing = asyncio.create_task(
-            at_length("export", caller, partial(_write, caller.team, request, file))
-        )
-        # If the client leaves, the file closes, and the writer ends with an error that is no fault.
-        writing.add_done_callback(lambda task: task.cancelled() or task.exception())
-        if request.format == "graphrag":
-            await writing  # Zipping goes back to fill in sizes, so nothing can be sent sooner.
-        sent = 0
-        while True:
-            if ended := writing.done():
-                writing.result()
-            # The first waits for a whole chunk, as a writer may refuse after its opening lines.
-            chunk = os.pread(file.fileno(), _CHUNK_BYTES, sent)
-            if ended or len(chunk) == _CHUNK_BYTES:
-                sent += len(chunk)
+    async with transferring("export", caller):
+        with TemporaryFile() as file:
+            writing = asyncio.create_task(
+                at_length("export", caller, partial(_write, caller.team, request, file))
+            )
+            # If the client leaves, the file closes, and the writer's error is no fault.
+            writing.add_done_callback(lambda task: task.cancelled() or task.exception())
+            if request.format == "graphrag":
+                await writing  # Zipping goes back to fill in sizes, so nothing can be sent sooner.
+            # A whole chunk, as a writer may refuse after its opening lines.
+            chunk, sent = await _chunk_at(0, file, writing), 0
+            yield b""
+            while chunk:
                 yield chunk
-                if len(chunk) < _CHUNK_BYTES:
-                    return
-            else:
-                await asyncio.wait([writing], timeout=_PAUSE_SECONDS)
+                sent += len(chunk)
+                chunk = await _chunk_at(sent, file, writing)
+
+
+async def _chunk_at(offset: int, file: BinaryIO, writing: asyncio.Task[None]) -> bytes:
+    """A whole chunk or, once the writer has ended, whatever is left."""
+    while True:
+        if ended := writing.done():
+            writing.result()
+        chunk = os.pread(file.fileno(), _CHUNK_BYTES, offset)
+        if ended or len(chunk) == _CHUNK_BYTES:
+            return chunk
+        await asyncio.wait([writing], timeout=_PAUSE_SECONDS)
 
 
 async def is_fresh(caller: Caller, request: ExportRequest) -> bool | None:

@@ -1,14 +1,17 @@
 """Export."""
 
-from collections.abc import AsyncIterator
-from contextlib import aclosing
+from collections.abc import AsyncGenerator
+from contextlib import aclosing, suppress
 from typing import Annotated
 
 from fastapi import Query
 from fastapi.responses import StreamingResponse
+from starlette.types import Message, Receive, Scope, Send
 
 from community_memory.api.actions import exports as actions
 from community_memory.api.keyed import KeyedRouter, Operator
+from community_memory.api.pace import Pace
+from community_memory.api.problems import Stalled
 from community_memory.files.options import ExportFormat
 
 router = KeyedRouter("files")
@@ -47,12 +50,22 @@ async def export(
     if (fresh := await actions.is_fresh(caller, query)) is not None:
         headers[_FRESH] = str(fresh).lower()
     chunks = actions.export(caller, query)
-    first = await anext(chunks)  # Before the status is sent, so that a refusal gets its own.
+    await anext(chunks)  # Before the status is sent, so that a refusal gets its own.
+    return _Download(chunks, media_type=kind, headers=headers)
 
-    async def content() -> AsyncIterator[bytes]:
-        async with aclosing(chunks):
-            yield first
-            async for chunk in chunks:
-                yield chunk
 
-    return StreamingResponse(content(), media_type=kind, headers=headers)
+class _Download(StreamingResponse):
+    """Cuts off a client that stops reading, and frees the export's file however it ends."""
+
+    body_iterator: AsyncGenerator[bytes]
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        pace = Pace()
+
+        async def paced(message: Message) -> None:
+            await pace.wait(send(message))
+            pace.moved(len(message.get("body", b"")))
+
+        async with aclosing(self.body_iterator):
+            with suppress(Stalled):  # The server closes a connection whose reply is unfinished.
+                await super().__call__(scope, receive, paced)

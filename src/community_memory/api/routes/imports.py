@@ -15,6 +15,7 @@ from community_memory.api.actions import imports as actions
 from community_memory.api.errors import documented
 from community_memory.api.keyed import KeyedRouter, Operator, WritingOperator
 from community_memory.api.problems import invalid
+from community_memory.api.threads import transferring
 from community_memory.errors import BadInput
 from community_memory.jobs.uploads import ImportJob, Upload
 
@@ -40,7 +41,7 @@ _BODY = {
 @router.post(
     "/imports",
     status_code=202,
-    responses=documented(413),
+    responses=documented(408, 413),
     openapi_extra={"requestBody": _BODY},
 )
 async def start_import(
@@ -50,15 +51,16 @@ async def start_import(
 
     A form may also hold the options. A worker does the import, so poll it by its `import_id`.
     """
-    if request.headers.get("content-type", "").lower().startswith("multipart/form-data"):
-        async with _form(request) as form:
-            return await actions.start_import(caller, _files(form), _options(form, query))
-    with SpooledTemporaryFile(_IN_MEMORY_BYTES) as content:
-        async for chunk in request.stream():
-            await to_thread.run_sync(content.write, chunk)
-        if not content.tell():
-            raise BadInput("The body is empty. Send the file as the body, or in a form.")
-        return await actions.start_import(caller, [Upload(query.name, content)], query)
+    async with transferring("upload", caller):
+        if request.headers.get("content-type", "").lower().startswith("multipart/form-data"):
+            async with _form(request) as form:
+                return await actions.start_import(caller, _files(form), _options(form, query))
+        with SpooledTemporaryFile(_IN_MEMORY_BYTES) as content:
+            async for chunk in request.stream():
+                await to_thread.run_sync(content.write, chunk)
+            if not content.tell():
+                raise BadInput("The body is empty. Send the file as the body, or in a form.")
+            return await actions.start_import(caller, [Upload(query.name, content)], query)
 
 
 @router.get("/imports/{id}")
