@@ -8,6 +8,9 @@ x-memory: &memory
   # Reaps the clustering's child processes.
   init: true
   environment:
+    # A proxy on the host connects from the network's gateway, whose address varies. Unless its
+    # X-Forwarded-Proto is believed, the portal's cookie lacks Secure. No client's address is used.
+    FORWARDED_ALLOW_IPS: "*"
     COMMUNITY_MEMORY_DATABASE_URL: postgresql://memory@postgres/memory
     # Apart from the URL, so that it needs no escaping.
     PGPASSWORD: ${MEMORY_PASSWORD:?Set it in .env, as docs/hosting.md shows.}

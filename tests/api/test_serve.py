@@ -1,16 +1,20 @@
 """The ``serve`` command, as a process."""
 
 import os
+import re
 import signal
 import socket
 import subprocess
 import sys
 from contextlib import contextmanager
+from pathlib import Path
 
 import httpx
 import pytest
+from starlette.applications import Starlette
 
 import community_memory as cm
+from community_memory.server.listen import http_server
 from tests.support.groups import clique
 from tests.support.waiting import wait_until
 
@@ -62,6 +66,15 @@ def test_work_that_was_accepted_survives_a_restart(database_url, team):
 
         assert process.wait() == 0
         assert headers["Authorization"][-64:] not in process.stderr.read()
+
+
+def test_under_compose_it_suits_a_proxy_on_the_host(monkeypatch):
+    compose = (Path(__file__).parents[2] / "compose.yaml").read_text(encoding="utf-8")
+    monkeypatch.setenv(*re.findall(r'(FORWARDED_ALLOW_IPS): "(.*)"', compose)[0])
+    config = http_server(Starlette()).config
+    config.load()
+    assert "172.18.0.1" in config.loaded_app.trusted_hosts  # A network's gateway.
+    assert config.timeout_keep_alive > 60
 
 
 def test_a_port_in_use_is_a_plain_error():

@@ -8,6 +8,9 @@ from starlette.types import ASGIApp
 from community_memory.errors import Unavailable
 
 _SHUTDOWN_SECONDS = 10
+# Longer than a load balancer keeps an idle connection, which is 60 seconds at many and 600 at some.
+# Otherwise it may send a request down one that we are closing, and answer 502.
+_KEEP_ALIVE_SECONDS = 620
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -42,6 +45,7 @@ def http_server(app: ASGIApp) -> uvicorn.Server:
         server_header=False,
         ws="none",
         lifespan="on",
+        timeout_keep_alive=_KEEP_ALIVE_SECONDS,
         timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
     )
     return uvicorn.Server(config)
