@@ -13,6 +13,6 @@ WHERE team_id = %(team)s AND key_id = %(key)s
 RETURNING *;
 
 -- name: authenticate
-SELECT t.team_id, t.name, t.token, k.key_id, k.profile, k.read_only, k.operator
+SELECT t.team_id, t.name, t.token, t.key_token, k.key_id, k.profile, k.read_only, k.operator
 FROM api_key AS k JOIN team AS t USING (team_id)
 WHERE k.team_id = %(team)s AND k.digest = %(digest)s AND k.revoked_at IS NULL;

@@ -8,10 +8,11 @@ VALUES (%(team)s, %(digest)s, %(kind)s, %(key)s, now() + make_interval(secs => %
 DELETE FROM sign_in AS s USING team AS t
 WHERE s.team_id = %(team)s AND s.digest = %(digest)s AND s.kind = 'link' AND s.expires_at > now()
   AND t.team_id = %(team)s
-RETURNING t.team_id, t.name, t.token;
+RETURNING t.team_id, t.name, t.token, t.key_token;
 
 -- name: find
-SELECT t.team_id, t.name, t.token, s.key_id, coalesce(k.read_only, false) AS read_only,
+SELECT t.team_id, t.name, t.token, t.key_token, s.key_id,
+       coalesce(k.read_only, false) AS read_only,
        extract(epoch FROM s.expires_at - now())::float AS seconds_left
 FROM sign_in AS s
 JOIN team AS t USING (team_id)

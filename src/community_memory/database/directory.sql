@@ -1,10 +1,10 @@
 -- name: by_name
-SELECT team_id, name, token,
+SELECT team_id, name, token, key_token, last_entity_id = 0 AS is_empty,
        last_write = 0 AND EXISTS (SELECT FROM draft_team WHERE team_id = team.team_id) AS is_new
 FROM team WHERE name = %(name)s;
 
 -- name: all
-SELECT team_id, name, token FROM team
+SELECT team_id, name, token, key_token, last_entity_id = 0 AS is_empty FROM team
 WHERE last_write > 0 OR team_id NOT IN (SELECT team_id FROM draft_team)
 ORDER BY name;
 
@@ -18,7 +18,7 @@ WITH created AS (
 ), drafted AS (
     INSERT INTO draft_team (team_id) SELECT team_id FROM created WHERE %(draft)s
 )
-SELECT team_id, name, token, true AS is_new FROM created;
+SELECT team_id, name, token, true AS is_empty, true AS is_new FROM created;
 
 -- name: join_draft
 UPDATE draft_team SET writers = writers + 1 WHERE team_id = %(team)s;

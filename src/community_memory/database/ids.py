@@ -6,7 +6,7 @@ team's random token, which makes it unique across teams and unlike any user's ow
 """
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, NewType
 
 from community_memory.errors import NotFound
@@ -25,22 +25,26 @@ _NOUNS: dict[Prefix, str] = {
     "lin": "lineage",
     "key": "key",
 }
-_ID = re.compile(r"([a-z]{3})_([a-z0-9]+)_([1-9][0-9]{0,17})")
+_ID = re.compile(r"[a-z]{3}_[a-z0-9]+_([1-9][0-9]{0,17})")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(unsafe_hash=True, slots=True)
 class Ids:
     """One team's translation between numbers and IDs."""
 
-    token: str
+    token: str = field(compare=False)
+    #: The token that the team was created with, which its keys' IDs always have.
+    key_token: str
+    #: The team was empty when last seen, so restoring a backup may yet change ``token``.
+    provisional: bool = field(default=False, compare=False)
 
     def format(self, prefix: Prefix, number: int) -> str:
-        return f"{prefix}_{self.token}_{number}"
+        return f"{prefix}_{self.key_token if prefix == 'key' else self.token}_{number}"
 
     def match(self, prefix: Prefix, text: str) -> int | None:
         """The number in ``text``, if it has the form of this team's IDs of that kind."""
         found = _ID.fullmatch(text)
-        return int(found[3]) if found and found.group(1, 2) == (prefix, self.token) else None
+        return int(found[1]) if found and text == self.format(prefix, int(found[1])) else None
 
     def parse(self, prefix: Prefix, text: str) -> int:
         number = self.match(prefix, text)

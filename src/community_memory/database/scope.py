@@ -196,6 +196,9 @@ class Team:
         with begin(
             self.id, snapshot=snapshot, locks=locks, urgent=urgent, plans=plans
         ) as connection:
+            if self.ids.provisional:
+                for row in connection.execute(SQL["token"], prepare=False):
+                    self.ids.token, self.ids.provisional = row
             tx = Transaction(connection, self)
             yield tx
         for action in tx.after_commit:
@@ -203,8 +206,13 @@ class Team:
 
 
 def team_from_row(database: Database, row: Any) -> Team:
-    """A handle from a row with the team's ``team_id``, ``name`` and ``token``."""
-    return Team(row.name, database, TeamId(row.team_id), Ids(row.token))
+    """A handle from a row with the team's ``team_id``, ``name`` and ``token``.
+
+    A handle that names keys also needs ``key_token``, and one that outlives a request ``is_empty``.
+    """
+    key_token, is_empty = getattr(row, "key_token", None), getattr(row, "is_empty", False)
+    ids = Ids(row.token, key_token or row.token, provisional=is_empty)
+    return Team(row.name, database, TeamId(row.team_id), ids)
 
 
 def deleted(team: Team) -> NotFound:

@@ -1,3 +1,6 @@
+-- name: token
+SELECT token, last_entity_id = 0 AS is_empty FROM team WHERE team_id = current_team();
+
 -- name: lock_team
 -- NO KEY, so that rows which refer to the team can still be inserted.
 SELECT team_id FROM team WHERE team_id = %(team)s FOR NO KEY UPDATE;

@@ -97,10 +97,10 @@ class Stream:
         """Lines, with their ends."""
         return chain.from_iterable(map(io.StringIO, self._whole_lines()))
 
-    def filled_lines(self) -> Iterator[tuple[int, str]]:
+    def filled_lines(self, longest: int | None = None) -> Iterator[tuple[int, str]]:
         """Lines that aren't blank, trimmed and numbered."""
         line = 1
-        for block in self._whole_lines():
+        for block in self._whole_lines(longest):
             counted = 0
             for found in _FILLED_LINE.finditer(block):
                 line += block.count("\n", counted, found.start())
@@ -171,17 +171,17 @@ class Stream:
                 line + good.count(b"\n"),
             ) from error
 
-    def _whole_lines(self) -> Iterator[str]:
+    def _whole_lines(self, longest: int | None = None) -> Iterator[str]:
         """Blocks that end where a line does."""
-        line, unfinished = 1, ""
+        line, unfinished, longest = 1, "", longest or MAX_LINE_CHARS
         for block in self.text_blocks():
             whole, end, rest = block.rpartition("\n")
             if end:
                 yield unfinished + whole + end
                 line, unfinished = line + block.count("\n"), ""
             unfinished += rest
-            if len(unfinished) > MAX_LINE_CHARS:
-                cause = f"The line is longer than the limit of {MAX_LINE_CHARS:,} characters."
+            if len(unfinished) > longest:
+                cause = f"The line is longer than the limit of {longest:,} characters."
                 raise self._reading.error(cause, line)
         yield unfinished
 

@@ -11,7 +11,7 @@ WITH front AS (
 UPDATE import_queue AS job SET holder = %(holder)s, due_at = now() + %(due_in)s
 FROM front JOIN team USING (team_id)
 WHERE (job.team_id, job.import_id) = (front.team_id, front.import_id)
-RETURNING team.team_id, team.name, team.token, job.import_id, job.ended;
+RETURNING team.team_id, team.name, team.token, team.key_token, job.import_id, job.ended;
 
 -- name: hold
 -- By the clock, as an import's own transaction may have begun long ago.
