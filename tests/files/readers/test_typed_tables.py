@@ -187,16 +187,54 @@ def test_an_error_is_found_in_a_table_away_from_the_corner(placed):
         read(with_sheet_xml(shifted), "in.xlsx")
 
 
-def test_stray_cells_far_from_the_table_take_no_room():
+def test_a_table_away_from_the_corner_keeps_its_lines_and_far_cells_are_bounded():
     book = workbook(Data=[[], [None, *ROWS[0]], [None, *ROWS[1]], [], [None, 7, "likes", "Cy"]])
     sheet = book["Data"]
     sheet["B5"].number_format = "000"
-    sheet["XFD3"], sheet["Z1048576"] = "check this", " "
+    sheet["XFD3"] = "check this"
     sheet["XFC1048575"].number_format = "0.0"
     found = read(saved(book), "in.xlsx")
     assert found.triples == [TRIPLES[0], ("007", "likes", "Cy")]
     assert found.column("line") == [3, 5]
     assert "'column 16384'" in found.notes
+    sheet["Z1048576"] = " "
+    with pytest.raises(cm.BadInput, match="scattered over 1,048,576 rows and 16,384 columns"):
+        read(saved(book), "in.xlsx")
+
+
+@pytest.mark.parametrize(("cells", "field"), [("B2:B3", "predicate"), ("D2:D3", "valid_to")])
+def test_a_merged_cell_names_its_line(cells, field):
+    book = workbook(Data=[[*ROWS[0], "until"], [*ROWS[1], "2020"], [*ROWS[2], "2020"]])
+    book["Data"].merge_cells(cells)
+    with pytest.raises(cm.BadInput, match=f"line 3: The {field}'s cell is merged"):
+        read(saved(book), "in.xlsx")
+
+
+def test_a_merged_title_is_only_a_title():
+    book = workbook(Data=[["Team map"], [], *ROWS])
+    book["Data"].merge_cells("A1:C2")
+    assert read(saved(book), "in.xlsx").triples == TRIPLES
+
+
+@pytest.mark.parametrize(
+    ("cell", "text"),
+    [
+        ("><f>A9</f></c>", None),
+        ("><f>A9</f><v/></c>", None),
+        ("><f>A9</f><v>0</v></c>", None),  # As XlsxWriter saves it.
+        ("><f>A9</f><v>7</v></c>", "7"),
+        (' t="str"><f>A9</f><v>Cy</v></c>', "Cy"),
+        (' t="str"><f>A9</f><v></v></c>', ""),
+    ],
+)
+def test_a_formula_needs_its_saved_value(cell, text):
+    new = f'<c r="C3"{cell}'.encode()
+    content = with_sheet_xml(lambda xml: re.sub(b'<c r="C3".*?</c>', new, xml))
+    if text is None:
+        with pytest.raises(cm.BadInput, match=r"line 3: .* a formula with no saved value"):
+            read(content, "in.xlsx")
+    else:
+        assert read(content, "in.xlsx").column("object") == ["Bob", text]
 
 
 def test_a_sheet_of_scattered_cells_is_refused_only_if_it_is_the_one_to_read(monkeypatch):

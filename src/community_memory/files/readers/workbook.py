@@ -2,33 +2,33 @@
 
 import io
 import zipfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from datetime import timedelta
-from typing import IO, Any
+from itertools import zip_longest
+from typing import IO
 
 from community_memory.errors import BadInput, CommunityMemoryError
 from community_memory.files.extras import needing
 from community_memory.files.readers.unsupported import refuse_other_zip
-from community_memory.files.readers.workbook_survey import Failed, Survey, Surveyor
+from community_memory.files.readers.workbook_survey import Package, Survey
 from community_memory.files.report import Reading, listed
-from community_memory.files.rows.cells import cell_text
+from community_memory.files.rows.cells import MERGED, cell_text
 from community_memory.files.rows.columns import MAX_COLUMNS
 from community_memory.files.rows.node_tables import NodeTables, find_node_header
 from community_memory.files.rows.tables import Row, find_header, read_in_blocks, take_head
 from community_memory.files.streams import Stream, check_expansion
 from community_memory.knowledge.records import Statement
 from community_memory.knowledge.text import quoted
-from community_memory.knowledge.write.blocks import one_by_one
+from community_memory.knowledge.write.blocks import Block
 
 with needing("python-calamine", "Reading an Excel workbook"):
     from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 #: Excel's own limit.
 MAX_ROWS = 1_048_576
-#: The rectangle around a sheet's cells is held in memory, at 32 bytes a cell. Less its empty rows
-#: and columns, it may have this many cells, and this many more for each one that is filled.
+#: The rectangle around a sheet's cells is held in memory, at 32 bytes a cell. It may have this many
+#: cells, and this many more for each one that is filled.
 SPAN_ALLOWANCE_CELLS = 10_000_000
 MAX_SPAN_PER_CELL = 20
 
@@ -39,107 +39,72 @@ class _TooSparse(BadInput):
     """A sheet that can't be loaded, which matters only if it is the one to read."""
 
 
-def read_workbook(stream: Stream, reading: Reading) -> Iterator[Statement]:
+def read_workbook(stream: Stream, reading: Reading) -> Iterator[Statement | Block]:
     with stream.seekable() as file:
         book = _Book(file, reading)
     nodes = NodeTables()
     title = _choose_sheet(book, nodes, reading)
     reading.format = f"Excel, sheet {quoted(title)}"
-    statements = one_by_one(read_in_blocks(book.rows(title), reading, grid=True))
-    if book.has_corrections(title):
-        statements = _without_errors(statements, reading)
-    yield from one_by_one(nodes.naming(statements, reading))
+    yield from nodes.naming(read_in_blocks(book.rows(title), reading, grid=True), reading)
     yield from nodes.descriptions()
-
-
-@dataclass(frozen=True, slots=True)
-class _Sheet:
-    cells: CalamineSheet
-    #: The numbers that the rows and columns of ``cells`` have in the user's sheet.
-    rows: Sequence[int]
-    columns: Sequence[int]
-    corrections: Mapping[int, Mapping[int, str]]
-
-    def values(self) -> Iterator[tuple[int, list[Any]]]:
-        if not self.cells.start:
-            return
-        # The library starts at the first row, but at the first column that is used.
-        columns = self.columns[self.cells.start[1] :]
-        for number, values in zip(self.rows, self.cells.iter_rows(), strict=False):
-            while values and values[-1] == "":
-                values.pop()
-            if values and (width := columns[len(values) - 1]) > len(values):
-                spread: list[Any] = [""] * width
-                for column, value in zip(columns, values, strict=False):
-                    spread[column - 1] = value
-                yield number, spread
-            else:
-                yield number, values
 
 
 class _Book:
     def __init__(self, file: IO[bytes], reading: Reading) -> None:
         self._reading = reading
-        self._loaded: _Sheet | None = None
+        self._loaded: tuple[CalamineSheet, Survey] | None = None
         with _reporting_damage(reading):
             content = file.read()
-            package = zipfile.ZipFile(io.BytesIO(content))
-            refuse_other_zip(package.namelist(), reading)
-            check_expansion(reading, len(content), sum(p.file_size for p in package.infolist()))
-            self._surveyor = Surveyor(package)
+            archive = zipfile.ZipFile(io.BytesIO(content))
+            refuse_other_zip(archive.namelist(), reading)
+            check_expansion(reading, len(content), sum(p.file_size for p in archive.infolist()))
+            self._package = Package(archive)
             self._book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         sheets = [s for s in self._book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
         self.titles = [sheet.name for sheet in sheets]
         self.visible = {s.name for s in sheets if s.visible == SheetVisibleEnum.Visible}
 
-    def has_corrections(self, title: str) -> bool:
-        return bool(self._load(title).corrections)
-
     def rows(self, title: str) -> Iterator[Row]:
         """Each ends at its last filled cell, so that one stray cell doesn't widen the table."""
-        sheet = self._load(title)
         with _reporting_damage(self._reading):
-            for number, values in sheet.values():
-                cells = [v if type(v) is str and "\r" not in v else _text(v) for v in values]
-                if corrections := sheet.corrections.get(number):
-                    cells += [""] * (max(corrections) - len(cells))
-                    for column, text in corrections.items():
-                        cells[column - 1] = text
+            sheet, survey = self._load(title)
+            # calamine starts at the first row, but at the first column that is used.
+            margin, rows = ([""] * sheet.start[1], sheet.iter_rows()) if sheet.start else ([], ())
+            merges = sorted(sheet.merged_cell_ranges or (), reverse=True)
+            merged_until: dict[int, int] = {}
+            for number, values in zip_longest(range(1, survey.last_row + 1), rows):
+                cells = margin + [
+                    v if type(v) is str and "\r" not in v else _text(v) for v in values or ()
+                ]
+                while cells and not cells[-1]:
+                    cells.pop()
+                corrections = survey.corrections.get(number, {})
+                if merged_until and cells:
+                    merged_until = {at: last for at, last in merged_until.items() if last >= number}
+                    corrections = dict.fromkeys(merged_until, MERGED) | corrections
+                for column, text in corrections.items():
+                    cells += [""] * (column - len(cells))
+                    cells[column - 1] = text
+                while merges and merges[-1][0][0] < number:
+                    (_, left), (bottom, _) = merges.pop()
+                    if any(cells[left : left + 1]):
+                        merged_until[left + 1] = bottom + 1
                 yield number, cells
 
-    def _load(self, title: str) -> _Sheet:
+    def _load(self, title: str) -> tuple[CalamineSheet, Survey]:
         """Only one sheet is held at a time."""
-        if self._loaded is None or self._loaded.cells.name != title:
-            self._loaded = None
-            with _reporting_damage(self._reading):
-                self._loaded = self._read(title)
+        if self._loaded is None or self._loaded[0].name != title:
+            self._loaded, survey = None, self._package.survey(title)
+            rows, columns = survey.last_row, survey.last_column
+            allowed = SPAN_ALLOWANCE_CELLS + MAX_SPAN_PER_CELL * survey.cells
+            if rows > MAX_ROWS or columns > MAX_COLUMNS or rows * columns > allowed:
+                raise _TooSparse(
+                    f"{self._reading.name}: The cells of the sheet {quoted(title)} are scattered "
+                    f"over {rows:,} rows and {columns:,} columns, with more gaps than the limit of "
+                    f"{SPAN_ALLOWANCE_CELLS:,}. Copy the table to a new sheet."
+                )
+            self._loaded = self._book.get_sheet_by_name(title), survey
         return self._loaded
-
-    def _read(self, title: str) -> _Sheet:
-        survey = self._surveyor.survey(title)
-        rows, columns = (range(1, max(s, default=0) + 1) for s in (survey.rows, survey.columns))
-        if _fits(len(rows), len(columns), survey):
-            return _Sheet(self._book.get_sheet_by_name(title), rows, columns, survey.corrections)
-        survey = self._surveyor.survey(title, exactly=True)
-        if rows[-1] > MAX_ROWS or columns[-1] > MAX_COLUMNS:
-            raise self._reading.error(
-                f"The sheet is past Excel's limit of {MAX_ROWS:,} rows or {MAX_COLUMNS:,} columns."
-            )
-        if not _fits(len(survey.rows), len(survey.columns), survey):
-            cause = (
-                f"The cells of the sheet {quoted(title)} are scattered over {len(survey.rows):,} "
-                f"rows and {len(survey.columns):,} columns, with more gaps than the limit of "
-                f"{SPAN_ALLOWANCE_CELLS:,}. Copy the table to a new sheet."
-            )
-            raise _TooSparse(str(self._reading.error(cause)))
-        copy = CalamineWorkbook.from_filelike(self._surveyor.without_gaps(title, survey))
-        places = sorted(survey.rows), sorted(survey.columns)
-        return _Sheet(copy.get_sheet_by_name(title), *places, survey.corrections)
-
-
-def _fits(rows: int, columns: int, survey: Survey) -> bool:
-    allowed = SPAN_ALLOWANCE_CELLS + MAX_SPAN_PER_CELL * survey.cells
-    return rows <= MAX_ROWS and columns <= MAX_COLUMNS and rows * columns <= allowed
 
 
 def _choose_sheet(book: _Book, nodes: NodeTables, reading: Reading) -> str:
@@ -183,14 +148,6 @@ def _heads(book: _Book, titles: list[str], reading: Reading) -> dict[str, list[R
     if not heads:
         raise reading.error("The workbook is empty.")
     return dict(reversed(heads.items()))
-
-
-def _without_errors(statements: Iterator[Statement], reading: Reading) -> Iterator[Statement]:
-    for statement in statements:
-        if Failed in map(type, statement):
-            failed = next(cell for cell in statement if isinstance(cell, Failed))
-            raise reading.error(f"A cell holds the error {failed}.", statement.line)
-        yield statement
 
 
 def _text(value: object) -> str:

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable
 
 from community_memory.files.report import Reading
+from community_memory.files.rows.cells import FAULTS
 from community_memory.files.rows.columns import SYNONYMS, column_word
 from community_memory.files.rows.dates import NO_DATE, WRITTEN_DATE, looks_like_date
 from community_memory.knowledge.text import quoted
@@ -64,7 +65,8 @@ class UnreadColumns:
     def _doubt(self, name: str, values: set[str]) -> tuple[str, str] | None:
         """What the column holds, and the field that it is likeliest to be meant for."""
         word, tokens = column_word(name), {token.lower() for token in _TOKEN.findall(name)}
-        filled = {value.strip().lower() for value in values}.difference(NO_DATE, ["unknown"])
+        filled = {value.strip().lower() for value in values if value not in FAULTS}
+        filled -= {*NO_DATE, "unknown"}
         if not (filled and word):
             return None
         if tokens & _CONFIDENCE:
