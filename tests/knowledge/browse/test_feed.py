@@ -1,5 +1,8 @@
 """A host that follows the feed holds what the team holds."""
 
+from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime, timedelta
+
 import pytest
 
 import community_memory as cm
@@ -43,6 +46,62 @@ def test_following_the_feed_keeps_an_index_right(team):
     cm.purge(team, denial.relationship_id)
     assert host.catch_up() == ["jam", "mate"]
     assert host.sequences == list(range(1, len(host.sequences) + 1))
+
+
+def day(number):
+    return datetime.now(UTC) + timedelta(days=number)
+
+
+def pass_days(team, days):
+    """Every stored time goes back, which is the same as the clock going forward."""
+    with team.transaction() as tx:
+        tx.run(
+            """UPDATE relationship SET valid_from = valid_from - %(by)s, valid_to = valid_to - %(by)s,
+                   stated_at = stated_at - %(by)s, revised_at = revised_at - %(by)s,
+                   held_during = (SELECT range_agg(tstzrange(lower(r) - %(by)s, upper(r) - %(by)s))
+                                  FROM unnest(held_during) AS r)""",
+            by=timedelta(days),
+        )
+        tx.run("UPDATE team SET clock_logged_to = clock_logged_to - %(by)s", by=timedelta(days))
+
+
+def test_the_clock_begins_and_ends_validities_and_holding_back(team):
+    host = Host(team)
+    cm.set_predicate(team, "reports to", cardinality="one")
+    statements = [
+        Statement("Leaf", "likes", "milk", valid_from=day(-9), valid_to=day(-8)),
+        Statement("Leaf", "likes", "tea", valid_to=day(1)),
+        Statement("Leaf", "likes", "jam", valid_from=day(1)),
+        Statement("Leaf", "likes", "gin", valid_from=day(1), tier="candidate"),
+        Statement("Leaf", "reports to", "Ann"),
+        Statement("Leaf", "reports to", "Bo", valid_from=day(3), valid_to=day(5)),
+    ]
+    cm.remember(team, statements)
+    assert (host.catch_up(), len(host.sequences)) == (["Ann", "tea"], 5)
+
+    for held, told in (["Ann", "jam"], 7), (["jam"], 9), (["Ann", "jam"], 11), (["Ann", "jam"], 11):
+        pass_days(team, 2)
+        assert host.catch_up() == held
+        assert host.sequences == list(range(1, told + 1))
+    assert Host(team).catch_up() == ["Ann", "jam"]
+
+
+def test_an_end_is_told_once_among_other_readers_and_writers(team):
+    cm.remember(team, [Statement("Leaf", "likes", f"tea {n}", valid_to=day(1)) for n in range(5)])
+    host = Host(team)
+    host.catch_up()
+    pass_days(team, 2)
+
+    with ThreadPoolExecutor(6) as pool:
+        with team.transaction(locks=True) as tx:
+            tx.lock_team()  # As an import does. The feed still answers.
+            assert pool.submit(read_feed, team, cursor=host.cursor).result(60).changes == ()
+        work = [pool.submit(read_feed, team) for _ in range(4)]
+        work += [pool.submit(cm.remember, team, [Statement("Leaf", "likes", x)]) for x in "ab"]
+        for each in work:
+            each.result()
+
+    assert (host.catch_up(), host.sequences) == (["a", "b"], list(range(1, 13)))
 
 
 def test_a_purge_is_told_without_its_content_even_from_the_start(team):

@@ -1,9 +1,14 @@
 """Follow a team's changes in order, so that a host can keep an index of its own."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
 
+from psycopg.errors import LockNotAvailable
+
+from community_memory.database import due
+from community_memory.database.deadlines import deadline
 from community_memory.database.replicas import replica_read
 from community_memory.database.scope import Team, Transaction, deleted
 from community_memory.database.statements import load_sql
@@ -18,6 +23,7 @@ MAX_CHANGES = 1_000
 NOW = "now"
 
 _MAX_SEQUENCE_DIGITS = 18
+_LOCK_WAIT = "250ms"
 
 
 class CursorExpired(BadInput):
@@ -59,17 +65,37 @@ def read_feed(team: Team, *, cursor: str | None = None, limit: int = 100) -> Fee
     """
     if not 1 <= limit <= MAX_CHANGES:
         raise BadInput(f"limit must be from 1 to {MAX_CHANGES:,}.")
+    feed, boundary_passed = _read(team, cursor, limit)
+    if boundary_passed:
+        _log_boundaries(team)
+        feed, _ = _read(team, cursor, limit)
+    return feed
+
+
+def _read(team: Team, cursor: str | None, limit: int) -> tuple[Feed, bool]:
     with team.transaction(snapshot=True) as tx:
-        after = _position(tx, cursor)
-        rows = tx.rows(SQL["after"], after=after, limit=limit)
-        changes = _entries(tx, rows)
-    return Feed(changes, f"{_prefix(team)}{changes[-1].sequence if changes else after}")
+        span = tx.row(SQL["span"])
+        if span is None:
+            raise deleted(team)
+        after = _position(tx, span, cursor)
+        changes = _entries(tx, tx.rows(SQL["after"], after=after, limit=limit, now=span.now))
+    last = changes[-1].sequence if changes else after
+    return Feed(changes, f"{_prefix(team)}{last}"), bool(span.boundary_passed)
 
 
-def _position(tx: Transaction, cursor: str | None) -> int:
-    span = tx.row(SQL["span"])
-    if span is None:
-        raise deleted(tx.team)
+def _log_boundaries(team: Team) -> None:
+    """Log what the clock has begun or ended. During a long write, a later read does it instead."""
+    # No deadline, or a great many that end together would fail every read from then on.
+    with suppress(LockNotAvailable), deadline(None), team.transaction() as tx:
+        tx.set_local(lock_timeout=_LOCK_WAIT)
+        tx.lock_team()
+        tx.set_local(lock_timeout=0)
+        clock = tx.row(SQL["clock"])
+        if tx.value(SQL["log_boundaries"], **clock._asdict()) > clock.sequence:
+            due.note_change(tx)
+
+
+def _position(tx: Transaction, span: Any, cursor: str | None) -> int:
     if cursor is None or cursor == NOW:
         return int(span.pruned if cursor is None else span.latest)
     digits = cursor.removeprefix(_prefix(tx.team))
