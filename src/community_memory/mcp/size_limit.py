@@ -83,10 +83,10 @@ def _left_out(tool: Tool, request: BaseModel, cut: _Cut, limit_lowered: bool) ->
         told.append(f"The limit was lowered to {cut.items:,}. {rest} for the rest.")
     if cut.cut_lists:
         lists = ", ".join(f"{name} (up to {length:,})" for name, length in cut.cut_lists.items())
-        rest = "All of the write was done, and entity_history lists it. " * tool.writes
+        rest = "All of the write was done. " * tool.writes
         told.append(
             f"These lists show only their first {cut.items:,}: {lists}. {rest}"
-            "trace_memory pages through what lies behind any ID."
+            "For the rest, page through trace_memory for an ID, or entity_history for an entity."
         )
     if cut.chars and cut.has_cut_text:
         start = getattr(request, "text_from", 0) + cut.chars

@@ -64,6 +64,8 @@ class Degradation:
 
     code: DegradationCode
     message: str
+    #: For ``conflict_unresolved``: the relationships in dispute. None of them is a result.
+    positions: tuple[Match, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

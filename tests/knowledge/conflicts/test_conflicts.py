@@ -119,4 +119,6 @@ def test_a_hosts_conflict_counts_on_any_of_a_relationships_rows(team):
 def test_thousands_of_rivals_make_one_conflict(team):
     cm.set_predicate(team, "is", cardinality="one")
     cm.import_statements(team, (S("Hub", "is", value=str(n)) for n in range(3000)))
-    assert [len(conflict.positions) for conflict in cm.list_conflicts(team)] == [3000]
+    assert [(len(c.positions), c.omitted_positions) for c in cm.list_conflicts(team)] == [
+        (100, 2900)
+    ]

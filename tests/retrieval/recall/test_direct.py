@@ -108,6 +108,38 @@ def test_hypotheses_are_kept_apart_and_take_no_slot(team):
     assert cm.recall(team, "Ann").related_hypotheses == ()
 
 
+def test_a_dispute_gives_its_positions_only_to_a_question_about_them(team, cli):
+    cm.set_predicate(team, "owned by", cardinality="one")
+    one(team, "Pricing engine", "owned by", "Payments", profile="wren")
+    one(team, "Pricing engine", "owned by", "Fleet", profile="lark")
+    state(team, ("Pricing engine", "depends on", "Ledger"), ("Bike map", "uses", "Tiles"))
+
+    def positions(question):
+        found = [each for d in cm.recall(team, question).degradations for each in d.positions]
+        return [(each.object.name, each.owner_profile_id) for each in found]
+
+    for question in (
+        "Who owns the Pricing engine?",
+        "What does Fleet own?",
+        "Pricing engine",
+        "Who owns what?",
+        "What does the Pricing engine depend on, and who owns it?",
+    ):
+        assert positions(question) == [("Payments", "wren"), ("Fleet", "lark")], question
+    for question in "Who owns the Bike map?", "What does the Pricing engine depend on?":
+        assert "conflict_unresolved" not in codes(cm.recall(team, question)), question
+    assert "owned by Fleet\n    by lark" in cli("recall", "Who owns the Pricing engine?").stdout
+
+
+def test_a_large_dispute_gives_a_few_positions_and_the_one_that_matched(team):
+    cm.set_predicate(team, "is", cardinality="one")
+    cm.remember(team, [cm.Statement("Hub", "is", f"state{n}") for n in range(40)])
+
+    dispute, *_ = cm.recall(team, entities=["state39"]).degradations
+
+    assert [p.object.name for p in dispute.positions] == [f"state{n}" for n in (*range(10), 39)]
+
+
 def test_a_disputed_match_is_reported_and_never_asserted(team):
     cm.set_predicate(team, "reports to", cardinality="one")
     ann = one(team, "Leaf", "reports to", "Ann", source="wiki")

@@ -131,7 +131,13 @@ def test_a_large_conflict_is_abridged_but_keeps_its_winner_and_all_its_evidence(
     assert others == [*whole.positions[1:19], whole.positions[-1]]
     assert (len(first.relationships), len(first.sources), first.qualifies) == (20, 24, True)
     assert (traced.record.omitted_positions, traced.record.omitted_relationships) == (40, 45)
-    assert [item.relationship_id for item in traced.items] == [s.relationship_id for s in sides]
+    rest = cm.trace(team, conflict.conflict_id, limit=100, cursor=traced.next_cursor)
+    evidence, listed = (
+        [item.relationship_id for page in (traced, rest) for item in of_kind(page, kind)]
+        for kind in ("evidence", "relationship")
+    )
+    assert evidence == listed[:60] == [s.relationship_id for s in sides]
+    assert (len(set(listed)), rest.next_cursor) == (84, None)
     assert "Positions not shown 40" in " ".join(cli("trace", conflict.conflict_id).stdout.split())
 
 

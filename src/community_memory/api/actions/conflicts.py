@@ -19,7 +19,7 @@ class DecisionRequest(Body):
 
 @dataclass(frozen=True, slots=True)
 class ConflictPage:
-    conflicts: list[cm.Conflict]
+    conflicts: list[cm.AbridgedConflict]
     next_cursor: str | None
 
 
@@ -32,7 +32,7 @@ async def list_conflicts(caller: Caller, request: Page) -> ConflictPage:
     return ConflictPage(*cut(found, request.limit, lambda last: last.conflict_id))
 
 
-async def decide(caller: Caller, conflict_id: str, request: DecisionRequest) -> cm.Conflict:
+async def decide(caller: Caller, conflict_id: str, request: DecisionRequest) -> cm.AbridgedConflict:
     caller.require_writing_operator()
     work = partial(cm.decide_conflict, caller.team, conflict_id, **request.model_dump())
     return await write(caller, work)

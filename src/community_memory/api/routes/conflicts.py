@@ -21,6 +21,6 @@ async def list_conflicts(caller: Operator, query: Annotated[Page, Query()]) -> a
 @router.post("/conflicts/{id}/decide")
 async def decide_conflict(
     caller: WritingOperator, id: str, body: actions.DecisionRequest
-) -> cm.Conflict:
+) -> cm.AbridgedConflict:
     """Resolve a conflict for one side. The decision stands until the positions change."""
     return await actions.decide(caller, id, body)

@@ -87,6 +87,10 @@ def recall(
         say()
         say("Hypotheses (unconfirmed)", bold=True)
         _show_matches(reply.related_hypotheses)
+    if positions := [each for found in reply.degradations for each in found.positions]:
+        say()
+        say("In dispute (none of these is a result)", bold=True)
+        _show_matches(positions, with_owners=True)
     if reply.clues:
         _show_clues(team, reply.clues)
     for degradation in reply.degradations:
@@ -100,13 +104,14 @@ def recall(
         advise_renewal(team)
 
 
-def _show_matches(matches: Sequence[cm.Match]) -> None:
+def _show_matches(matches: Sequence[cm.Match], *, with_owners: bool = False) -> None:
     for match in matches:
         say(sentence(match) + " (cut)" * match.value_cut)
         if match.excerpt:
             say(f"    “{' '.join(match.excerpt.split())}”")
         day = f"{match.changed_at:%Y-%m-%d}" if match.changed_at else ""
-        details = (match.tier, ", ".join(match.sources), day, match.relationship_id)
+        standing = f"by {match.owner_profile_id}" if with_owners else match.tier
+        details = (standing, ", ".join(match.sources), day, match.relationship_id)
         say(f"    {' · '.join(filter(None, details))}", dim=True)
 
 

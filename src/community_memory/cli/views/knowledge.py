@@ -11,7 +11,7 @@ from community_memory.cli.output import say
 from community_memory.wording import count, moment
 
 if TYPE_CHECKING:
-    from community_memory import Conflict, Relationship
+    from community_memory import AbridgedConflict, Relationship
     from community_memory.knowledge.browse.history import HistoryEntry
 
 _POSITIONS_SHOWN = 10
@@ -75,7 +75,7 @@ def print_history(entries: Sequence[HistoryEntry]) -> None:
             say(f"  a side of the conflict {r.conflict_id}")
 
 
-def print_conflict(conflict: Conflict) -> None:
+def print_conflict(conflict: AbridgedConflict) -> None:
     judge = f" {_JUDGES[conflict.decided_by]}" if conflict.decided_by else ""
     say(f"{conflict.conflict_id}: {conflict.status}{judge} (digest {conflict.digest})", bold=True)
     for position in sorted(conflict.positions, key=lambda p: not p.preferred)[:_POSITIONS_SHOWN]:
@@ -85,5 +85,5 @@ def print_conflict(conflict: Conflict) -> None:
         say(f"  {'preferred: ' * position.preferred}{sentence(first)}")
         sources = ", ".join(position.sources)
         say(f"    {first.relationship_id}, by {owners}; sources: {sources}{authority}", dim=True)
-    if (more := len(conflict.positions) - _POSITIONS_SHOWN) > 0:
-        say(f"  and {count(more, 'more position')}; --json gives them all")
+    if (more := len(conflict.positions) + conflict.omitted_positions - _POSITIONS_SHOWN) > 0:
+        say(f"  and {count(more, 'more position')}; trace {conflict.conflict_id} lists them")

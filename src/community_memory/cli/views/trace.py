@@ -29,6 +29,7 @@ _HEADINGS = {
     "alias": "Also known as",
     "omission": "Left out by conflicts",
     "mention": "Relationships",
+    "side": "All sides",
     "equivalent": "Also stated by",
     "successor": "Superseded by",
 }

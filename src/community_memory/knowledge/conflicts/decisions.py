@@ -15,7 +15,6 @@ from community_memory.knowledge.read import read_relationships
 from community_memory.knowledge.records import (
     UNATTRIBUTED,
     AbridgedConflict,
-    Conflict,
     Position,
     Relationship,
 )
@@ -28,13 +27,16 @@ SQL = load_sql(__file__)
 @replica_read
 def list_conflicts(
     team: Team, *, limit: int | None = None, before: str | None = None
-) -> list[Conflict]:
-    """The team's conflicts, newest first. ``before`` is the last ID of the previous page."""
+) -> list[AbridgedConflict]:
+    """The team's conflicts, newest first. ``before`` is the last ID of the previous page.
+
+    Each has up to 100 positions. A trace of one pages through all of its relationships.
+    """
     if limit is not None and limit < 0:
         raise BadInput("The limit can't be negative.")
     with team.transaction(snapshot=True) as tx:
         bound = None if before is None else tx.ids.parse("con", before)
-        return read_conflicts(tx, tx.column(SQL["newest"], before=bound, limit=limit))
+        return read_abridged(tx, tx.column(SQL["newest"], before=bound, limit=limit))
 
 
 def conflict_of(team: Team, relationship_id: str) -> str | None:
@@ -46,7 +48,7 @@ def conflict_of(team: Team, relationship_id: str) -> str | None:
 
 def decide_conflict(
     team: Team, conflict_id: str, *, prefer: str, expect: str | None = None
-) -> Conflict:
+) -> AbridgedConflict:
     """Resolve a conflict for the relationship ``prefer``, until the positions change.
 
     ``expect`` is the conflict's ``digest`` when it was read. If that has changed, this is refused.
@@ -64,7 +66,7 @@ def decide_conflict(
             if decide(write, tx.ids.parse("rel", prefer)) != number:
                 raise BadInput(f"{prefer} is not a side of the conflict {conflict_id}.")
         audit.record(tx, "conflict.decide", f"{conflict_id} {prefer}")
-        return read_conflicts(tx, [number])[0]
+        return read_abridged(tx, [number])[0]
 
 
 def decide(write: Write, relationship: int) -> int | None:
@@ -73,16 +75,8 @@ def decide(write: Write, relationship: int) -> int | None:
     return number
 
 
-def read_conflicts(tx: Transaction, numbers: Iterable[int]) -> list[Conflict]:
-    """Those that exist, whole, in the order given."""
-    return [
-        Conflict(c.conflict_id, c.status, c.decided_by, c.opened_at, c.positions, digest=c.digest)
-        for c in read_abridged(tx, numbers, most_positions=None, most_each=None)
-    ]
-
-
 def read_abridged(
-    tx: Transaction, numbers: Iterable[int], *, most_positions: int | None, most_each: int | None
+    tx: Transaction, numbers: Iterable[int], *, most_positions: int = 100, most_each: int = 20
 ) -> list[AbridgedConflict]:
     """Those that exist, in the order given. ``most_each`` limits a position's relationships."""
     wanted = list(numbers)

@@ -15,14 +15,13 @@ ORDER BY position;
 
 -- name: positions
 -- Oldest first, but the preferred one is never left out. Support is judged on all of a position's
--- sides, however few are given. A NULL limit is none.
-SELECT c.conflict_id, p.relationships[:coalesce(%(most_each)s::integer, p.sides)] AS relationships,
+-- sides, however few are given.
+SELECT c.conflict_id, p.relationships[:%(most_each)s] AS relationships,
        p.preferred, p.all_positions, p.all_sides, cited.sources, cited.authoritative
 FROM (SELECT DISTINCT unnest(%(numbers)s::bigint[])) AS wanted (number),
 LATERAL (SELECT * FROM conflict WHERE team_id = %(team)s AND conflict_id = number OFFSET 0) AS c,
 LATERAL (
     SELECT array_agg(relationship_id ORDER BY relationship_id) AS relationships,
-           count(*)::integer AS sides,
            bool_or(relationship_id IS NOT DISTINCT FROM c.preferred_id) AS preferred,
            count(*) OVER () AS all_positions, (sum(count(*)) OVER ())::bigint AS all_sides
     FROM (

@@ -6,6 +6,7 @@ from dataclasses import fields
 
 from community_memory.database.scope import Transaction
 from community_memory.database.statements import load_sql
+from community_memory.knowledge.conflicts.decisions import read_abridged
 from community_memory.knowledge.read import read_relationships
 from community_memory.knowledge.records import UNATTRIBUTED, Relationship
 from community_memory.retrieval.recall.excerpts import best_excerpt
@@ -18,6 +19,8 @@ SQL = load_sql(__file__)
 
 _TEXTS_PER_EXCERPT = 100
 _CONFLICTS_NAMED = 5
+_POSITIONS_GIVEN = 10
+_OWNERS_GIVEN = 3
 _FIELDS = [field.name for field in fields(Relationship)]
 
 
@@ -56,16 +59,27 @@ def read_matches(
     )
 
 
-def disputes(tx: Transaction, held: Sequence[Candidate]) -> tuple[Degradation, ...]:
+def disputes(
+    tx: Transaction, held: Sequence[Candidate], max_value_chars: int | None = None
+) -> tuple[Degradation, ...]:
     numbers = [each.number for each in held]
-    conflicts = tx.column(SQL["disputes"], numbers=numbers) if numbers else []
-    if not conflicts:
+    rows = tx.rows(SQL["disputes"], numbers=numbers) if numbers else []
+    if not rows:
         return ()
-    ids = ", ".join(tx.ids.format("con", number) for number in conflicts[:_CONFLICTS_NAMED])
-    if (more := len(conflicts) - _CONFLICTS_NAMED) > 0:
+    matched = {row.conflict_id: row.matched for row in rows[:_CONFLICTS_NAMED]}
+    conflicts = read_abridged(tx, matched, most_positions=_POSITIONS_GIVEN, most_each=_OWNERS_GIVEN)
+    best = read_relationships(tx, matched.values())
+    positions: dict[str, Relationship] = {}
+    for conflict, number in zip(conflicts, matched.values(), strict=True):
+        sides = [side for position in conflict.positions for side in position.relationships]
+        # In a large conflict, the side that matched may not be among the oldest.
+        positions |= {side.relationship_id: side for side in (*sides, best[number])}
+    ids = ", ".join(conflict.conflict_id for conflict in conflicts)
+    if (more := len(rows) - _CONFLICTS_NAMED) > 0:
         ids += f" and {more} more"
-    message = f"A match is in dispute, so it was left out. To see the positions, trace {ids}."
-    return (Degradation("conflict_unresolved", message),)
+    message = f"A match is in dispute, so it is no result. For all sides and evidence, trace {ids}."
+    shown = tuple(_match([side], None, max_value_chars) for side in positions.values())
+    return (Degradation("conflict_unresolved", message, shown),)
 
 
 def _match(equivalents: list[Relationship], excerpt: str | None, most_chars: int | None) -> Match:

@@ -23,8 +23,8 @@ FROM unnest(%(numbers)s::bigint[]) AS number, LATERAL (
 ) AS e;
 
 -- name: disputes
--- The unresolved conflicts that these relationships are in, in the order given.
-SELECT r.conflict_id
+-- The unresolved conflicts that these relationships are in, in the order given, each with its first.
+SELECT r.conflict_id, (array_agg(number ORDER BY place))[1] AS matched
 FROM unnest(%(numbers)s::bigint[]) WITH ORDINALITY AS asked (number, place), LATERAL (
     SELECT conflict_id FROM relationship
     WHERE team_id = %(team)s AND relationship_id = number

@@ -68,17 +68,27 @@ def search(
     results, paths = allot(singles, chains, limit)
     explained = {place for chain in chains[:1] for place in chain.places}
     lowest = singles[limit - 1].score if len(singles) >= limit else 0
+    held = [each for each in ranked if each.candidate.held and each.score >= lowest]
+    names = [] if named else list((relevance.named or mentions).values())
     return Found(
         results,
         paths,
         [each.candidate for each in guesses[: min(limit, MAX_HYPOTHESES)]],
-        [each.candidate for each in ranked if each.candidate.held and each.score >= lowest],
+        [each.candidate for each in held if _is_asked_about(each, ranked[0], names)],
         named or _matched_entities(ranked, mentions),
         relevance.unknown_words(singles[:limit], explained),
         starved=not named
         and len(found.accepted) < limit
         and bool(matches.partly_read(found.mentions.values())),
     )
+
+
+def _is_asked_about(ranked: Ranked, best: Ranked, names: list[Hit]) -> bool:
+    """It has a name that the question has, and is nearly the best match or answers another part."""
+    if names and not any(name.points.keys() <= ranked.points.keys() for name in names):
+        return False
+    has_another_word = bool(names and ranked.points.keys() - best.points.keys())
+    return has_another_word or ranked.score >= _NEARLY_AS_GOOD * best.score
 
 
 def _chains(

@@ -47,7 +47,6 @@ SQL = load_sql(__file__)
 DEFAULT_ITEMS = 50
 MAX_ITEMS = 1_000
 MAX_POSITIONS = 20
-MAX_PER_POSITION = 20
 
 # An offset into each of the record's sections.
 _CURSOR = re.compile(r"[0-9]{1,10}(\.[0-9]{1,10}){0,9}")
@@ -151,10 +150,13 @@ def _entity(tx: Transaction, id: str) -> Found:
 
 def _conflict(tx: Transaction, id: str) -> Found:
     number = tx.ids.parse("con", id)
-    found = read_abridged(tx, [number], most_positions=MAX_POSITIONS, most_each=MAX_PER_POSITION)
+    found = read_abridged(tx, [number], most_positions=MAX_POSITIONS)
     if not found:
         raise not_found("con")
-    return "conflict", found[0], [partial(_evidence, tx, "evidence_of_sides", number)]
+    sections: list[Section] = [partial(_evidence, tx, "evidence_of_sides", number)]
+    if found[0].omitted_relationships:
+        sections.append(partial(_relationships, tx, "side", number))
+    return "conflict", found[0], sections
 
 
 def _run(tx: Transaction, id: str) -> Found:

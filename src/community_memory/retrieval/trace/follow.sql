@@ -48,6 +48,14 @@ SELECT superseded_by FROM relationship
 WHERE team_id = %(team)s AND relationship_id = %(of)s AND superseded_by IS NOT NULL
 LIMIT %(limit)s OFFSET %(offset)s;
 
+-- name: side
+SELECT relationship_id
+FROM (
+    SELECT relationship_id FROM relationship WHERE team_id = %(team)s AND conflict_id = %(of)s OFFSET 0
+) AS side
+ORDER BY relationship_id
+LIMIT %(limit)s OFFSET %(offset)s;
+
 -- name: sources
 SELECT s.name, s.authoritative
 FROM relationship AS r, unnest(r.source_ids) AS cited (source_id),

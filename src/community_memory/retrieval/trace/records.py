@@ -12,7 +12,7 @@ from community_memory.communities.records import (
 )
 from community_memory.knowledge.records import AbridgedConflict, Entity, Relationship
 
-Role = Literal["mention", "equivalent", "successor"]
+Role = Literal["mention", "equivalent", "successor", "side"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +60,9 @@ class EvidenceItem:
 
 @dataclass(frozen=True, slots=True)
 class RelationshipItem(Relationship):
-    """One that mentions the traced entity, or repeats or supersedes the traced relationship."""
+    """One that mentions the traced entity, repeats or supersedes the traced relationship, or is
+    a side of the traced conflict.
+    """
 
     role: Role
     kind: Literal["relationship"] = "relationship"
