@@ -56,7 +56,8 @@ def pass_days(team, days):
     """Every stored time goes back, which is the same as the clock going forward."""
     with team.transaction() as tx:
         tx.run(
-            """UPDATE relationship SET valid_from = valid_from - %(by)s, valid_to = valid_to - %(by)s,
+            """UPDATE relationship
+               SET valid_from = valid_from - %(by)s, valid_to = valid_to - %(by)s,
                    stated_at = stated_at - %(by)s, revised_at = revised_at - %(by)s,
                    held_during = (SELECT range_agg(tstzrange(lower(r) - %(by)s, upper(r) - %(by)s))
                                   FROM unnest(held_during) AS r)""",
