@@ -98,7 +98,7 @@ def test_an_unknown_team_lists_the_teams_and_deleting_one_spares_the_rest(cli, a
     for name in ("blue", "red"):
         ask("remember", "A", "uses", "B", "--team", name)
     assert "Teams: blue, red." in cli("conflicts", "--team", "green").stderr
-    ask("team", "delete", "red")
+    ask("team", "delete", "red", "--yes")
     assert [team["name"] for team in ask("team", "list")["teams"]] == ["blue"]
     assert ask("remember", "a", "uses", "b", "--team", "blue")["subject"]["name"] == "A"
 
@@ -106,7 +106,7 @@ def test_an_unknown_team_lists_the_teams_and_deleting_one_spares_the_rest(cli, a
 def test_entities_are_renamed_and_merged(ask):
     ask("remember", "A", "uses", "B")
     assert ask("entity", "rename", "a", "Alpha")["name"] == "Alpha"
-    assert ask("entity", "merge", "B", "--into", "A")["name"] == "Alpha"
+    assert ask("entity", "merge", "B", "--into", "A", "--yes")["name"] == "Alpha"
 
 
 def test_names_cannot_control_the_terminal(cli):
@@ -132,7 +132,7 @@ def test_correcting_and_looking_back(cli, ask):
 def test_notes_undirected_statements_and_purging_their_author(cli, ask):
     assert ask("remember", "--note", "Pin it", "--profile", "ann")["subject"]["name"] == "Notes"
     assert "Zoe — knows — Al" in cli("remember", "Zoe", "knows", "Al", "--undirected").stdout
-    assert ask("purge", "--profile", "ann")["relationships"] == 1
+    assert ask("purge", "--profile", "ann", "--yes")["relationships"] == 1
     assert [e["relationship_count"] for e in ask("entity", "list")["entities"]] == [1, 1]
     assert "Zoe" in cli("entity", "list", "--prefix", "z").stdout
     for words in (["remember", "A", "uses"], ["retract", "A", "uses"], ["retract"], ["purge"]):

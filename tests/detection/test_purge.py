@@ -8,7 +8,7 @@ from community_memory import Statement as S
 from community_memory.database.deadlines import deadline
 from community_memory.detection.lease import acquire
 from community_memory.errors import Busy
-from tests.support.knowledge import eligible, one, stored, triples
+from tests.support.knowledge import eligible, everything, one, stored, triples
 from tests.support.runs import link
 
 pytestmark = pytest.mark.slow
@@ -29,14 +29,6 @@ def graph(team):
     one(team, "Dan", "knows", "Eve", source="payroll", evidence="frobnitz")
     cm.detect(team, valid_at="2020-01-01")
     cm.detect(team, full=True)
-
-
-def everything(team):
-    """The text of every row in every table."""
-    with team.transaction() as tx:
-        tables = tx.column("SELECT tablename FROM pg_tables WHERE schemaname = 'community_memory'")
-        rows = [tx.column(f"SELECT t::text FROM {table} AS t") for table in tables]  # noqa: S608
-    return json.dumps(rows).lower()
 
 
 def assert_erased(team, *words, purging, **options):
@@ -110,9 +102,9 @@ def test_purging_a_side_ends_its_conflict(team):
 
 def test_a_shared_name_is_never_guessed_and_a_dry_run_erases_nothing(team, cli):
     one(team, "Wiki", "is", "Useful", source="wiki")
-    assert "--kind" in cli("purge", "wiki").stderr
+    assert "--kind" in cli("purge", "wiki", "--yes").stderr
     counted = cli("purge", "wiki", "--kind", "entity", "--dry-run", "--json").stdout
-    assert json.loads(counted) == {"relationships": 1, "entities": 2, "sources": 0}
+    assert json.loads(counted).items() > {"relationships": 1, "entities": 2, "sources": 0}.items()
     assert triples(team) == {("Wiki", "is", "Useful")}
 
 

@@ -1,5 +1,7 @@
 """Short ways to state knowledge, and to see what the store made of it."""
 
+import json
+
 import community_memory as cm
 from community_memory.knowledge.read import read_relationships
 
@@ -38,6 +40,14 @@ def triples(team, status="active"):
         for r in stored(team)
         if r.status == status
     }
+
+
+def everything(team):
+    """The text of every row in every table."""
+    with team.transaction() as tx:
+        tables = tx.column("SELECT tablename FROM pg_tables WHERE schemaname = 'community_memory'")
+        rows = [tx.column(f"SELECT t::text FROM {table} AS t") for table in tables]  # noqa: S608
+    return json.dumps(rows).lower()
 
 
 def _ids(team, sql, **params):

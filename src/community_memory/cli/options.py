@@ -47,13 +47,20 @@ team_option = click.option(
 json_option = click.option(
     "--json", "as_json", is_flag=True, callback=_remember_json, help="Print one JSON document."
 )
-yes_option = click.option("--yes", "-y", is_flag=True, help="Don't ask for confirmation.")
+yes_option = click.option("--yes", "-y", is_flag=True, help="Don't ask. Required off a terminal.")
 
 
-def confirm(question: str, *, yes: bool) -> None:
-    """Ask a person at a terminal before erasing something. A script is taken at its word."""
-    if not yes and sys.stdin.isatty():
-        click.confirm(printable(question), abort=True, err=True)
+def require_terminal() -> None:
+    """For a step that can't be undone, and was not given ``--yes``."""
+    if not sys.stdin.isatty():
+        raise click.UsageError(
+            "This can't be undone, and there is no terminal to ask at. Give --yes to go ahead."
+        )
+
+
+def confirm(question: str) -> None:
+    require_terminal()
+    click.confirm(printable(question), abort=True, err=True)
 
 
 def open_database() -> Database:

@@ -25,13 +25,13 @@ _KANA = "\u3041-\u309f\u30a1-\u30fa\u30fc-\u30ff\uff66-\uff9f"
 _THAI_LAO_TIBETAN_MYANMAR_KHMER = "\u0e01-\u0eff\u0f40-\u0fbc\u1000-\u1049\u1780-\u17d3"
 _UNSPACED = _HAN + _HANGUL + _KANA + _THAI_LAO_TIBETAN_MYANMAR_KHMER
 _INDIC = "\u0900-\u0963\u0966-\u0df3"  # Their vowel signs are marks, which \w doesn't match.
-_LETTER = rf"(?:[^\W_{_UNSPACED}]|[{OPTIONAL}{_INDIC}])"
+LETTER = rf"(?:[^\W_{_UNSPACED}]|[{OPTIONAL}{_INDIC}])"
 _EMOJI = "\u2600-\u27bf\U0001f300-\U0001faff"
 
 _WORD = re.compile(
     rf"(?P<unspaced>[{_UNSPACED}]+)"
     # With O'Brien, 2.4.10, C++ and C#.
-    rf"|{_LETTER}+(?:(?:'|(?<=[0-9])\.(?=[0-9])){_LETTER}+)*(?:(?:\+\+|#)(?![^\W_]))?"
+    rf"|{LETTER}+(?:(?:'|(?<=[0-9])\.(?=[0-9])){LETTER}+)*(?:(?:\+\+|#)(?![^\W_]))?"
     rf"|[{_EMOJI}]"
 )
 _WORD_BY_ITSELF = re.compile(f"[{_HAN}]")

@@ -159,7 +159,7 @@ def test_a_replay_after_a_purge_brings_nothing_back(team, target):
     ]
     for name, batch in zip("ab", batches, strict=True):
         cm.remember(team, batch, request_id=name)
-    cm.purge(team, target)
+    cm.purge(team, target, erase="rest")
     before = sequence(team)
     for name, batch in zip("ab", batches, strict=True):
         reply = cm.remember(team, batch, request_id=name)

@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Literal
 
-from pydantic import ConfigDict
+from pydantic import ConfigDict, Field
 
 import community_memory as cm
 from community_memory.access.callers import Caller
@@ -23,7 +23,13 @@ class PurgeRequest(Body):
     kind: Literal["relationship", "entity", "source", "profile"] | None = None
     """What `id` names, where it could name two things."""
     dry_run: bool = False
-    """Only count what would be erased."""
+    """Only count what would be erased, and list the matches of an entity's name in text."""
+    erase: list[str] = Field(default=[])
+    """The IDs of matches in doubt to erase. `rest` stands for all that neither list has."""
+    keep: list[str] = Field(default=[])
+    """The IDs of matches to leave as they are, or `rest`."""
+    expect: str | None = None
+    """A dry run's `digest`. If the purge would now reach anything else, nothing is erased."""
 
 
 async def purge(caller: Caller, request: PurgeRequest) -> cm.Purged:
@@ -34,5 +40,6 @@ async def purge(caller: Caller, request: PurgeRequest) -> cm.Purged:
     if request.profile and request.kind not in (None, "profile"):
         raise cm.BadInput("kind says what id names, so it doesn't go with profile.")
     kind = "profile" if request.profile else request.kind
-    work = partial(cm.purge, caller.team, target, kind=kind, dry_run=request.dry_run)
+    options = request.model_dump(exclude={"id", "profile", "kind"})
+    work = partial(cm.purge, caller.team, target, kind=kind, **options)
     return await write(caller, work, unhurried=True)

@@ -39,7 +39,8 @@ def list_teams(as_json: bool) -> None:
 def delete(name: str, yes: bool, as_json: bool) -> None:
     """Erase a team: its knowledge, runs, settings and keys."""
     doomed = open_team(name)
-    confirm(f"Erase the team “{doomed.name}” and everything in it?", yes=yes)
+    if not yes:
+        confirm(f"Erase the team “{doomed.name}” and everything in it?")
     cm.delete_team(doomed)
     if as_json:
         print_json({"deleted": doomed.name})

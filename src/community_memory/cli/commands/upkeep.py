@@ -1,14 +1,12 @@
-"""``entity`` and ``purge``."""
-
-from typing import Literal
+"""``entity``: list, rename and merge."""
 
 import click
 
 import community_memory as cm
 from community_memory.cli.options import confirm, json_option, open_team, team_option, yes_option
 from community_memory.cli.output import notice, print_json, print_table, say
+from community_memory.cli.views.community import named
 from community_memory.cli.views.knowledge import page_options
-from community_memory.wording import count
 
 
 @click.group()
@@ -64,58 +62,27 @@ def rename(target: str, name: str, team_name: str | None, as_json: bool) -> None
 @entity.command()
 @click.argument("entities", metavar="ENTITY...", nargs=-1, required=True)
 @click.option("--into", metavar="ENTITY", required=True, help="The entity that remains.")
+@yes_option
 @team_option
 @json_option
-def merge(entities: tuple[str, ...], into: str, team_name: str | None, as_json: bool) -> None:
+def merge(
+    entities: tuple[str, ...], into: str, yes: bool, team_name: str | None, as_json: bool
+) -> None:
     """Join duplicates. Their names and keys stay as aliases, so imports don't split them again."""
-    merged = cm.merge_entities(open_team(team_name), entities, into=into)
+    team = open_team(team_name)
+    if not yes:
+        from community_memory.knowledge.entities.aliases import look_up
+
+        kept, *others = look_up(team, [into, *entities])
+        names = ", ".join(f"“{named(each)}”" for each in others)
+        confirm(f"Merge {names} into “{named(kept)}”? This can't be undone.")
+        # By ID, as a name may have come to mean another entity while the question was open.
+        into, entities = kept.entity_id, tuple(each.entity_id for each in others)
+    merged = cm.merge_entities(team, entities, into=into)
     if as_json:
         print_json(merged)
     else:
         say(f"Merged into “{merged.name}” ({merged.entity_id}).")
 
 
-@click.command()
-@click.argument("target", metavar="[ID]", required=False)
-@click.option("--profile", metavar="NAME", help="In place of ID: all that this profile wrote.")
-@click.option(
-    "--kind",
-    type=click.Choice(["relationship", "entity", "source"]),
-    help="What ID names, where an entity and a source share a name.",
-)
-@click.option("--dry-run", is_flag=True, help="Count what would be erased, and erase nothing.")
-@yes_option
-@team_option
-@json_option
-def purge(
-    target: str | None,
-    profile: str | None,
-    kind: Literal["relationship", "entity", "source", "profile"] | None,
-    dry_run: bool,
-    yes: bool,
-    team_name: str | None,
-    as_json: bool,
-) -> None:
-    """Erase a relationship, an entity or a source for good, from kept runs too.
-
-    ID is a relationship's ID, an entity's ID, key or name, or a source's name.
-    """
-    if profile is not None and target is None and kind is None:
-        target, kind = profile, "profile"
-    elif target is None or profile is not None:
-        raise click.UsageError("Give either an ID, or --profile by itself.")
-    team = open_team(team_name)
-    what = "all that was written by " * (kind == "profile")
-    confirm(f"Erase {what}“{target}” for good?", yes=yes or dry_run)
-    purged = cm.purge(team, target, kind=kind, dry_run=dry_run)
-    if as_json:
-        print_json(purged)
-    else:
-        say(
-            f"{'Would erase' if dry_run else 'Erased'} "
-            f"{count(purged.relationships, 'relationship')}, "
-            f"{count(purged.entities, 'entity', 'entities')} and {count(purged.sources, 'source')}."
-        )
-
-
-COMMANDS = [entity, purge]
+COMMANDS = [entity]

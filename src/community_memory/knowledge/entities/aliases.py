@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from community_memory.database.scope import Transaction
+from community_memory.database.scope import Team, Transaction
 from community_memory.database.statements import load_sql
 from community_memory.errors import BadInput
 from community_memory.knowledge.read import find_entity, read_entities
@@ -28,6 +28,14 @@ def find_unmerged(tx: Transaction, texts: Sequence[str]) -> list[int]:
                 "was changed. Look at the entities again."
             )
     return found
+
+
+def look_up(team: Team, texts: Sequence[str]) -> list[Entity]:
+    """The entities that a merge of these would act on, in the order given."""
+    with team.transaction(snapshot=True) as tx:
+        numbers = find_unmerged(tx, texts)
+        found = read_entities(tx, numbers)
+    return [found[number] for number in numbers]
 
 
 def read_merged_into(tx: Transaction, numbers: Iterable[int]) -> dict[int, Entity]:

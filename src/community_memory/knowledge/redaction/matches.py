@@ -1,0 +1,135 @@
+"""The places where a team's text has an entity's name, and which of them an operator chose."""
+
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+from community_memory.database.scope import Transaction
+from community_memory.database.statements import Sql, load_sql
+from community_memory.errors import BadInput
+from community_memory.knowledge.read import read_relationships
+from community_memory.knowledge.redaction.names import Names, Occurrence, ascii_parts
+from community_memory.knowledge.text import digest, fold, quoted, shortened
+
+SQL = load_sql(__file__)
+
+Field = Literal["value", "evidence", "scope", "source"]
+Action = Literal["erase", "keep", "ask"]
+
+#: In place of a match's ID: all those in doubt that are not given by ID.
+REST = "rest"
+MARKER = "erased"
+
+_TEXTS_PER_PAGE = 500
+_CONTEXT_CHARS = 60
+
+
+@dataclass(frozen=True, slots=True)
+class NameMatch:
+    """One place where text has a purged entity's name. A note is a value."""
+
+    match_id: str
+    field: Field
+    #: A relationship that has the text, and its subject and predicate. None for a source's name.
+    relationship_id: str | None
+    about: str | None
+    #: The text around it, with the name between « and ».
+    excerpt: str
+    #: Why the name could mean something else here, if it could.
+    doubt: str | None
+    action: Action
+
+
+class Text(NamedTuple):
+    """A stored text that has the name."""
+
+    field: Field
+    #: Of the relationship, or of the source whose name it is.
+    number: int
+    #: The source that evidence quotes.
+    source_id: int | None
+    text: str
+    #: By match ID. Equivalent relationships share these, so that they stay equivalent.
+    occurrences: dict[str, Occurrence]
+
+
+class Search:
+    """Begin it before the entity is erased, and read the texts afterwards."""
+
+    def __init__(self, tx: Transaction, entity: int | None) -> None:
+        """With no entity, it finds nothing."""
+        self._tx = tx
+        self.names: list[str] = tx.column(SQL["names"], number=entity)
+        self.texts: list[Text] = []
+        #: The ``identity`` of each text that an earlier purge may have written.
+        self.redacted: set[tuple[Field, str]] = set()
+        alone = Names(self.names)
+        named = self._scan(SQL["other_entities"], number=entity)
+        others = [row for row in named if alone.occur_in(row.name)]
+        #: Those that have one of the names in their own.
+        self.other_entities: list[int] = sorted({row.entity_id for row in others})
+        self._finder = Names(self.names, (row.name for row in others))
+
+    def read_texts(self) -> None:
+        for row in self._scan(SQL["texts"]):
+            if f"[{MARKER}" in row.text.lower():
+                self.redacted.add(identity(row.field, row.text))
+            if found := list(self._finder.find(row.text, title=row.field == "source")):
+                place = digest(*identity(row.field, row.text), row.subject_id, row.predicate_id)
+                by_id = {f"{digest(place, n):016x}": each for n, each in enumerate(found)}
+                self.texts.append(Text(row.field, row.number, row.source_id, row.text, by_id))
+        self.texts.sort(key=lambda text: (text.field, text.number, text.text))
+
+    def choose(self, *, erase: Collection[str], keep: Collection[str]) -> dict[str, Action]:
+        """What to do with each match. One in doubt is erased or kept only if a list says so."""
+        if both := set(erase) & set(keep):
+            raise BadInput(f"{quoted(min(both))} is in both erase and keep.")
+        chosen: dict[str, Action] = dict.fromkeys(erase, "erase")
+        chosen.update(dict.fromkeys(keep, "keep"))
+        rest = chosen.pop(REST, "ask")
+        found = [pair for text in self.texts for pair in text.occurrences.items()]
+        actions: dict[str, Action] = {match_id: "erase" for match_id, _ in found}
+        actions |= {match_id: rest for match_id, occurrence in found if occurrence.doubt}
+        if unknown := chosen.keys() - actions.keys():
+            raise BadInput(
+                f"This purge has no match {quoted(min(unknown))}, so nothing was erased. "
+                "A dry run lists them."
+            )
+        return actions | chosen
+
+    def describe(self, actions: dict[str, Action], *, limit: int) -> Iterator[NameMatch]:
+        """Each match once, beginning with those that need a choice."""
+        places = {match_id: text for text in self.texts for match_id in text.occurrences}
+        shown = sorted(places.items(), key=lambda place: actions[place[0]] != "ask")[:limit]
+        stored = read_relationships(self._tx, (t.number for _, t in shown if t.field != "source"))
+        for match_id, text in shown:
+            start, end, doubt = text.occurrences[match_id]
+            r = None if text.field == "source" else stored[text.number]
+            yield NameMatch(
+                match_id,
+                text.field,
+                r.relationship_id if r else None,
+                shortened(f"{r.subject.name} {r.predicate}") if r else None,
+                _excerpt(text.text, start, end),
+                doubt,
+                actions[match_id],
+            )
+
+    def _scan(self, sql: Sql, **params: object) -> Iterator[Any]:
+        if self.names:
+            parts = [*ascii_parts(self.names), f"[{MARKER}"]
+            patterns = ["%" + re.sub(r"[\\%_]", r"\\\g<0>", part) + "%" for part in parts]
+            for page in self._tx.pages(sql, _TEXTS_PER_PAGE, patterns=patterns, **params):
+                yield from page
+
+
+def identity(kind: Field, text: str) -> tuple[Field, str]:
+    """Equal for two texts that the store takes for one."""
+    return kind, fold(text) if kind in ("scope", "source") else text
+
+
+def _excerpt(text: str, start: int, end: int) -> str:
+    first, last = max(0, start - _CONTEXT_CHARS), end + _CONTEXT_CHARS
+    marked = f"{text[first:start]}«{text[start:end]}»{text[end:last]}"
+    return "…" * (first > 0) + " ".join(marked.split()) + "…" * (last < len(text))

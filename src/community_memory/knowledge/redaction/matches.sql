@@ -1,0 +1,36 @@
+-- name: names
+SELECT name FROM entity
+WHERE team_id = %(team)s AND entity_id = ANY (ARRAY(SELECT * FROM namesakes(%(team)s, %(number)s)))
+ORDER BY alias_of IS NOT NULL, entity_id;
+
+-- name: other_entities
+-- This and `texts` only narrow the search. SQL folds ASCII alone, so it passes any other text.
+SELECT coalesce(alias_of, entity_id) AS entity_id, name FROM entity
+WHERE team_id = %(team)s AND coalesce(alias_of, entity_id) <> %(number)s
+  AND (lower(name COLLATE "C") LIKE ANY (%(patterns)s) OR octet_length(name) > length(name));
+
+-- name: texts
+-- A merge leaves originals on an alias. They go by the entity itself, to share their copies' fate.
+SELECT t.field, t.number, t.text, t.source_id, t.predicate_id, (
+    SELECT coalesce(alias_of, entity_id) FROM entity
+    WHERE team_id = %(team)s AND entity_id = t.subject_id
+) AS subject_id
+FROM (
+    SELECT 'value' AS field, relationship_id AS number, value AS text, NULL::bigint AS source_id,
+           subject_id, predicate_id
+    FROM relationship WHERE team_id = %(team)s AND value IS NOT NULL
+    UNION ALL
+    SELECT 'scope', relationship_id, scope, NULL, NULL, NULL
+    FROM relationship WHERE team_id = %(team)s AND scope IS NOT NULL
+    UNION ALL
+    SELECT 'evidence', e.relationship_id, e.text, e.source_id, r.subject_id, r.predicate_id
+    FROM evidence AS e, LATERAL (
+        SELECT subject_id, predicate_id FROM relationship
+        WHERE team_id = %(team)s AND relationship_id = e.relationship_id
+        OFFSET 0
+    ) AS r
+    WHERE e.team_id = %(team)s
+    UNION ALL
+    SELECT 'source', source_id, name, NULL, NULL, NULL FROM source WHERE team_id = %(team)s
+) AS t
+WHERE lower(t.text COLLATE "C") LIKE ANY (%(patterns)s) OR octet_length(t.text) > length(t.text);
