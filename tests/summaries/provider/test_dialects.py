@@ -25,6 +25,14 @@ def mistral(request):
     return request.answer()
 
 
+def mistral_reasoning(request):
+    """Its content is a list of chunks, and the thinking may hold a draft."""
+    draft = [{"type": "text", "text": request.reply(title="A draft")}]
+    reply = request.reply()
+    answer = [{"type": "text", "text": part} for part in (reply[:9], reply[9:])]
+    return request.say([{"type": "thinking", "thinking": draft, "closed": True}, *answer])
+
+
 def ollama(request):
     """Only ``max_tokens`` stops a model that rambles."""
     if request.body.get("max_tokens") != DEFAULT_MAX_REPLY_TOKENS:
@@ -42,7 +50,14 @@ def openai_reasoning(request):
 
 
 def anthropic(request):
-    """Ignores the schema, and answers in Markdown."""
+    """Takes a schema only if it is strict, requires every field, and sets no limits."""
+    sent = request.body["response_format"]["json_schema"]
+    if not sent["strict"] or set(sent["schema"]["required"]) != set(sent["schema"]["properties"]):
+        return request.refuse(400, type="invalid_request_error")
+    return azure(request)
+
+
+def ignores_the_schema(request):
     reply = json.dumps(json.loads(request.reply(summary="It runs `make`.")), indent=2)
     return request.say(f"Here is the summary:\n\n```json\n{reply}\n```\n")
 
@@ -63,7 +78,9 @@ def gemini(request):
     return request.answer()
 
 
-@pytest.mark.parametrize("behave", [mistral, ollama, anthropic, azure, gemini])
+@pytest.mark.parametrize(
+    "behave", [mistral, mistral_reasoning, ollama, anthropic, ignores_the_schema, azure, gemini]
+)
 def test_the_first_request_suits_the_provider(team, provider, behave):
     provider.behave = behave
     state(team, stars(2))
@@ -77,3 +94,18 @@ def test_a_run_learns_once_that_the_model_needs_the_newer_token_limit(team, prov
     assert cm.detect(team).summaries["written"] == 10
     limits = [request.body.get("max_completion_tokens") for request in provider.requests]
     assert limits == [None, *[DEFAULT_MAX_REPLY_TOKENS] * 10]
+
+
+def test_thinking_alone_is_no_answer(team, provider):
+    provider.behave = lambda request: request.say(
+        [{"type": "thinking", "thinking": [{"type": "text", "text": request.reply()}]}]
+    )
+    state(team, stars(2))
+    assert cm.detect(team).summaries["failures"] == {"empty": 1}
+
+
+def test_a_request_does_not_describe_the_machine(team, provider):
+    state(team, stars(2))
+    cm.detect(team)
+    [request] = provider.requests
+    assert [name for name in request.headers if name[:2] == "x-"] == ["x-stainless-raw-response"]

@@ -24,7 +24,8 @@ MAX_BODY_BYTES = 256 * 1024
 # A shorter key is a placeholder for a local server, and may well be an ordinary word.
 _SHORTEST_SECRET = 8
 _HEADERS_KEPT = {"accept", "content-length", "content-type", "host", "user-agent"}
-_SDK_HEADER_PREFIX = "x-stainless-"
+# The SDK reads this one back. Its others report the machine's system, processor and Python.
+_HEADERS_KEPT |= {"x-stainless-raw-response"}
 # A bad proxy or certificate setting in the environment raises one of the last three.
 _CONNECTION_ERRORS = (
     openai.APIConnectionError,
@@ -121,8 +122,7 @@ class Client:
     async def _set_headers(self, request: httpx2.Request) -> None:
         """Drop the headers that the SDK takes from OPENAI_ variables: they may hold secrets."""
         for name in set(request.headers) - _HEADERS_KEPT:
-            if not name.startswith(_SDK_HEADER_PREFIX):
-                del request.headers[name]
+            del request.headers[name]
         # A compressed body could pass the size cap, and then expand without limit.
         request.headers["accept-encoding"] = "identity"
         if self._endpoint.api_key:

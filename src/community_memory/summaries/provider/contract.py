@@ -41,8 +41,8 @@ Rejection = Literal["empty", "refusal", "truncated", "not_json", "invalid", "unk
 _BYTES_PER_TOKEN = 3
 # Control characters, and the marks that reorder or hide text.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\U000e0000-\U000e007f]")
-# A model that is not held to the schema, as at Anthropic's endpoint, may put its JSON in a Markdown
-# code block. Any remarks around the block are dropped.
+# A model that is not held to the schema may put its JSON in a Markdown code block. Any remarks
+# around the block are dropped.
 _FENCED = re.compile(r"[^`{]*```(?:json)?(.*)```[^`]*", re.DOTALL | re.IGNORECASE)
 _ADDRESS = re.compile(r"(?:://|www\.)[^\s\"'<>]*\w", re.IGNORECASE)
 
@@ -82,8 +82,8 @@ class Question:
     def schema(self) -> dict[str, Any]:
         """The reply's strict schema. It holds no text of the team's.
 
-        Azure refuses ``maxLength`` and ``maxItems``, and Gemini an ``enum`` of integers. So the
-        limits are only described here, and ``check`` enforces them.
+        Azure and Anthropic refuse ``maxLength`` and ``maxItems``, and Gemini an ``enum`` of
+        integers. So the limits are only described here, and ``check`` enforces them.
         """
         properties = {
             "title": _text_schema(MAX_TITLE_CHARS),

@@ -27,9 +27,21 @@ _FAULT_OF_STATUS: dict[int, FaultReason] = {
 _OUT_OF_TOKENS = ("length", "model_length")
 
 
+class _Chunk(BaseModel):
+    type: str
+    text: str = ""
+
+
 class _Message(BaseModel):
-    content: str | None = None
+    #: Mistral's reasoning models give a list: their thinking, then the answer.
+    content: str | list[_Chunk] | None = None
     refusal: str | None = None
+
+    @property
+    def answer(self) -> str:
+        if isinstance(self.content, list):
+            return "".join(chunk.text for chunk in self.content if chunk.type == "text")
+        return self.content or ""
 
 
 class _Choice(BaseModel):
@@ -84,7 +96,7 @@ def _verdict(question: Question, choice: _Choice | None) -> Text | Rejection:
         return "refusal"
     if choice.finish_reason in _OUT_OF_TOKENS:
         return "truncated"
-    return question.check(message.content) if message.content else "empty"
+    return question.check(message.answer) if message.answer else "empty"
 
 
 def _retry_after_seconds(header: str | None) -> float:
