@@ -71,7 +71,7 @@ _WORDS = [
 ]
 _GROWTH = """
 import json, psutil, community_memory as cm
-from community_memory.search.meaning.cache import cached_bytes
+from community_memory.search.meaning.copies import cached_bytes
 first, *rest = cm.list_teams(cm.connect())
 cm.recall(first, "Why is it sluggish?")
 before = psutil.Process().memory_info().rss

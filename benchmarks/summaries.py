@@ -114,10 +114,10 @@ def _compare_generators(
     for key, rows in hidden.items():
         for end in {end for row in rows for end in _ends(row)} & place.keys():
             neighbours[key][place[end]] += 1
-    vectors = model.embed([" ".join(map(_sentence, hidden[key])) for key in neighbours])
+    vectors = model.embed_queries([" ".join(map(_sentence, hidden[key])) for key in neighbours])
 
     def share_placed(communities: Sequence[cm.Community]) -> float:
-        texts = model.embed([f"{c.title}. {c.summary}" for c in communities])
+        texts = model.embed_queries([f"{c.title}. {c.summary}" for c in communities])
         guesses = (vectors @ texts.T).argmax(axis=1).tolist()
         counts = zip(guesses, neighbours.values(), strict=True)
         return sum(count[guess] == max(count.values()) for guess, count in counts) / len(guesses)

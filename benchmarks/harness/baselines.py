@@ -7,9 +7,10 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from community_memory.search.meaning import local
 from community_memory.search.meaning.choice import DEFAULT
-from community_memory.search.meaning.models import unit
+from community_memory.search.meaning.codes import unit
+from community_memory.search.meaning.local import hub
+from community_memory.search.meaning.local.encoder import LocalEncoder
 from community_memory.search.words import words
 
 LIMIT = 10
@@ -65,9 +66,9 @@ def _best(scores: NDArray[np.floating]) -> list[int]:
 
 def _embed(texts: list[str]) -> NDArray[np.float32]:
     """As the model gives them, with none of the product's calibration."""
-    return unit(_encoder().encode(texts, urgent=False))
+    return unit(np.concatenate([*_encoder().encode(texts, math.inf)]))
 
 
 @cache
-def _encoder() -> local.LocalEncoder:
-    return local.LocalEncoder(local.downloaded(DEFAULT) or local.download(DEFAULT), DEFAULT.weights)
+def _encoder() -> LocalEncoder:
+    return LocalEncoder(hub.downloaded(DEFAULT) or hub.download(DEFAULT), DEFAULT.weights)

@@ -3,47 +3,64 @@
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from functools import partial
+from typing import TYPE_CHECKING, TypeVar
 
 from community_memory.database import audit
-from community_memory.database.deadlines import deadline
+from community_memory.database.deadlines import current_deadline, deadline
 from community_memory.database.scope import Team
-from community_memory.errors import Unavailable
+from community_memory.errors import BadInput, Unavailable
 from community_memory.search import term_index
 from community_memory.search.meaning import upkeep
 from community_memory.search.meaning.choice import chosen_model
+from community_memory.search.meaning.patience import Patience, RateLimited
 from community_memory.search.state import WORDS_VERSION, read_state
 from community_memory.settings.team import read_settings
 
 if TYPE_CHECKING:
     from community_memory.search.meaning.models import Model
 
-#: A recall at the command line first embeds a backlog of up to this many records, for this long.
+T = TypeVar("T")
+#: Is told how many records have been embedded, and of how many.
+Progress = Callable[[int, int], None]
+
+#: A recall outside a server first embeds a backlog of up to this many records, for this long.
 SMALL_BACKLOG = 5_000
 CATCH_UP_SECONDS = 15.0
-#: Whoever indexes in passing gives way to a long write after this.
-LOCK_SECONDS = 1.0
+#: A rate limit that lets nothing through for this long is a spent quota, and not worth waiting for.
+MAX_WAIT_SECONDS = 300.0
 
 
 def reindex(team: Team, *, progress: Callable[[int, int], None] | None = None) -> None:
     """Rebuild a team's index of words, and return once its index of meaning is complete too.
 
-    Writers wait while the words are rebuilt, and never for the model. ``progress`` is told how many
-    records have been embedded, and of how many.
+    This is the only way to change a team's model. Writers wait while the words are rebuilt, and
+    never for the model. ``progress`` is told how many records have been embedded, and of how many.
     """
     with team.transaction(locks=True) as tx:
         tx.lock_team()
         term_index.rebuild(tx)
         audit.record(tx, "search.reindex", team.name)
-    if model := _model_for(team):
-        from community_memory.search.meaning.backlog import backlog, embed_batch
+    if model := _patiently(partial(_model_for, team)):
+        with team.transaction(locks=True) as tx:
+            tx.lock_team()
+            if read_state(tx).model != model.identity:
+                upkeep.start_again(tx, model.identity)
+        embed_backlog(team, progress)
 
-        with team.transaction(snapshot=True) as tx:
-            done, total = 0, backlog(tx, model)
-        while (finished := embed_batch(team, model)) is not None:
-            done += finished
-            if progress:
-                progress(done, max(done, total))
+
+def embed_backlog(team: Team, progress: Progress | None = None) -> None:
+    """Return once every text has its vector, waiting out an endpoint's rate limit."""
+    if (model := _patiently(partial(_model_for, team))) is None:
+        return
+    from community_memory.search.meaning.backlog import backlog, embed_batch
+
+    with team.transaction(snapshot=True) as tx:
+        done, total = 0, backlog(tx)
+    while (finished := _patiently(partial(embed_batch, team, model))) is not None:
+        done += finished
+        if progress:
+            progress(done, max(done, total))
 
 
 def take_step(team: Team) -> bool:
@@ -58,22 +75,39 @@ def take_step(team: Team) -> bool:
 
 
 def catch_up(team: Team) -> None:
-    """For a reader that has no worker. It never fails: the recall says what it lacked."""
-    with suppress(Unavailable), deadline(None, lock_seconds=LOCK_SECONDS):
+    """For a reader that may have no worker. It never fails: the recall says what it lacked."""
+    if current_deadline().is_limited:
+        return  # A server's request, which leaves this to a worker.
+    with suppress(Unavailable, BadInput), deadline(None, lock_seconds=0):
         with team.transaction(snapshot=True) as tx:
-            small = term_index.name_count(tx) <= 10 * SMALL_BACKLOG
-        if small:
+            state = read_state(tx)
+            outdated = state.words_version < WORDS_VERSION
+            renews = outdated and term_index.name_count(tx) <= 10 * SMALL_BACKLOG
+        if renews:
             _renew_words(team)
-        if (model := _model_for(team)) is None:
+        if state.model and not state.behind:
+            return
+        if (model := _model_for(team, Patience.CATCH_UP)) is None:
             return
         from community_memory.search.meaning.backlog import backlog, embed_batch
 
         with team.transaction(snapshot=True) as tx:
-            if backlog(tx, model, most=SMALL_BACKLOG) > SMALL_BACKLOG:
+            if backlog(tx, most=SMALL_BACKLOG) > SMALL_BACKLOG:
                 return
         end = time.monotonic() + CATCH_UP_SECONDS
-        while embed_batch(team, model) is not None and time.monotonic() < end:
+        while embed_batch(team, model, Patience.CATCH_UP) is not None and time.monotonic() < end:
             pass
+
+
+def _patiently(step: Callable[[], T]) -> T:
+    end = time.monotonic() + MAX_WAIT_SECONDS
+    while True:
+        try:
+            return step()
+        except RateLimited as limit:
+            if time.monotonic() + limit.seconds > end:
+                raise
+            time.sleep(limit.seconds)
 
 
 def _renew_words(team: Team) -> bool:
@@ -88,7 +122,7 @@ def _renew_words(team: Team) -> bool:
     return True
 
 
-def _model_for(team: Team) -> "Model | None":
+def _model_for(team: Team, patience: Patience = Patience.BULK) -> "Model | None":
     """A team with meaning off loses its vectors, and none of its text goes to a model."""
     if chosen_model() is None:
         return None
@@ -97,7 +131,7 @@ def _model_for(team: Team) -> "Model | None":
     if enabled:
         from community_memory.search.meaning.models import load_model
 
-        return load_model()
+        return load_model(patience)
     if state.behind or state.model:
         with team.transaction(locks=True) as tx:
             tx.lock_team()

@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from community_memory.administration.indexes import LOCK_SECONDS, take_step
+from community_memory.administration.indexes import take_step
 from community_memory.database.connection import Database
 from community_memory.database.deadlines import deadline
 from community_memory.database.scope import Team
@@ -13,6 +13,8 @@ from community_memory.database.statements import load_sql
 from community_memory.database.teams import team_from_row
 from community_memory.errors import Busy, CommunityMemoryError, NotFound
 from community_memory.search.meaning.choice import chosen_model
+from community_memory.search.meaning.copies import drop_erased
+from community_memory.search.meaning.patience import RateLimited
 from community_memory.search.state import WORDS_VERSION
 from community_memory.telemetry.logs import get_logger
 
@@ -21,10 +23,12 @@ SQL = load_sql(__file__)
 log = get_logger(__name__)
 
 POLL_SECONDS = 0.5
-#: How often it looks for teams that another model indexed.
+#: How often it looks for teams that have no index of meaning yet.
 SWEEP_SECONDS = 60.0
 #: How long it leaves alone a team, or a model, that failed.
 REST_SECONDS = 10.0
+#: It gives way to a long write after this.
+LOCK_SECONDS = 1.0
 # A team then goes to the back of the queue, so that a large backlog holds up no other.
 _TURN_SECONDS = 2.0
 # If this worker dies, another takes the team after this. Two at once would only waste work.
@@ -50,7 +54,7 @@ class _Indexer:
         self.stop = threading.Event()
         self._database = database
         self._only = team and team.id
-        self._has_model = False
+        self._model: str | None = None
         self._next_sweep = 0.0
         self._trouble: str | None = None
 
@@ -74,20 +78,16 @@ class _Indexer:
                 SQL["claim"],
                 only=self._only,
                 version=WORDS_VERSION,
-                embeds=self._has_model,
+                model=self._model,
                 seconds=_CLAIM_SECONDS,
             )
-            erasures = queries.value(SQL["erasures"]) if self._has_model else None
-        if erasures is not None:
-            from community_memory.search.meaning.cache import drop_erased
-
-            drop_erased(self._database, erasures)
+        drop_erased(self._database, None)
         if row is not None:
             self._take_turn(team_from_row(self._database, row))
         return row is not None or self._sweep()
 
     def _sweep(self) -> bool:
-        """Load the model, and queue the teams whose vectors it didn't make."""
+        """Load the model, and queue the teams that have none yet."""
         if time.monotonic() < self._next_sweep or chosen_model() is None:
             return False
         from community_memory.search.meaning.models import load_model
@@ -95,9 +95,11 @@ class _Indexer:
         self._next_sweep = time.monotonic() + REST_SECONDS
         model = load_model()
         assert model is not None
-        self._has_model = True
+        self._model = model.identity
         with self._database.system("index texts") as queries:
-            queries.run(SQL["sweep"], only=self._only, model=model.identity)
+            queries.run(SQL["sweep"], only=self._only)
+            if teams := queries.value(SQL["another_model"], only=self._only, model=self._model):
+                log.warning("index.another_model", teams=teams)
         self._next_sweep = time.monotonic() + SWEEP_SECONDS
         return True
 
@@ -112,6 +114,7 @@ class _Indexer:
         except (Busy, NotFound):
             rest = 2 * LOCK_SECONDS
         except CommunityMemoryError as error:
+            rest = error.seconds if isinstance(error, RateLimited) else rest
             self._report(error)
         finally:
             with team.transaction() as tx:

@@ -1,10 +1,15 @@
 -- name: claim
--- The team that has waited longest. Old terms come first, and need no model.
+-- The team that has waited longest. Old terms come first, and need no model. A team that has
+-- another model is left to a worker that has it, unless its vectors are only to be erased.
 WITH claimed AS (
     UPDATE search_state SET next_turn_at = now() + make_interval(secs => %(seconds)s)
     WHERE team_id = (
-        SELECT team_id FROM search_state
-        WHERE (words_version < %(version)s OR (behind AND %(embeds)s)) AND next_turn_at <= now()
+        SELECT team_id FROM search_state AS s
+        WHERE (words_version < %(version)s OR (behind AND %(model)s::text IS NOT NULL AND (
+            model IS NULL OR model = %(model)s
+            OR (SELECT settings @> '{"meaning_enabled": false}' FROM team WHERE team_id = s.team_id)
+        )))
+          AND next_turn_at <= now()
           AND (team_id = %(only)s OR %(only)s::integer IS NULL)
         ORDER BY words_version, next_turn_at
         LIMIT 1
@@ -25,10 +30,11 @@ WHERE team_id = (
 UPDATE search_state SET behind = true
 WHERE team_id = ANY (ARRAY(
     SELECT team_id FROM search_state
-    WHERE NOT behind AND model IS DISTINCT FROM %(model)s
+    WHERE NOT behind AND model IS NULL
       AND (team_id = %(only)s OR %(only)s::integer IS NULL)
     FOR NO KEY UPDATE SKIP LOCKED
 ));
 
--- name: erasures
-SELECT last_value FROM erasure;
+-- name: another_model
+SELECT count(*) FROM search_state
+WHERE behind AND model <> %(model)s AND (team_id = %(only)s OR %(only)s::integer IS NULL);

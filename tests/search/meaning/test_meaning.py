@@ -4,14 +4,17 @@ import shutil
 import subprocess
 import sys
 import threading
+from types import ModuleType
 
 import pytest
 
 import community_memory as cm
+from community_memory.database.deadlines import deadline
 from community_memory.scheduling.indexer import background_indexer
-from community_memory.search.meaning import cache, choice, local, models
+from community_memory.search.meaning import cache, choice, copies, models, upkeep
+from community_memory.search.meaning.local import hub
 from tests.support.knowledge import one
-from tests.support.meaning import running_endpoint, vector_count
+from tests.support.meaning import Clock, running_endpoint, vector_count
 from tests.support.recall import ask, codes, rows, state
 from tests.support.waiting import wait_until
 
@@ -35,13 +38,19 @@ def known(team, model):
     return team
 
 
+def served(team, query=PARAPHRASE, **arguments):
+    """As a server's request, which embeds no backlog."""
+    with deadline(60):
+        return cm.recall(team, query, **arguments)
+
+
 def values(team, query=PARAPHRASE, **arguments):
-    return [result.value for result in cm.recall(team, query, **arguments).results]
+    return [result.value for result in served(team, query, **arguments).results]
 
 
 def test_other_words_find_a_predicate_and_a_note(known):
     assert values(known) == []
-    assert codes(cm.recall(known, "Leaf", limit=1)) == []  # Catching up is no degradation.
+    assert codes(served(known, "Leaf", limit=1)) == []  # Catching up is no degradation.
     seen = []
     cm.reindex(known, progress=lambda *counts: seen.append(counts))
 
@@ -50,6 +59,67 @@ def test_other_words_find_a_predicate_and_a_note(known):
     assert cm.recall(known, "Who is Leaf's wife?").unknown_words == ()
     assert values(known) == [NOTE]
     assert ask(known, "How deep is the Mariana Trench?") == ask(known, "tuning a violin") == []
+
+
+def test_the_default_model_still_reads_the_indexes_of_releases(model):
+    assert model.identity == "afdb6f1a0e45b715-384-ffa077be"
+
+
+def test_a_recall_with_no_worker_embeds_a_small_backlog(known, monkeypatch):
+    assert [result.value for result in cm.recall(known, PARAPHRASE).results] == [NOTE]
+    before = vector_count(known)
+    monkeypatch.setattr("community_memory.administration.indexes.SMALL_BACKLOG", 2)
+    cm.remember(known, [cm.Statement(note=f"Gate {n} is shut") for n in range(3)])
+    cm.recall(known, PARAPHRASE)
+    assert vector_count(known) == before
+
+
+def test_only_reindex_changes_a_teams_model(known, other_team, monkeypatch, cli):
+    cm.reindex(known)
+    one(known, "Leaf", "enjoys", value="Cycling in the mountains")
+    one(other_team, "Gate", "says", value="Nobody can sign in")
+    with monkeypatch.context() as patch, running_endpoint(patch) as endpoint:
+        [degradation] = cm.recall(known, "Leaf", limit=1).degradations
+        assert degradation.code == "meaning_unavailable" and "reindex" in degradation.message
+        cli("recall", PARAPHRASE)
+        with background_indexer(known.database):
+            wait_until(lambda: vector_count(other_team))
+        assert not {NOTE, PARAPHRASE, "Cycling in the mountains"} & set(endpoint.texts)
+    assert values(known) == [NOTE]
+
+
+def test_a_reindex_whose_model_fails_keeps_the_index(known, monkeypatch, tmp_path):
+    cm.reindex(known)
+    with monkeypatch.context() as patch, pytest.raises(cm.Unavailable):
+        patch.setenv(choice.MODEL, str(tmp_path))
+        cm.reindex(known)
+    assert values(known) == [NOTE]
+
+
+def test_a_batch_in_flight_is_not_stored_after_a_change_of_model(known, monkeypatch):
+    def change_model(texts):
+        if NOTE in texts:
+            with known.transaction() as tx:
+                upkeep.start_again(tx, "another")
+
+    with running_endpoint(monkeypatch) as endpoint:
+        endpoint.behave = change_model
+        with pytest.raises(cm.Unavailable, match="another embedding model"):
+            cm.reindex(known)
+    assert vector_count(known) == 0
+
+
+def test_a_worker_with_any_model_erases_the_vectors_of_a_team_with_meaning_off(known, monkeypatch):
+    cm.reindex(known)
+    cm.update_settings(known, meaning_enabled=False)
+    with running_endpoint(monkeypatch), background_indexer(known.database):
+        wait_until(lambda: vector_count(known) == 0)
+
+
+def test_a_recall_does_not_read_a_module_that_another_thread_is_importing(team, monkeypatch):
+    one(team, "Leaf", "lives in", "Oslo")
+    monkeypatch.setitem(sys.modules, cache.__name__, ModuleType(cache.__name__))
+    assert ask(team, "Leaf") == ["Leaf lives in Oslo"]
 
 
 def test_only_this_teams_eligible_texts_are_found(known, other_team):
@@ -75,7 +145,7 @@ def test_a_text_is_embedded_once_and_later_evidence_too(known):
     before = vector_count(known)
     cm.remember(known, [cm.Statement(name, "note", value=NOTE) for name in ("Leaf", "Ann")])
     one(known, "Leaf", "works at", "Acme", evidence="He repairs bicycles in their workshop")
-    assert ask(known, "who fixes bikes", renew=True) == ["Leaf works at Acme"]
+    assert ask(known, "who fixes bikes") == ["Leaf works at Acme"]
     assert vector_count(known) == before + 1
 
 
@@ -83,25 +153,30 @@ def test_a_purge_erases_the_vector_everywhere(known, other_team, database_url):
     cm.reindex(known)
     [found] = cm.recall(known, PARAPHRASE).results
     before, key = vector_count(known), (known.database.url, known.id)
-    assert key in cache._copies
+    assert key in copies._copies
 
     with cm.connect(database_url) as elsewhere:
         cm.purge(elsewhere.team(known.name), found.relationship_id)
     assert vector_count(known) == before - 1
     cm.recall(other_team, "anything")
-    assert key not in cache._copies
+    assert key not in copies._copies
 
-    assert values(known) == [] and key in cache._copies
+    assert values(known) == [] and key in copies._copies
     cm.delete_team(known)
     cm.recall(other_team, "anything")
-    assert key not in cache._copies
+    assert key not in copies._copies
 
 
 def test_a_purge_while_the_model_runs_leaves_no_vector(known, monkeypatch):
-    [note] = cm.recall(known, "certificate").results
+    [note] = served(known, "certificate").results
     with running_endpoint(monkeypatch) as endpoint:
-        # It needs the team's lock, so it also shows that no write waits for the model.
-        endpoint.meanwhile = lambda texts: NOTE in texts and cm.purge(known, note.relationship_id)
+
+        def purge(texts):
+            # It needs the team's lock, so it also shows that no write waits for the model.
+            if NOTE in texts:
+                cm.purge(known, note.relationship_id)
+
+        endpoint.behave = purge
         cm.reindex(known)
     assert NOTE in endpoint.texts
     with known.transaction() as tx:
@@ -120,11 +195,12 @@ def test_an_endpoint_serves_in_place_of_the_model_and_may_fail(known, monkeypatc
         headers, body = endpoint.requests[-1]
         assert (headers["Authorization"], body["model"]) == ("Bearer s3cret", "shifted")
 
-        endpoint.status = 500
+        endpoint.behave = lambda texts: (500, {})
         reply = cm.recall(known, "Where does Leaf live?", limit=1)
         assert (reply.results[0].object.name, codes(reply)) == ("Oslo", ["meaning_unavailable"])
         assert "s3cret" not in reply.degradations[0].message
-        endpoint.status = 200
+        endpoint.behave = lambda texts: None
+        endpoint.clock.sleep(5)
         assert values(known) == [NOTE]
 
 
@@ -138,22 +214,23 @@ def test_a_team_with_meaning_off_sends_and_keeps_nothing(known, monkeypatch):
 
 def test_a_model_in_a_folder_or_a_missing_one(known, monkeypatch, tmp_path, cli):
     monkeypatch.setenv(choice.MODEL, str(tmp_path))
-    monkeypatch.setattr(models, "REST_SECONDS", 0)
+    clock = Clock(monkeypatch)
     assert codes(cm.recall(known, "Leaf", limit=1)) == ["meaning_unavailable"]
     assert "must hold tokenizer.json" in cli("reindex").stderr
 
-    shutil.copytree(local.downloaded(choice.DEFAULT), tmp_path, dirs_exist_ok=True)
+    shutil.copytree(hub.downloaded(choice.DEFAULT), tmp_path, dirs_exist_ok=True)
     (tmp_path / "onnx" / "model.onnx").unlink(missing_ok=True)
+    clock.sleep(60)
     assert NOTE in cli("recall", PARAPHRASE).stdout
 
 
 def test_no_recall_waits_for_a_download(known, monkeypatch):
-    folder, arrived = local.downloaded(choice.DEFAULT), threading.Event()
+    folder, arrived = hub.downloaded(choice.DEFAULT), threading.Event()
     monkeypatch.setattr(models, "_slots", {})
-    monkeypatch.setattr(local, "downloaded", lambda _: folder if arrived.is_set() else None)
-    monkeypatch.setattr(local, "download", lambda _: arrived.wait(60))
+    monkeypatch.setattr(hub, "downloaded", lambda _: folder if arrived.is_set() else None)
+    monkeypatch.setattr(hub, "download", lambda _: arrived.wait(60) and folder)
 
-    reply = cm.recall(known, "Where does Leaf live?", limit=1)
+    reply = served(known, "Where does Leaf live?", limit=1)
     assert (reply.results[0].object.name, codes(reply)) == ("Oslo", [])
     arrived.set()
     cm.reindex(known)
@@ -174,11 +251,11 @@ def test_the_cache_is_bounded_and_changes_no_answer(known, other_team, monkeypat
     cm.reindex(known)
     cm.reindex(other_team)
     monkeypatch.setattr(cache, "_VECTORS_PER_PAGE", 3)
-    monkeypatch.setattr(cache, "_copies", type(cache._copies)())
+    monkeypatch.setattr(copies, "_copies", type(copies._copies)())
     monkeypatch.setenv("COMMUNITY_MEMORY_MEANING_CACHE_MB", str(1_400 / 2**20))
     for _ in range(2):
         assert (values(known), values(other_team)) == ([NOTE], ["Nobody can sign in"])
-        assert 0 < cache.cached_bytes() <= 1_400
+        assert 0 < copies.cached_bytes() <= 1_400
 
 
 def test_a_process_exits_cleanly_while_a_thread_is_in_the_model(model):
@@ -190,7 +267,7 @@ def test_a_process_exits_cleanly_while_a_thread_is_in_the_model(model):
         def embed():
             try:
                 while True:
-                    model.embed(["one more word"] * 4)
+                    list(model.embed_passages(["one more word"] * 4))
                     busy.set()
             except Unavailable:
                 pass

@@ -1,6 +1,5 @@
 """Recall: a team's best matching relationships, and clues in the slots that they leave."""
 
-import sys
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date, datetime
@@ -26,7 +25,7 @@ from community_memory.retrieval.recall.direct import Direct, Request, recall_dir
 from community_memory.retrieval.recall.opening import open_recall
 from community_memory.retrieval.recall.question.grammar import Question
 from community_memory.retrieval.records import DEFAULT_LIMIT, Recall
-from community_memory.search.state import State
+from community_memory.search.meaning.copies import drop_erased
 from community_memory.settings.team import read_settings
 
 
@@ -50,8 +49,8 @@ def recall(
 
     ``entities`` holds IDs, keys or names, and limits the results to relationships that touch them.
     With ``valid_at``, the results are those that were valid then. The filters narrow them further,
-    and with no query give the newest. A program that runs no worker can pass ``renew``, to index a
-    small backlog, and to renew communities that have aged out if the knowledge hasn't changed.
+    and with no query give the newest. It first embeds a small backlog. A program with no worker can
+    pass ``renew``, to renew communities that have aged out if the knowledge hasn't changed.
     """
     question, texts = Question(check_query(query)), check_entities(entities)
     filters = Filters(stated_by, source, scope, predicate, since)
@@ -60,8 +59,10 @@ def recall(
     check_slots(limit, "limit", least=1)
     check_value_chars(max_value_chars)
     at = parse_time(valid_at, "valid_at")
-    if renew:
-        _do_a_workers_chores(team, index=bool(question.text), communities=at is None)
+    if question.text:
+        catch_up(team)
+    if renew and at is None:
+        _renew(team)
     # Under filters, the best index depends on which there are, so no plan is kept.
     with team.transaction(snapshot=True, plans=Plans.PROBES if filters else Plans.KEPT) as tx:
         settings, state, view = open_recall(tx, at, filters)
@@ -73,7 +74,8 @@ def recall(
                 question, named, limit, cut, state if settings.meaning_enabled else None
             )
             direct = recall_directly(view, request)
-    _drop_erased_vectors(team, state)
+    # Any team's recall clears this process of what another team has purged.
+    drop_erased(team.database, state.erasures)
     filled = fill_slots(
         team,
         direct.entities,
@@ -91,20 +93,6 @@ def recall(
         direct.spelling,
         direct.unknown_words,
     )
-
-
-def _drop_erased_vectors(team: Team, state: State) -> None:
-    """Any team's recall clears this process of what another team has purged."""
-    # A process that has never loaded the cache has nothing in it.
-    if cache := sys.modules.get("community_memory.search.meaning.cache"):
-        cache.drop_erased(team.database, state.erasures)
-
-
-def _do_a_workers_chores(team: Team, *, index: bool, communities: bool) -> None:
-    if index:
-        catch_up(team)
-    if communities:
-        _renew(team)
 
 
 def _renew(team: Team) -> None:

@@ -19,6 +19,7 @@ from community_memory.retrieval.recall.search import Found, search
 from community_memory.retrieval.recall.view import View
 from community_memory.retrieval.records import Correction, Degradation, Match
 from community_memory.search.meaning.choice import chosen_model
+from community_memory.search.meaning.patience import Patience
 from community_memory.search.state import State
 
 if TYPE_CHECKING:
@@ -92,17 +93,20 @@ def _model(request: Request) -> Model | None:
     from community_memory.search.meaning.models import Downloading, load_model
 
     try:
-        return load_model(wait=False)
+        model = load_model(Patience.RECALL)
     except Downloading:
         if request.state.last_vector:
             raise
         return None  # There are no vectors to compare with yet, so nothing is lost.
+    if model:
+        model.check_index(request.state)
+    return model
 
 
 def _meaning(view: View, request: Request, matches: Matches, model: Model | None) -> Meaning:
     """A question that is only a name, or in a script that the model can't read, goes by words."""
     state, question = request.state, matches.question
-    if model is None or state is None or state.model != model.identity or not state.last_vector:
+    if model is None or state is None or not state.last_vector:
         return Meaning()
     free = free_words(matches, matches.mentions()[0])
     if not any(model.can_read(question.spelling(place)) for place in free):

@@ -6,24 +6,23 @@ texts that are still there, so a purge in between leaves nothing behind.
 
 import hashlib
 import textwrap
-from collections import defaultdict
 
 import numpy as np
 
 from community_memory.database.scope import Team, Transaction
 from community_memory.database.statements import load_sql
+from community_memory.errors import Unavailable
 from community_memory.search.chunks import without_chunks
 from community_memory.search.meaning import upkeep
 from community_memory.search.meaning.codes import to_bytes, to_signs
-from community_memory.search.meaning.models import Model, Vectors
+from community_memory.search.meaning.encoder import Vectors
+from community_memory.search.meaning.models import Model
+from community_memory.search.meaning.patience import Patience
 from community_memory.search.state import KINDS, Kind, read_state
 from community_memory.search.texts import texts_of
 from community_memory.search.words import spaced
-from community_memory.telemetry.logs import get_logger
 
 SQL = load_sql(__file__)
-
-log = get_logger(__name__)
 
 #: A small model reads about this much at once.
 PASSAGE_CHARS = 800
@@ -38,22 +37,30 @@ _RELATIONSHIPS_SCANNED = 20_000
 Record = tuple[Kind, int]
 
 
-def embed_batch(team: Team, model: Model) -> int | None:
-    """Gives the number of records that it finished, or None once the index is complete."""
+def embed_batch(team: Team, model: Model, patience: Patience = Patience.BULK) -> int | None:
+    """Gives the number of records that it finished, or None once the index is complete.
+
+    If the model fails part of the way through, what it has given is stored.
+    """
     with team.transaction(snapshot=True) as tx:
         state = read_state(tx)
-        if state.model == model.identity and not state.behind:
+        model.check_index(state)
+        if state.model and not state.behind:
             return None
-        batch = _next_batch(tx) if state.model == model.identity else {}
+        batch = _next_batch(tx) if state.model else {}
         texts = {digest: text for each in batch.values() for digest, text in each.items()}
-        new = list(texts.keys() - _stored(tx, list(texts)))
-    made = dict(zip(new, model.embed([texts[digest] for digest in new]), strict=True))
+        for digest in _stored(tx, list(texts)):
+            del texts[digest]
+    made: dict[int, Vectors] = {}
+    try:
+        made.update(zip(texts, model.embed_passages(list(texts.values()), patience), strict=True))
+    except Unavailable:
+        if not made:
+            raise
     with team.transaction(locks=True) as tx:
         tx.lock_team()
-        if (before := read_state(tx).model) != model.identity:
-            if before is not None:
-                # Seen again and again, it means that processes disagree on the model.
-                log.warning("index.model_replaced", team=team.name)
+        model.check_index(state := read_state(tx))
+        if state.model is None:
             upkeep.start_again(tx, model.identity)
             batch = {}
         finished = _store(tx, _passages(tx, list(batch)), made)
@@ -61,9 +68,9 @@ def embed_batch(team: Team, model: Model) -> int | None:
         return finished if tx.value(SQL["note_progress"]) or finished else None
 
 
-def backlog(tx: Transaction, model: Model, *, most: int | None = None) -> int:
+def backlog(tx: Transaction, *, most: int | None = None) -> int:
     """About how many records wait for the model. It may stop counting past ``most``."""
-    count: int = tx.value(SQL["backlog"], model=model.identity, most=most) or 0
+    count: int = tx.value(SQL["backlog"], most=most) or 0
     return count
 
 
@@ -108,11 +115,10 @@ def _stored(tx: Transaction, digests: list[int]) -> dict[int, int]:
 
 
 def _store(tx: Transaction, batch: dict[Record, dict[int, str]], made: dict[int, Vectors]) -> int:
-    """A record that has gained a text since the model ran stays in the queue."""
-    stored = _stored(tx, list({digest for each in batch.values() for digest in each}))
-    at_hand = stored.keys() | made.keys()
-    ready = {record: each for record, each in batch.items() if each.keys() <= at_hand}
-    if new := sorted({digest for each in ready.values() for digest in each} - stored.keys()):
+    """A record stays in the queue until all of its texts have vectors."""
+    digests = {digest for each in batch.values() for digest in each}
+    stored = _stored(tx, list(digests))
+    if new := sorted((digests & made.keys()) - stored.keys()):
         vectors = np.stack([made[digest] for digest in new])
         stored |= tx.rows(
             SQL["add_vectors"],
@@ -120,11 +126,14 @@ def _store(tx: Transaction, batch: dict[Record, dict[int, str]], made: dict[int,
             signs=[row.tobytes() for row in to_signs(vectors)],
             vectors=[row.tobytes() for row in to_bytes(vectors)],
         )
-    by_kind = defaultdict(list)
-    for kind, number in ready:
-        by_kind[kind].append(number)
-    for kind, numbers in by_kind.items():
-        uses = [(number, stored[digest]) for number in numbers for digest in ready[kind, number]]
-        tx.run(SQL["dequeue"], kind=kind, numbers=numbers)
+    ready = [record for record, each in batch.items() if each.keys() <= stored.keys()]
+    for kind in {kind for kind, _ in batch}:
+        uses = [
+            (number, stored[digest])
+            for (of, number), each in batch.items()
+            for digest in each
+            if of == kind and digest in stored
+        ]
+        tx.run(SQL["dequeue"], kind=kind, numbers=[number for of, number in ready if of == kind])
         tx.run(SQL["link"], kind=kind, numbers=[n for n, _ in uses], vectors=[v for _, v in uses])
     return len(ready)

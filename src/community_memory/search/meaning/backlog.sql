@@ -73,11 +73,10 @@ RETURNING behind;
 
 -- name: backlog
 WITH seen AS (
-    SELECT CASE WHEN model = %(model)s THEN relationships_seen ELSE 0 END AS relationships,
-           (SELECT last_entity_id FROM team WHERE team_id = %(team)s)
-           - CASE WHEN model = %(model)s THEN entities_seen ELSE 0 END
-           + (SELECT count(*) FROM predicate WHERE team_id = %(team)s
-              AND predicate_id > CASE WHEN model = %(model)s THEN predicates_seen ELSE 0 END)
+    SELECT relationships_seen AS relationships,
+           (SELECT last_entity_id FROM team WHERE team_id = %(team)s) - entities_seen
+           + (SELECT count(*) FROM predicate
+              WHERE team_id = %(team)s AND predicate_id > predicates_seen)
            + (SELECT count(*) FROM text_queue WHERE team_id = %(team)s) AS names
     FROM search_state WHERE team_id = %(team)s
 )

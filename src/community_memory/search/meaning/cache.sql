@@ -6,9 +6,3 @@ FROM (
     WHERE team_id = %(team)s AND vector_id > %(after)s AND vector_id <= %(upto)s
     ORDER BY vector_id
 ) AS page;
-
--- name: epochs
-SELECT epoch FROM search_state WHERE team_id = ANY (%(teams)s::integer[]);
-
--- name: erasures
-SELECT last_value FROM erasure;

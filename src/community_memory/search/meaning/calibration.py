@@ -2,7 +2,7 @@
 
 Models differ in how alike they find unrelated texts: about 0.05 for some, and 0.75 for others. So
 the mean of these texts is taken off every vector, and similarity is scaled by how alike the model
-finds each pair. Changing them changes every vector, and so rebuilds every index.
+finds each pair. Changing them changes every vector, and so makes every team need a reindex.
 """
 
 #: Each pair means nearly the same, and has little to do with any other pair.

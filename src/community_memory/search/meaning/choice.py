@@ -28,7 +28,7 @@ class InFolder:
 
 @dataclass(frozen=True, slots=True)
 class AtEndpoint:
-    #: The API's base, to which ``/embeddings`` is added.
+    #: The API's base or its ``/embeddings`` route, with any query.
     url: str = field(repr=False)
     name: str
     api_key: str = field(repr=False)
@@ -53,7 +53,7 @@ def chosen_model() -> Choice | None:
         key = variables.text(API_KEY)
         if not (key.isascii() and key.isprintable()):
             raise BadInput(f"{API_KEY} must be printable ASCII.")
-        return AtEndpoint(url.rstrip("/").removesuffix("/embeddings"), name, key)
+        return AtEndpoint(url, name, key)
     if not name:
         return DEFAULT if all(map(find_spec, _LOCAL_LIBRARIES)) else None
     if name == DEFAULT.name:

@@ -5,7 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from community_memory.search.meaning.models import Vectors, unit
+from community_memory.search.meaning.encoder import Vectors
+
+
+def unit(vectors: Vectors) -> Vectors:
+    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
+    return np.asarray(vectors / np.maximum(lengths, np.float32(1e-12)), dtype=np.float32)
 
 
 def to_bytes(vectors: Vectors) -> NDArray[np.int8]:

@@ -1,59 +1,89 @@
 """A sentence model behind an OpenAI-compatible ``/embeddings`` route."""
 
 import hashlib
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 
 import httpx2
 import numpy as np
-from numpy.typing import NDArray
 
 from community_memory.errors import Unavailable
+from community_memory.retry_after import seconds_to_wait
 from community_memory.search.meaning.choice import AtEndpoint
+from community_memory.search.meaning.encoder import Vectors
+from community_memory.search.meaning.patience import RateLimited
 
-#: A recall goes on by words after this long. The indexer can wait for longer.
-URGENT_SECONDS = 3.0
-PATIENT_SECONDS = 60.0
 # The smallest limit among the common servers is that of Hugging Face's.
 _TEXTS_PER_REQUEST = 32
+# Smaller, so that it fits in what calibration has left of a quota such as Gemini's 100 a minute.
+_TEXTS_IN_FIRST_REQUEST = 16
+# Gemini's 429 has no Retry-After.
+_DEFAULT_WAIT_SECONDS = 10.0
+# vLLM and OpenAI refuse a long text with 400, and Hugging Face's server with 413 or 422.
+_REFUSALS = (400, 413, 422)
+# llama.cpp and Ollama use 500, so only their words tell a long text from a breakdown.
+_TOO_LONG = re.compile("too large|exceeds")
 
 
 class EndpointEncoder:
     """No error repeats the address, the key or the reply, any of which may hold a secret."""
 
-    def __init__(self, endpoint: AtEndpoint) -> None:
-        self._endpoint = endpoint
-        # A name is enough, so the endpoint can move. A server that needs none has only its address.
-        self.identity = hashlib.sha256((endpoint.name or endpoint.url).encode()).hexdigest()[:16]
-        key = {"Authorization": f"Bearer {endpoint.api_key}"} if endpoint.api_key else {}
-        self._client = httpx2.Client(headers=key)
+    prompts = ("", "")
 
-    def encode(self, texts: Sequence[str], *, urgent: bool) -> NDArray[np.float32]:
-        seconds = URGENT_SECONDS if urgent else PATIENT_SECONDS
-        starts = range(0, len(texts), _TEXTS_PER_REQUEST)
-        return np.concatenate(
-            [self._ask(texts[n : n + _TEXTS_PER_REQUEST], seconds) for n in starts]
-        )
+    def __init__(self, endpoint: AtEndpoint) -> None:
+        base, mark, query = endpoint.url.partition("?")
+        base = base.rstrip("/").removesuffix("/embeddings")
+        self._url = f"{base}/embeddings{mark}{query}"
+        self._model = {"model": endpoint.name} if endpoint.name else {}
+        # A name is enough, so the endpoint can move. A server that needs none has only its address.
+        self.identity = hashlib.sha256((endpoint.name or base).encode()).hexdigest()[:16]
+        headers = {"Authorization": f"Bearer {endpoint.api_key}"}
+        if "api-version=" in query:
+            headers["api-key"] = endpoint.api_key  # Azure takes only an Entra token as a bearer.
+        self._client = httpx2.Client(headers=headers if endpoint.api_key else {})
+
+    def encode(self, texts: Sequence[str], seconds: float) -> Iterator[Vectors]:
+        start, size = 0, _TEXTS_IN_FIRST_REQUEST
+        while batch := texts[start : start + size]:
+            yield from self._encode(batch, seconds)
+            start, size = start + size, _TEXTS_PER_REQUEST
 
     def pieces(self, word: str) -> int | None:
         return None
 
-    def _ask(self, texts: Sequence[str], seconds: float) -> NDArray[np.float32]:
-        model = {"model": self._endpoint.name} if self._endpoint.name else {}
+    def _encode(self, texts: Sequence[str], seconds: float) -> Iterator[Vectors]:
+        """No server says which text is too long. So halve the batch, and then halve that text."""
+        reply = self._post(texts, seconds)
+        status = reply.status_code
+        refused = status in _REFUSALS or (status == 500 and _TOO_LONG.search(reply.text))
+        if refused and (half := len(texts) // 2):
+            yield from self._encode(texts[:half], seconds)
+            yield from self._encode(texts[half:], seconds)
+        elif refused and (half := len(texts[0]) // 2):
+            yield from self._encode([texts[0][:half]], seconds)
+        else:
+            yield _vectors(reply, len(texts))
+
+    def _post(self, texts: Sequence[str], seconds: float) -> httpx2.Response:
+        body = {**self._model, "input": list(texts)}
         try:
-            reply = self._client.post(
-                f"{self._endpoint.url}/embeddings",
-                json={**model, "input": list(texts)},
-                timeout=seconds,
-            )
+            return self._client.post(self._url, json=body, timeout=seconds)
         except (httpx2.HTTPError, httpx2.InvalidURL) as error:
             raise Unavailable(f"Its endpoint didn't answer ({type(error).__name__}).") from None
-        if not reply.is_success:
-            raise Unavailable(f"Its endpoint answered with status {reply.status_code}.")
-        try:
-            items = sorted(reply.json()["data"], key=lambda item: item.get("index", 0))
-            vectors = np.array([item["embedding"] for item in items], np.float32)
-            if vectors.ndim == 2 and len(vectors) == len(texts) and vectors.any(axis=1).all():
-                return np.asarray_chkfinite(vectors)
-        except (ValueError, KeyError, TypeError, AttributeError):
-            pass
-        raise Unavailable("Its endpoint's reply didn't hold one vector for each text.")
+
+
+def _vectors(reply: httpx2.Response, count: int) -> Vectors:
+    if not reply.is_success:
+        cause = f"Its endpoint answered with status {reply.status_code}."
+        wait = seconds_to_wait(reply.headers.get("retry-after"))
+        if wait or reply.status_code == 429:
+            raise RateLimited(cause, wait or _DEFAULT_WAIT_SECONDS)
+        raise Unavailable(cause)
+    try:
+        items = sorted(reply.json()["data"], key=lambda item: item.get("index", 0))
+        vectors = np.array([item["embedding"] for item in items], np.float32)
+        if vectors.ndim == 2 and len(vectors) == count and vectors.any(axis=1).all():
+            return np.asarray_chkfinite(vectors)
+    except (ValueError, KeyError, TypeError, AttributeError):
+        pass
+    raise Unavailable("Its endpoint's reply didn't hold one vector for each text.")

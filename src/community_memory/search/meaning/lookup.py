@@ -7,7 +7,7 @@ from community_memory.database.statements import load_sql
 from community_memory.search.meaning import cache
 from community_memory.search.meaning.cache import Sought
 from community_memory.search.meaning.codes import from_bytes
-from community_memory.search.meaning.models import Vectors
+from community_memory.search.meaning.encoder import Vectors
 from community_memory.search.state import KINDS, Kind, State
 
 SQL = load_sql(__file__)

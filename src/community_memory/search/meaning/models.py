@@ -2,13 +2,12 @@
 
 import hashlib
 import threading
-import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
-from typing import Protocol
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from itertools import chain
 
 import numpy as np
-from numpy.typing import NDArray
 
 from community_memory.errors import Unavailable
 from community_memory.search.meaning.calibration import PAIRS, TRANSLATIONS
@@ -21,11 +20,11 @@ from community_memory.search.meaning.choice import (
     OnHub,
     chosen_model,
 )
+from community_memory.search.meaning.codes import unit
+from community_memory.search.meaning.encoder import Encoder, Vectors
+from community_memory.search.meaning.patience import Breaker, Patience
+from community_memory.search.state import State
 
-Vectors = NDArray[np.float32]
-
-#: After a failure, recalls leave the model alone for this long instead of each waiting for it.
-REST_SECONDS = 5.0
 _WORDS_KEPT = 2_000
 
 
@@ -33,31 +32,51 @@ class Downloading(Unavailable):
     """The default model is on its way to this machine for the first time."""
 
 
-class Encoder(Protocol):
-    #: Differs between any two models.
-    identity: str
-
-    def encode(self, texts: Sequence[str], *, urgent: bool) -> Vectors: ...
-
-    def pieces(self, word: str) -> int | None:
-        """How many tokens the word is, if that can be known. One that can't be read is many."""
-
-
 class Model:
-    def __init__(self, encoder: Encoder, slot: "_Slot", *, urgent: bool) -> None:
-        self._encoder, self._slot = encoder, slot
+    """Gives unit vectors. Whatever is stored is a passage, and whatever seeks it is a query."""
+
+    def __init__(
+        self, encoder: Encoder, breaker: Breaker, measure: Callable[[list[str]], Vectors]
+    ) -> None:
+        self._encoder, self._breaker = encoder, breaker
         self._words: dict[str, Vectors] = {}
-        probes = [text for pair in PAIRS for text in pair]
-        raw = unit(encoder.encode(probes, urgent=urgent))
-        self._mean = raw.mean(axis=0)
-        translated = encoder.encode([text for pair in TRANSLATIONS for text in pair], urgent=urgent)
+        self._query, self._passage = encoder.prompts
+        probes = list(chain(*PAIRS))
+        raw = {prompt: measure([prompt + text for text in probes]) for prompt in encoder.prompts}
+        # A prompt moves every vector, so each has its own mean.
+        self._means = {prompt: vectors.mean(axis=0) for prompt, vectors in raw.items()}
         #: The cosine of two texts that mean nearly the same. That of unrelated texts is about 0.
-        self.alike = max(self._mean_cosine(raw), 0.1)
-        self._is_multilingual = self._mean_cosine(unit(translated)) > self.alike / 2
-        self.dimensions = raw.shape[1]
+        self.alike = max(self._mean_cosine(raw[self._query][::2], raw[self._passage][1::2]), 0.1)
+        both = measure([t for a, b in TRANSLATIONS for t in (self._query + a, self._passage + b)])
+        self._is_multilingual = self._mean_cosine(both[::2], both[1::2]) > self.alike / 2
+        self.dimensions = both.shape[1]
         scale = hashlib.sha256("\n".join(probes).encode()).hexdigest()[:8]
         #: Vectors can be compared only if this is equal.
         self.identity = f"{encoder.identity}-{self.dimensions}-{scale}"
+
+    def embed_passages(
+        self, texts: Sequence[str], patience: Patience = Patience.BULK
+    ) -> Iterator[Vectors]:
+        """Each text's vector as it arrives, so that a failure loses none that was paid for."""
+        return self._embed(self._passage, texts, patience)
+
+    def embed_queries(self, texts: Sequence[str]) -> Vectors:
+        """For a recall. It keeps the words of the model's vocabulary, which are nobody's secret."""
+        found = {text: kept for text in texts if (kept := self._words.get(text)) is not None}
+        new = [text for text in dict.fromkeys(texts) if text not in found]
+        for text, vector in zip(new, self._embed(self._query, new, Patience.RECALL), strict=True):
+            found[text] = vector
+            if len(self._words) < _WORDS_KEPT and text.isalpha() and self.knows_word(text):
+                self._words[text] = vector.copy()
+        return np.stack([found[text] for text in texts])
+
+    def check_index(self, state: State) -> None:
+        """Two models' vectors can't be compared, and only ``reindex`` replaces a team's."""
+        if state.model not in (None, self.identity):
+            raise Unavailable(
+                f"This team was indexed with another embedding model. Give {MODEL} as it was then, "
+                "or change the team's model: community-memory reindex"
+            )
 
     def knows_word(self, word: str) -> bool:
         """Whether it is whole in the model's vocabulary, and so unlikely to be a typo."""
@@ -70,35 +89,25 @@ class Model:
         most = (len(word) + 2) // 3 if word.isascii() else len(word) // 3
         return (self._encoder.pieces(word) or 1) <= max(most, 1 + word.isascii())
 
-    def embed(self, texts: Sequence[str], *, urgent: bool = False) -> Vectors:
-        """A unit vector for each text. ``urgent`` is for a caller that someone is waiting for."""
+    def _embed(self, prompt: str, texts: Sequence[str], patience: Patience) -> Iterator[Vectors]:
         if not texts:
-            return np.empty((0, self.dimensions), np.float32)
-        with self._slot.noting_failure():
-            return unit(unit(self._encoder.encode(texts, urgent=urgent)) - self._mean)
+            return
+        self._breaker.check(patience)
+        # One team's text may be the cause, so the indexer's failure keeps no recall away.
+        with self._breaker.noting_failure(patience):
+            prompted = [prompt + text for text in texts]
+            for batch in self._encoder.encode(prompted, patience.request_seconds):
+                yield from unit(unit(batch) - self._means[prompt])
 
-    def embed_question(self, texts: Sequence[str]) -> Vectors:
-        """For a recall. It keeps the words of the model's vocabulary, which are nobody's secret."""
-        found = {text: kept for text in texts if (kept := self._words.get(text)) is not None}
-        new = [text for text in dict.fromkeys(texts) if text not in found]
-        for text, vector in zip(new, self.embed(new, urgent=True), strict=True):
-            found[text] = vector
-            if len(self._words) < _WORDS_KEPT and text.isalpha() and self.knows_word(text):
-                self._words[text] = vector.copy()
-        return np.stack([found[text] for text in texts])
-
-    def _mean_cosine(self, pairs: Vectors) -> float:
-        centred = unit(pairs - self._mean)
-        return float((centred[::2] * centred[1::2]).sum(axis=1).mean())
+    def _mean_cosine(self, queries: Vectors, passages: Vectors) -> float:
+        asked = unit(queries - self._means[self._query])
+        return float((asked * unit(passages - self._means[self._passage])).sum(axis=1).mean())
 
 
-def load_model(*, wait: bool = True) -> Model | None:
-    """The deployment's model, or None if it has none. ``Unavailable`` says why it can't be used.
-
-    Without ``wait``, a model that must first be downloaded is fetched in the background.
-    """
+def load_model(patience: Patience = Patience.BULK) -> Model | None:
+    """The deployment's model, or None if it has none. ``Unavailable`` says why it can't be used."""
     choice = chosen_model()
-    return None if choice is None else _slots.setdefault(choice, _Slot(choice)).load(wait)
+    return None if choice is None else _slots.setdefault(choice, _Slot(choice)).load(patience)
 
 
 class _Slot:
@@ -107,79 +116,73 @@ class _Slot:
     def __init__(self, choice: Choice) -> None:
         self._choice = choice
         self._model: Model | None = None
-        self._failure: str | None = None
-        self._failed_at = 0.0
+        self._folder = choice.path if isinstance(choice, InFolder) else None
+        self._breaker = Breaker()
+        # By encoder and text. They outlast a failed load, which a rate limit may cut short.
+        self._probes: dict[str, dict[str, Vectors]] = defaultdict(dict)
         self._loading = threading.Lock()
         self._downloading = threading.Lock()
 
-    def load(self, wait: bool) -> Model:
-        if self._failure and not wait and time.monotonic() < self._failed_at + REST_SECONDS:
-            raise Unavailable(self._failure)
-        if self._model is None:
-            if isinstance(self._choice, OnHub):
-                self._fetch(self._choice, wait)
-            with self._loading, self.noting_failure():
-                self._model = self._model or Model(self._encoder(), self, urgent=not wait)
-        return self._model
-
-    @contextmanager
-    def noting_failure(self) -> Iterator[None]:
+    def load(self, patience: Patience) -> Model:
+        self._breaker.check(patience)
+        if self._model is not None:
+            return self._model
+        if isinstance(self._choice, OnHub):
+            self._fetch(self._choice, patience)
+        # Whoever is loading it may be more patient than this caller.
+        if not self._loading.acquire(timeout=patience.request_seconds):
+            raise Unavailable("The embedding model is still loading.")
         try:
-            yield
-        except Exception as error:  # The libraries raise plain exceptions of many kinds.
-            self._failure = f"The embedding model can't be used. {_cause(error)}"
-            self._failed_at = time.monotonic()
-            raise Unavailable(self._failure) from error
+            self._breaker.check(patience)
+            with self._breaker.noting_failure(*Patience):
+                self._model = self._model or self._calibrated(self._encoder(), patience)
+            return self._model
+        finally:
+            self._loading.release()
 
-    def _fetch(self, model: OnHub, wait: bool) -> None:
-        with self.noting_failure():
-            from community_memory.search.meaning import local
+    def _calibrated(self, encoder: Encoder, patience: Patience) -> Model:
+        known = self._probes[encoder.identity]
 
-            if local.downloaded(model):
-                return
-        if wait:
-            with self._downloading, self.noting_failure():
-                local.download(model)
+        def measure(texts: list[str]) -> Vectors:
+            if new := [text for text in texts if text not in known]:
+                batches = encoder.encode(new, patience.request_seconds)
+                known.update(zip(new, chain.from_iterable(batches), strict=True))
+            return unit(np.stack([known[text] for text in texts]))
+
+        return Model(encoder, self._breaker, measure)
+
+    def _fetch(self, model: OnHub, patience: Patience) -> None:
+        with self._breaker.noting_failure(*Patience):
+            from community_memory.search.meaning.local import hub
+
+            self._folder = self._folder or hub.downloaded(model)
+        if self._folder:
             return
+        if patience is not Patience.RECALL:
+            with self._downloading, self._breaker.noting_failure(*Patience):
+                self._folder = self._folder or hub.download(model)
+            return
+        failure = self._breaker.failure
         if not self._downloading.locked():
             threading.Thread(target=self._fetch_quietly, args=[model], daemon=True).start()
-        if self._failure is None and model == DEFAULT:
+        if failure is None and model == DEFAULT:
             raise Downloading("The embedding model is being downloaded.")
-        raise Unavailable(self._failure or "The embedding model isn't on this machine yet.")
+        raise Unavailable(failure or "The embedding model isn't on this machine yet.")
 
     def _fetch_quietly(self, model: OnHub) -> None:
         with suppress(Unavailable):
-            self._fetch(model, wait=True)
+            self._fetch(model, Patience.BULK)
 
     def _encoder(self) -> Encoder:
         if isinstance(self._choice, AtEndpoint):
             from community_memory.search.meaning.endpoint import EndpointEncoder
 
             return EndpointEncoder(self._choice)
-        from community_memory.search.meaning import local
+        from community_memory.search.meaning.local.encoder import LocalEncoder
 
-        if isinstance(self._choice, InFolder):
-            return local.LocalEncoder(self._choice.path)
-        folder = local.downloaded(self._choice)
-        assert folder is not None
-        return local.LocalEncoder(folder, self._choice.weights)
+        assert self._folder is not None
+        weights = self._choice.weights if isinstance(self._choice, OnHub) else None
+        return LocalEncoder(self._folder, weights)
 
 
 _slots: dict[Choice, _Slot] = {}
-
-
-def _cause(error: Exception) -> str:
-    """Anyone who may recall reads this, so it names no path or address."""
-    if isinstance(error, Unavailable):
-        return str(error)
-    if isinstance(error, ImportError):
-        return "Run: pip install onnxruntime 'tokenizers<1' huggingface-hub"
-    return (
-        f"It couldn't be fetched or run ({type(error).__name__}). {MODEL} must be a folder, or an "
-        "OWNER/NAME on the hub, that has onnx/model.onnx and tokenizer.json. Or set it to none."
-    )
-
-
-def unit(vectors: Vectors) -> Vectors:
-    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
-    return np.asarray(vectors / np.maximum(lengths, np.float32(1e-12)), dtype=np.float32)

@@ -3,16 +3,12 @@
 Nothing that the server sent is kept in a failure.
 """
 
-from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
-
 from pydantic import BaseModel, Field, ValidationError
 
+from community_memory.retry_after import seconds_to_wait
 from community_memory.summaries.deterministic.generator import Text
 from community_memory.summaries.provider.contract import Question, Rejection
 from community_memory.summaries.provider.outcomes import Answered, Fault, FaultReason
-
-MAX_RETRY_AFTER_SECONDS = 86_400
 
 _FAULT_OF_STATUS: dict[int, FaultReason] = {
     401: "unauthorised",
@@ -85,7 +81,7 @@ def read_error(
     if "insufficient_quota" in (code, kind):
         return Fault("out_of_quota")  # It comes as a 429, but waiting doesn't end it.
     reason = _FAULT_OF_STATUS.get(status, "server_error" if status >= 500 else "bad_request")
-    return Fault(reason, _retry_after_seconds(retry_after))
+    return Fault(reason, seconds_to_wait(retry_after))
 
 
 def _verdict(question: Question, choice: _Choice | None) -> Text | Rejection:
@@ -97,18 +93,3 @@ def _verdict(question: Question, choice: _Choice | None) -> Text | Rejection:
     if choice.finish_reason in _OUT_OF_TOKENS:
         return "truncated"
     return question.check(message.answer) if message.answer else "empty"
-
-
-def _retry_after_seconds(header: str | None) -> float:
-    """The header is a number of seconds or a date. Anything else asks for no wait."""
-    if header is None:
-        return 0
-    try:
-        seconds = float(header)
-    except ValueError:
-        try:
-            moment = parsedate_to_datetime(header)
-        except (ValueError, OverflowError):
-            return 0
-        seconds = (moment.replace(tzinfo=moment.tzinfo or UTC) - datetime.now(UTC)).total_seconds()
-    return min(seconds, MAX_RETRY_AFTER_SECONDS) if seconds > 0 else 0

@@ -14,6 +14,7 @@ from community_memory.knowledge.read import read_relationships
 from community_memory.knowledge.records import Relationship
 from community_memory.retrieval.recall.match.words import Matches
 from community_memory.retrieval.recall.view import Candidate, View
+from community_memory.search.meaning.patience import Patience
 from community_memory.search.state import KINDS, Kind, State
 from community_memory.search.words import spaced
 
@@ -102,7 +103,7 @@ class ByModel(Meaning):
         whole = question.text if view.has_texts else rest
         if words and not view.has_texts and not self._seeks_names:
             whole = rest = words[0]
-        self._vectors = model.embed_question([whole, rest, *words])
+        self._vectors = model.embed_queries([whole, rest, *words])
         self._sought = [_REST] if whole == rest else [_WHOLE, _REST]
         self._columns = {place: column for column, place in enumerate(places, 2)}
         known = [
@@ -161,7 +162,8 @@ class ByModel(Meaning):
         numbers = [each.number for each in candidates[:_SENTENCES_JUDGED]]
         stored = read_relationships(self._tx, numbers)
         sentences = [_sentence(stored[number]) for number in numbers]
-        asked, *vectors = self._model.embed([self._text, *sentences], urgent=True)
+        [asked] = self._model.embed_queries([self._text])
+        vectors = self._model.embed_passages(sentences, Patience.RECALL)
         return [float(vector @ asked) / self._model.alike for vector in vectors]
 
     def _note(self, found: Found) -> None:

@@ -13,7 +13,8 @@ from community_memory.retrieval.recall.match.words import Matches
 from community_memory.search.words import stems
 
 if TYPE_CHECKING:
-    from community_memory.search.meaning.models import Model, Vectors
+    from community_memory.search.meaning.encoder import Vectors
+    from community_memory.search.meaning.models import Model
 
 # Each of these asks for a view of the whole.
 _WHOLE = stems("""
@@ -109,7 +110,7 @@ def is_broad(matches: Matches, model: Model | None) -> bool:
         return False
     if question.word_at(1) == "is" and len(others) == 1 and question.words[-1].term in others:
         return False  # "What is the main database?" asks for one thing.
-    likeness = _examples(model) @ model.embed([question.text], urgent=True)[0] / model.alike
+    likeness = _examples(model) @ model.embed_queries([question.text])[0] / model.alike
     return bool(likeness.max() >= _LIKE_AN_EXAMPLE)
 
 
@@ -156,4 +157,4 @@ def _narrows(matches: Matches, place: int) -> bool:
 
 @lru_cache(maxsize=2)
 def _examples(model: Model) -> Vectors:
-    return model.embed(_EXAMPLES, urgent=True)
+    return model.embed_queries(_EXAMPLES)
