@@ -66,7 +66,8 @@ def test_old_uses_of_system_mode_are_pruned_and_operators_actions_are_not(cli, d
             "INSERT INTO audit (at, actor, action) VALUES (now() - interval '89 days', '', 'kept')"
         )
     cm.list_teams(database)
-    assert {e["action"] for e in entries(cli)} == {"config.set", "kept", "list teams"}
+    recent = {"list teams", "read the audit record"}
+    assert {e["action"] for e in entries(cli)} == {"config.set", "kept", *recent}
 
 
 def test_doctor_passes_a_sound_installation(cli, team):

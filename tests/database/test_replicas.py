@@ -6,17 +6,24 @@ from contextlib import suppress
 from unittest.mock import Mock
 
 import psutil
+import psycopg
 import pytest
-from psycopg.conninfo import conninfo_to_dict
+from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
 import community_memory as cm
 from community_memory.access.keys import authenticate
+from community_memory.cli import checks
 from community_memory.database import replicas
+from community_memory.database.connections import pool
+from community_memory.database.deadlines import deadline
+from community_memory.database.embedded.cluster import SUPERUSER
 from community_memory.database.replicas import READ_DATABASE_URL, replica_read, replica_urls
 from tests.support.postgres import scratch_folder
 from tests.support.replication import replicated
 
 pytestmark = pytest.mark.slow
+
+WAL_FUNCTIONS = ("pg_stat_get_wal_receiver", "pg_current_wal_lsn", "pg_last_wal_replay_lsn")
 
 _numbers = itertools.count()
 
@@ -164,7 +171,26 @@ def test_a_frozen_replica_is_passed_over(team, monkeypatch):
             process.resume()
 
 
-def test_doctor_says_what_is_wrong_with_each_replica(servers, team, cli, tmp_path):
+def test_a_read_whose_replica_freezes_is_repeated_on_the_primary(team, monkeypatch):
+    @replica_read
+    def call():
+        with team.transaction(snapshot=True) as tx:
+            if pid := tx.value("SELECT pg_backend_pid() WHERE pg_is_in_recovery()"):
+                frozen.append(psutil.Process(pid))
+                frozen[0].suspend()
+                monkeypatch.setattr(pool, "STATEMENT_PATIENCE_SECONDS", 0.1)
+            return tx.value("SELECT pg_is_in_recovery()")
+
+    frozen = []
+    try:
+        with deadline(30):
+            assert (call(), len(frozen)) == (False, 1)
+    finally:
+        for process in frozen:
+            process.resume()
+
+
+def test_doctor_says_what_is_wrong_with_each_replica(servers, team, cli, tmp_path, monkeypatch):
     def finding(read_url):
         env = {"COMMUNITY_MEMORY_DATABASE_URL": servers.url, READ_DATABASE_URL: read_url}
         return json.loads(cli("doctor", "--json", env=env).stdout)["checks"]
@@ -172,10 +198,15 @@ def test_doctor_says_what_is_wrong_with_each_replica(servers, team, cli, tmp_pat
     def message(read_url):
         return next(each["message"] for each in finding(read_url) if each["check"] == "replicas")
 
+    # As on Aurora, where these raise errors.
+    with psycopg.connect(make_conninfo(servers.primary.url, user=SUPERUSER)) as admin:
+        for name in WAL_FUNCTIONS:
+            admin.execute(f"REVOKE EXECUTE ON FUNCTION {name} FROM PUBLIC")
     assert message(servers.standby.url) == "1 replica following the primary."
     servers.standby.pause_replay()
+    monkeypatch.setattr(checks, "_REPLAY_SECONDS", 1)
     faults = message(f"{servers.url} postgresql://me:hunter2@/name?host={tmp_path}")
-    for fault in ("1 has its replay paused", "2 isn't a standby", "3 can't be used"):
+    for fault in ("1 is over 1 seconds behind", "2 isn't a standby", "3 can't be used"):
         assert f"Replica {fault}" in faults
     assert "hunter2" not in faults
 

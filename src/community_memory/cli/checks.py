@@ -2,11 +2,12 @@
 
 import platform
 import shutil
+import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from importlib import metadata, util
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 import psycopg
@@ -54,7 +55,7 @@ _EXTRAS = {
     "redis": "redis",
 }
 _LOW_DISK_GB = 1
-_FAR_BEHIND_MB = 64
+_REPLAY_SECONDS = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -169,8 +170,6 @@ def _server(queries: Queries) -> str:
     found = f"PostgreSQL {server.version}, database {server.database}."
     if queries.connection.info.server_version < migrate.OLDEST_SERVER * 10_000:
         raise Unavailable(f"{found}\nUpgrade it to version {migrate.OLDEST_SERVER} or later.")
-    if server.standby:
-        raise Unavailable(f"{found}\nIt is a read-only standby. Connect to the primary.")
     migrate.require_utf8(queries.connection)
     if not server.autovacuum:
         raise _Concern(f"{found}\nTurn autovacuum on, or its tables will only ever grow.")
@@ -234,34 +233,37 @@ def _replicas() -> str:
         return "Not set up, and optional."
     if not external_url():
         raise _Concern(f"{READ_DATABASE_URL} is ignored, as the embedded server has no replicas.")
-    with direct_transaction(database_url()) as connection:
-        primary = Queries(connection).row(SQL["primary"])
     if faults := [
         f"Replica {number} {fault}"
         for number, url in enumerate(urls, 1)
-        if (fault := _replicas_fault(url, primary))
+        if (fault := _replicas_fault(url))
     ]:
         raise _Concern("\n".join([*faults, "Nothing is lost: the primary answers instead."]))
     return f"{count(len(urls), 'replica')} following the primary."
 
 
-def _replicas_fault(url: str, primary: Any) -> str | None:
+def _replicas_fault(url: str) -> str | None:
+    """Watches a commit arrive, as some services, such as Aurora, lack the functions for WAL."""
+    with direct_transaction(database_url()) as connection:
+        primary = Queries(connection).row(SQL["primary"])
+    give_up_at = time.monotonic() + _REPLAY_SECONDS
     try:
         with direct_connection(url) as connection:
             enter_scope(connection)
-            replica = Queries(connection).row(SQL["replica"], position=primary.position)
+            look = partial(Queries(connection).row, SQL["replica"], commit=primary.commit)
+            while (replica := look()).standby and not replica.replayed:
+                if time.monotonic() > give_up_at:
+                    return (
+                        f"is over {_REPLAY_SECONDS} seconds behind. See its log or, if its replay "
+                        "is paused, run on it: SELECT pg_wal_replay_resume();"
+                    )
+                time.sleep(0.05)
     except (Unavailable, psycopg.Error) as error:
         return f"can't be used. {error}"
     if not replica.standby:
         return "isn't a standby. Name a streaming replica."
     if replica.database != primary.database:
         return f"is asked for the database {replica.database}, not {primary.database}."
-    if replica.paused:
-        return "has its replay paused. On it, run: SELECT pg_wal_replay_resume();"
-    if not replica.streaming:
-        return "isn't receiving from the primary. See its log."
-    if replica.mb_behind > _FAR_BEHIND_MB:
-        return f"is {replica.mb_behind:,.0f} MB behind."
     if abs(replica.now - primary.now) > CLOCK_TOLERANCE:
         return "has a clock that differs from the primary's. Synchronise them."
     return None

@@ -10,7 +10,6 @@ SELECT current_setting('server_version') AS version,
                              'cloudsqlsuperuser', 'azure_pg_admin')
        ) AS managed,
        current_setting('autovacuum')::boolean AS autovacuum,
-       pg_is_in_recovery() AS standby,
        current_database() AS database,
        quote_ident(current_database()) AS quoted_database,
        quote_ident(rolname) AS role,
@@ -30,12 +29,10 @@ ORDER BY relname;
 SELECT count(*) FROM due WHERE check_at < now() - interval '5 minutes';
 
 -- name: primary
-SELECT pg_current_wal_lsn()::text AS position, current_database() AS database, now();
+SELECT pg_current_xact_id()::text AS commit, current_database() AS database, now();
 
 -- name: replica
 SELECT pg_is_in_recovery() AS standby,
-       CASE WHEN pg_is_in_recovery() THEN pg_is_wal_replay_paused() END AS paused,
-       EXISTS (SELECT FROM pg_stat_wal_receiver) AS streaming,
-       (%(position)s::pg_lsn - pg_last_wal_replay_lsn()) / 1e6 AS mb_behind,
+       pg_visible_in_snapshot(%(commit)s::xid8, pg_current_snapshot()) AS replayed,
        current_database() AS database,
        now();

@@ -17,8 +17,9 @@ from community_memory.database.connections.admission import Admission
 from community_memory.database.connections.plans import Plans as Plans
 from community_memory.database.connections.pool import POOL_SIZE, Pool
 from community_memory.database.connections.queries import Queries as Queries
-from community_memory.database.connections.session import direct_transaction, on_primary
+from community_memory.database.connections.session import direct_transaction
 from community_memory.database.deadlines import current_deadline
+from community_memory.database.frozen import ending_frozen_blockers
 from community_memory.database.ids import Ids, TeamId
 from community_memory.database.replicas import Replicas, replica_urls
 from community_memory.database.stamps import stamp_and_commit
@@ -47,8 +48,8 @@ class Database:
         # Directly, so that a wrong URL fails at once and not after the pool's timeout.
         with direct_transaction(url) as connection:
             migrate.prepare(connection, embedded=revive is not None)
-        self._pool = Pool(on_primary(url), pool_size, revive=revive)
-        self._reserve = Pool(on_primary(url), RESERVED_CONNECTIONS, revive=revive)
+        self._pool = Pool(url, pool_size, revive=revive)
+        self._reserve = Pool(url, RESERVED_CONNECTIONS, revive=revive)
         self._replicas = Replicas(self._pool, replica_urls(read_url), pool_size)
         self._admission = Admission()
 
@@ -103,9 +104,9 @@ class Database:
     def system(self, purpose: str) -> Iterator[Queries]:
         """Internal. An audited transaction across teams, which can see none of their knowledge."""
         with self.begin(system=True) as connection:
-            queries = Queries(connection)
-            yield queries
-            system_mode.record_use(queries, purpose)
+            system_mode.record_use(Queries(connection), purpose)
+        with self.begin(system=True) as connection:
+            yield Queries(connection)
 
     @contextmanager
     def _begin_for_team(
@@ -150,22 +151,20 @@ class Transaction(Queries):
 
     def lock_team(self) -> None:
         """Take the lock that orders a team's writes and publications."""
-        deadline = current_deadline()
-        if not deadline.is_limited:
-            self._wait_for_lock()
-        elif self.row(SQL["lock_team_if_free"]) is None:
-            usual = self.value(SQL["statement_timeout"])
-            with deadline.waiting_for_lock():
+        if self.row(SQL["lock_team_if_free"]) is not None:
+            return
+        usual, deadline = self.value(SQL["statement_timeout"]), current_deadline()
+        with ending_frozen_blockers(self, self.team.database._reserve), deadline.waiting_for_lock():
+            if deadline.is_limited:
                 self.set_local(statement_timeout=deadline.statement_timeout())
-                try:
-                    self._wait_for_lock()
-                    self.set_local(statement_timeout=usual)
-                except psycopg.errors.QueryCanceled as error:
-                    raise deadline.error() from error
-
-    def _wait_for_lock(self) -> None:
-        if self.row(SQL["lock_team"]) is None:
-            raise deleted(self.team)
+            try:
+                if self.row(SQL["lock_team"]) is None:
+                    raise deleted(self.team)
+                self.set_local(statement_timeout=usual)
+            except psycopg.errors.QueryCanceled as error:
+                if not deadline.is_limited:
+                    raise
+                raise deadline.error() from error
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,6 +12,7 @@ USES_KEPT_DAYS = 90
 
 
 def record_use(queries: Queries, purpose: str) -> None:
+    """Needs a transaction of its own, which it keeps from waiting for the disk or a standby."""
     # A row for each process: on a shared row, one that is paused would block all the others.
     if queries.value(SQL["record_use"], actor=this_process(), action=purpose) == 1:
         queries.run(SQL["prune_uses"], days=USES_KEPT_DAYS)

@@ -1,6 +1,7 @@
 -- name: record_use
 INSERT INTO audit (team_id, at, actor, action)
-VALUES (NULL, date_trunc('hour', now()), %(actor)s, %(action)s)
+SELECT NULL, date_trunc('hour', now()), %(actor)s, %(action)s
+FROM set_config('synchronous_commit', 'off', true)
 ON CONFLICT (at, actor, action) WHERE team_id IS NULL DO UPDATE SET uses = audit.uses + 1
 RETURNING uses;
 

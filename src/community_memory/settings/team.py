@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
+from community_memory.database.frozen import LEASE_SECONDS
 from community_memory.database.scope import Team, Transaction
 from community_memory.database.statements import load_sql
 from community_memory.errors import BadInput
@@ -52,8 +53,8 @@ class Settings(BaseModel):
     """The number of material changes that makes a team due."""
     max_lag_seconds: Seconds = 300
     """A change older than this makes the team due, however few there are."""
-    lease_seconds: Timeout = 60
-    """A worker that is silent for this long loses its run."""
+    lease_seconds: Timeout = LEASE_SECONDS
+    """A process that is silent for this long loses its run, and the team's lock."""
     runs_kept: Count = 20
     """How many completed runs keep their communities. Renewals don't push out the others."""
 

@@ -73,7 +73,8 @@ async def create_team(database: Database, request: TeamRequest) -> Account:
         team = teams.create_team(database, request.name)
         if team is None:
             raise AlreadyExists("There is already a team of that name.")
-        _note(team, "team.create")
+        with team.transaction() as tx:
+            audit.record(tx, "team.create")
         return accounts.get_account(team)
 
     return await promptly(work, ADMINISTRATOR)
@@ -90,7 +91,7 @@ async def get_team(database: Database, name: str) -> Account:
     caller = await _in_team(database, name)
 
     def work() -> Account:
-        _note(caller.team, "team.read")
+        audit.record_read(caller.team, "team.read")
         return accounts.get_account(caller.team)
 
     return await promptly(work, ADMINISTRATOR)
@@ -121,7 +122,7 @@ async def list_keys(database: Database, name: str, request: Page) -> KeyPage:
     caller = await _in_team(database, name)
 
     def work() -> list[Key]:
-        _note(caller.team, "key.list")
+        audit.record_read(caller.team, "key.list")
         return cm.list_keys(caller.team)
 
     keys = await promptly(work, ADMINISTRATOR)
@@ -142,9 +143,3 @@ async def revoke_key(database: Database, name: str, key_id: str) -> Key:
 async def _in_team(database: Database, name: str) -> Caller:
     team = await promptly(partial(database.team, name), ADMINISTRATOR)
     return Caller(team, profile="", key_id=ADMINISTRATOR)
-
-
-def _note(team: cm.Team, action: str) -> None:
-    """For a use of the token that would otherwise leave no entry in the team's audit record."""
-    with team.transaction() as tx:
-        audit.record(tx, action)

@@ -38,6 +38,7 @@ class PlanningConnection(psycopg.Connection[Any]):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
+        self.on_primary = True
         self._is_direct: bool | None = None
         self._planned_at = 0.0
         # Only arguments that are bound here can go with several statements in one message.
@@ -46,7 +47,8 @@ class PlanningConnection(psycopg.Connection[Any]):
 
     def begin(self, scope: Mapping[str, object], *, snapshot: bool, plans: Plans) -> None:
         self.prepare_threshold = None
-        message = [session.SQL["begin_snapshot" if snapshot else "begin"]]
+        begin_snapshot = "begin_snapshot_on_primary" if self.on_primary else "begin_snapshot"
+        message = [session.SQL[begin_snapshot if snapshot else "begin"]]
         message.append(session.SQL["enter_scope"])
         with session.noticing_cancellation():
             is_direct = self._reaches_server_directly()

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Self
 
 import psycopg
@@ -12,6 +13,7 @@ from psycopg_pool import ConnectionPool, PoolTimeout
 
 from community_memory.database.connections.failures import noticing_loss, reporting_failures
 from community_memory.database.connections.plans import PlanningConnection, Plans
+from community_memory.database.connections.primary import connect_to_primary
 from community_memory.database.connections.queries import QuickListDumper
 from community_memory.database.connections.session import (
     CONNECT_TIMEOUT_SECONDS,
@@ -24,12 +26,16 @@ from community_memory.database.ids import TeamId
 from community_memory.errors import Unavailable
 
 POOL_SIZE = 16
+#: A replica that leaves a statement unanswered for this long is taken to have frozen.
+STATEMENT_PATIENCE_SECONDS = 3.0
 
 
 @dataclass(slots=True)
 class _Server:
     #: Starts it again if it has died. Only the embedded server has one.
     revive: Callable[[], None] | None
+    is_replica: bool
+    watchdog: Watchdog
     #: Why the last attempt to connect failed. The pool itself reports only a timeout.
     refusal: str | None = None
 
@@ -37,29 +43,40 @@ class _Server:
 class _Connection(PlanningConnection):
     """Made in the pool's own threads, so no request waits for a restart beyond its deadline."""
 
+    #: Only a replica's connection has one.
+    _watchdog: Watchdog | None = None
+
     @classmethod
     def connect(cls, conninfo: str = "", **options: Any) -> Self:
         server: _Server = options.pop("server")
+        connect = super().connect
+        if not server.is_replica:
+            connect = partial(connect_to_primary, connect)
         try:
             try:
-                connection = super().connect(conninfo, **options)
+                connection = connect(conninfo, **options)
             except psycopg.OperationalError:
                 if server.revive is None:
                     raise
                 server.revive()
-                connection = super().connect(conninfo, **options)
+                connection = connect(conninfo, **options)
         except (psycopg.OperationalError, Unavailable) as error:
             server.refusal = str(error)
             raise
         server.refusal = None
         connection.adapters.register_dumper(list, QuickListDumper)
+        if server.is_replica:
+            connection.on_primary, connection._watchdog = False, server.watchdog
         return connection
 
     def wait(self, *args: Any, **options: Any) -> Any:
         """psycopg calls this for every exchange with the server."""
         started = time.monotonic()
         try:
-            return super().wait(*args, **options)
+            if self._watchdog is None:
+                return super().wait(*args, **options)
+            with self._watchdog.watching(self, Deadline(STATEMENT_PATIENCE_SECONDS)):
+                return super().wait(*args, **options)
         finally:
             current_deadline().note_database_wait(started)
 
@@ -67,8 +84,8 @@ class _Connection(PlanningConnection):
 class Pool:
     """It connects to nothing, and has no threads, until it is first used.
 
-    ``patience_seconds`` is for a server that can be done without. It limits the waits for a
-    connection, for a first answer and for a lock.
+    ``patience_seconds`` is for a replica, which can be done without. It limits the waits for a
+    connection, for a first answer and for a lock. Without it, the server must be the primary.
     """
 
     def __init__(
@@ -79,10 +96,10 @@ class Pool:
         revive: Callable[[], None] | None = None,
         patience_seconds: float | None = None,
     ) -> None:
-        self._server = _Server(revive)
+        self._watchdog = Watchdog()
+        self._server = _Server(revive, patience_seconds is not None, self._watchdog)
         self._patience_seconds = patience_seconds
         self._wait_seconds = patience_seconds or CONNECT_TIMEOUT_SECONDS
-        self._watchdog = Watchdog()
         self._pool = ConnectionPool(
             url,
             connection_class=_Connection,
@@ -122,7 +139,11 @@ class Pool:
                     try:
                         with self._watchdog.watching(connection, Deadline(patience or math.inf)):
                             connection.begin(scope, snapshot=snapshot, plans=plans)
-                    except psycopg.Error:
+                    except psycopg.Error as error:
+                        if isinstance(error, psycopg.errors.FeatureNotSupported):
+                            # It can't write: a pooler has moved it to a standby.
+                            connection.close()
+                            continue
                         # A restart breaks every idle connection. Each is replaced as it is found.
                         if connection.broken and time.monotonic() < give_up_at:
                             continue

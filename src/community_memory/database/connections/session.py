@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import psycopg
-from psycopg.conninfo import conninfo_to_dict, make_conninfo
+from psycopg.conninfo import conninfo_to_dict
 
 from community_memory.database.connections.failures import noticing_loss, reporting_failures
+from community_memory.database.connections.primary import connect_to_primary
 from community_memory.database.deadlines import Deadline
 from community_memory.database.ids import TeamId
 from community_memory.database.statements import load_sql
@@ -49,22 +51,16 @@ def connection_options(url: str) -> dict[str, Any]:
     return {name: value for name, value in defaults.items() if name not in given} | required
 
 
-def on_primary(url: str) -> str:
-    """The URL, made to pass over a standby: that would refuse writes, and could read stale rows."""
-    if "target_session_attrs" in parse_url(url):
-        return url
-    return make_conninfo(url, target_session_attrs="primary")
-
-
 @contextmanager
-def direct_connection(url: str) -> Iterator[psycopg.Connection[Any]]:
+def direct_connection(url: str, *, primary: bool = False) -> Iterator[psycopg.Connection[Any]]:
     """One connection to any server, outside any pool. It commits at the end."""
-    options = connection_options(url)
+    connect = partial(connect_to_primary, psycopg.connect) if primary else psycopg.connect
     with (
         reporting_failures(),
-        psycopg.connect(url, **options) as connection,
+        connect(url, **connection_options(url)) as connection,
         noticing_loss(connection),
     ):
+        connection.autocommit = False
         connection.isolation_level = psycopg.IsolationLevel.READ_COMMITTED
         yield connection
         connection.commit()
@@ -73,7 +69,7 @@ def direct_connection(url: str) -> Iterator[psycopg.Connection[Any]]:
 @contextmanager
 def direct_transaction(url: str) -> Iterator[psycopg.Connection[Any]]:
     """A transaction on our own primary, outside any pool. It needs no schema, and sees no team."""
-    with direct_connection(on_primary(url)) as connection:
+    with direct_connection(url, primary=True) as connection:
         enter_scope(connection)
         yield connection
 

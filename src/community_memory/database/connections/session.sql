@@ -4,6 +4,10 @@ BEGIN ISOLATION LEVEL READ COMMITTED READ WRITE;
 -- name: begin_snapshot
 BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY;
 
+-- name: begin_snapshot_on_primary
+-- A standby refuses to begin this, as it does any other transaction that is meant for the primary.
+BEGIN ISOLATION LEVEL REPEATABLE READ READ WRITE; SET TRANSACTION READ ONLY;
+
 -- name: enter_scope
 -- Local to the transaction, so that none of it outlives that on a shared connection. A role's or a
 -- server's timeouts suit other programs, and would end imports and runs.
