@@ -83,6 +83,23 @@ def test_a_purge_removes_the_labels_that_may_quote_it(team):
         assert tx.column("SELECT label FROM community_label") == ["Ann Moss"]
 
 
+def test_a_purge_asks_about_a_label_that_could_mean_something_else(team):
+    for letter in "AB":
+        cm.remember(team, clique(letter))
+    link(team, ("May", "A0"))
+    completed(team)
+    for community, text in zip(cm.list_communities(team), ("May's", "May release"), strict=True):
+        cm.label_community(team, community.community_id, text)
+
+    plan = cm.purge(team, "May", dry_run=True)
+    assert [(m.field, m.action) for m in plan.matches] == [("label", "ask")] * 2
+    [hers] = [m.match_id for m in plan.matches if "release" not in m.excerpt]
+    cm.purge(team, "May", erase=hers, keep="rest")
+
+    with team.transaction() as tx:
+        assert tx.column("SELECT label FROM community_label") == ["May release"]
+
+
 def test_the_commands_mark_a_label_beside_the_title(team, found, cli):
     community = found["B"]
 

@@ -94,7 +94,9 @@ def purge(
             if purged.matches_in_doubt and not dry_run:
                 raise _in_doubt(purged)
             rewritten = rewrite(write, search, actions)
-        _erase_from_runs(tx, erased, rewritten)
+        lineages = _erase_from_runs(tx, erased, rewritten)
+        seen = {text.number for text in search.texts if text.field == "label"}
+        scrub_labels(tx, lineages, names=erased.names, values=erased.values, spare=seen)
         tx.run(SQL["scrub_imports"])
         audit.record(tx, f"purge.{kind}", f"number {number}")
         if dry_run:
@@ -142,8 +144,11 @@ def _in_doubt(purged: Purged) -> BadInput:
     )
 
 
-def _erase_from_runs(tx: Transaction, erased: Erased, rewritten: Rewritten) -> None:
-    """Source rows stay. They hold only numbers, and show which communities are now stale."""
+def _erase_from_runs(tx: Transaction, erased: Erased, rewritten: Rewritten) -> set[int]:
+    """Gives the lineages that it touched.
+
+    Source rows stay. They hold only numbers, and show which communities are now stale.
+    """
     entities, subjects = erased.entities, erased.subjects + rewritten.subjects
     relationships = erased.relationships + rewritten.relationships
 
@@ -157,4 +162,4 @@ def _erase_from_runs(tx: Transaction, erased: Erased, rewritten: Rewritten) -> N
     tx.run(SQL["recount"], lineages=around_entities)
     lineages = {*around_entities, *with_ancestors(citing)}
     scrub_summaries(tx, lineages, entities=entities, relationships=relationships)
-    scrub_labels(tx, lineages, names=erased.names, values=erased.values)
+    return lineages

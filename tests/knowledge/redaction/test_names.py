@@ -51,7 +51,7 @@ def test_other_entities_names_cast_doubt():
 
 
 def test_capitals_mean_nothing_in_a_title():
-    assert marked(["Ann Lee"], "Ann Lee Interview", title=True) == "<Ann Lee> Interview"
+    assert marked(["Ann Lee"], "Ann Lee Interview", field="source") == "<Ann Lee> Interview"
 
 
 def test_the_database_is_asked_for_a_part_that_every_spelling_has():

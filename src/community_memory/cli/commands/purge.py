@@ -102,7 +102,7 @@ def _ask(plan: Purged, choices: dict[str, list[str]]) -> None:
     answer = click.prompt("Erase it from which of these?", type=answers, err=True)
     for match in doubtful:
         if answer == "each":
-            notice(f"{match.about or 'Source'}: {match.excerpt}")
+            notice(f"{match.about or match.field}: {match.excerpt}")
         chosen = answer == "all" or (answer == "each" and click.confirm("Erase it?", err=True))
         choices["erase" if chosen else "keep"].append(match.match_id)
 

@@ -9,12 +9,11 @@ from community_memory.database.scope import Transaction
 from community_memory.database.statements import Sql, load_sql
 from community_memory.errors import BadInput
 from community_memory.knowledge.read import read_relationships
-from community_memory.knowledge.redaction.names import Names, Occurrence, ascii_parts
+from community_memory.knowledge.redaction.names import Field, Names, Occurrence, ascii_parts
 from community_memory.knowledge.text import digest, fold, quoted, shortened
 
 SQL = load_sql(__file__)
 
-Field = Literal["value", "evidence", "scope", "source"]
 Action = Literal["erase", "keep", "ask"]
 
 #: In place of a match's ID: all those in doubt that are not given by ID.
@@ -31,7 +30,7 @@ class NameMatch:
 
     match_id: str
     field: Field
-    #: A relationship that has the text, and its subject and predicate. None for a source's name.
+    #: A relationship that has the text, and its subject and predicate. None for a source or label.
     relationship_id: str | None
     about: str | None
     #: The text around it, with the name between « and ».
@@ -45,13 +44,17 @@ class Text(NamedTuple):
     """A stored text that has the name."""
 
     field: Field
-    #: Of the relationship, or of the source whose name it is.
+    #: Of the relationship, the source or the label's lineage.
     number: int
     #: The source that evidence quotes.
     source_id: int | None
     text: str
     #: By match ID. Equivalent relationships share these, so that they stay equivalent.
     occurrences: dict[str, Occurrence]
+
+    @property
+    def in_relationship(self) -> bool:
+        return self.field not in ("source", "label")
 
 
 class Search:
@@ -75,7 +78,7 @@ class Search:
         for row in self._scan(SQL["texts"]):
             if f"[{MARKER}" in row.text.lower():
                 self.redacted.add(identity(row.field, row.text))
-            if found := list(self._finder.find(row.text, title=row.field == "source")):
+            if found := list(self._finder.find(row.text, row.field)):
                 place = digest(*identity(row.field, row.text), row.subject_id, row.predicate_id)
                 by_id = {f"{digest(place, n):016x}": each for n, each in enumerate(found)}
                 self.texts.append(Text(row.field, row.number, row.source_id, row.text, by_id))
@@ -102,10 +105,10 @@ class Search:
         """Each match once, beginning with those that need a choice."""
         places = {match_id: text for text in self.texts for match_id in text.occurrences}
         shown = sorted(places.items(), key=lambda place: actions[place[0]] != "ask")[:limit]
-        stored = read_relationships(self._tx, (t.number for _, t in shown if t.field != "source"))
+        stored = read_relationships(self._tx, (t.number for _, t in shown if t.in_relationship))
         for match_id, text in shown:
             start, end, doubt = text.occurrences[match_id]
-            r = None if text.field == "source" else stored[text.number]
+            r = stored[text.number] if text.in_relationship else None
             yield NameMatch(
                 match_id,
                 text.field,

@@ -32,5 +32,8 @@ FROM (
     WHERE e.team_id = %(team)s
     UNION ALL
     SELECT 'source', source_id, name, NULL, NULL, NULL FROM source WHERE team_id = %(team)s
+    UNION ALL
+    SELECT 'label', lineage_id, label, NULL, NULL, NULL
+    FROM community_label WHERE team_id = %(team)s
 ) AS t
 WHERE lower(t.text COLLATE "C") LIKE ANY (%(patterns)s) OR octet_length(t.text) > length(t.text);

@@ -7,13 +7,15 @@ rule here leans towards doubt.
 import re
 from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from spellchecker import SpellChecker
 
 from community_memory.knowledge.text import quoted
 from community_memory.search.letters import plain, simplified
 from community_memory.search.words import LETTER, is_spaced_script, words
+
+Field = Literal["value", "evidence", "scope", "source", "label"]
 
 _SHORTEST_DISTINCTIVE_WORD = 4
 _NEIGHBOUR_CHARS = 40
@@ -45,15 +47,14 @@ class Names:
     def occur_in(self, text: str) -> bool:
         return bool(self._pattern.search(_comparable(text)))
 
-    def find(self, text: str, *, title: bool = False) -> Iterator[Occurrence]:
-        """In a ``title``, such as a source's name, any word may have a capital."""
+    def find(self, text: str, field: Field = "value") -> Iterator[Occurrence]:
         comparable = _comparable(text)
         for found in self._pattern.finditer(comparable):
             name, (start, end) = self._names[(found.lastindex or 1) - 1], found.span()
             doubt = (
                 self._doubt_of_name(name)
                 or self._other_name_around(comparable, start, end)
-                or self._doubt_in_context(name, text, start, end, title=title)
+                or self._doubt_in_context(name, text, start, end, field)
             )
             yield Occurrence(start, end, doubt)
 
@@ -80,14 +81,16 @@ class Names:
         return None
 
     def _doubt_in_context(
-        self, name: str, text: str, start: int, end: int, *, title: bool
+        self, name: str, text: str, start: int, end: int, field: Field
     ) -> str | None:
         found, parts = text[start:end], _words_of(name)
+        if field == "label":  # It is about entities, so a name in it is seldom anything else.
+            return None
         as_in_a_file_name = found != name and len(found.split()) == 1
         uncapitalised = found.islower() or (found[1:].islower() and found != name)
         if uncapitalised and not as_in_a_file_name and all(map(self._is_ordinary, parts)):
             return "It could be an ordinary phrase."
-        if title and len(parts) > 1:
+        if field == "source" and len(parts) > 1:  # Any word of a title may have a capital.
             return None
         after = _WORD_AFTER.match(text, end)
         before = _WORD_BEFORE.search(text[max(0, start - _NEIGHBOUR_CHARS) : start])

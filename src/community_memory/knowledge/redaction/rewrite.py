@@ -31,7 +31,7 @@ def rewrite(write: Write, search: Search, actions: dict[str, Action]) -> Rewritt
     if not edits:
         return Rewritten([], [])
     sources = [old.number for old, _ in edits if old.field == "source"]
-    numbers = {old.number for old, _ in edits if old.field != "source"}
+    numbers = {old.number for old, _ in edits if old.in_relationship}
     indexed = {old.number for old, _ in edits if old.field in ("value", "evidence")}
     if sources:
         numbers.update(write.column(SQL["citing"], sources=sources))

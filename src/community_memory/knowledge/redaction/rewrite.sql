@@ -22,6 +22,10 @@ WHERE team_id = %(team)s AND relationship_id = %(number)s AND text = %(old)s
 UPDATE source SET name = %(text)s, folded = %(folded)s
 WHERE team_id = %(team)s AND source_id = %(number)s;
 
+-- name: label
+-- A label with a gap in it would name nothing.
+DELETE FROM community_label WHERE team_id = %(team)s AND lineage_id = %(number)s;
+
 -- name: revise
 -- All are logged, accepted or not, so that a host which keeps a copy hears of them.
 WITH revised AS (
