@@ -41,7 +41,7 @@ class Settings(BaseModel):
     max_value_chars: Count | None = None
     """A recall cuts longer values, unless the request gives its own limit."""
     max_relationships: int | None = Field(default=None, ge=0, le=2**62)
-    """A quota on active relationships. Corrections and retractions always pass."""
+    """A quota on active relationships, which also bounds ended ones and text."""
 
     window_seconds: Seconds = 60
     """Workers run a team at most once in a window of this length."""

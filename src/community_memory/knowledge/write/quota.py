@@ -1,10 +1,22 @@
-"""The team's ``max_relationships``. It refuses growth only, so corrections always pass."""
+"""The team's ``max_relationships``, and the limits on history and text that follow from it.
+
+Each refuses only growth, so a team that is over a limit can still retract. A correction stores
+something too, so it can't be free for ever, but it has far more room than an addition.
+"""
 
 from community_memory.database.statements import load_sql
 from community_memory.errors import Forbidden
 from community_memory.knowledge.write.transaction import Write
 
 SQL = load_sql(__file__)
+
+#: For each relationship of the quota: rows with ended ones, and values, evidence and sources.
+STORED_EACH = 2
+TEXT_BYTES_EACH = 10_000
+#: How many times those a correction may reach.
+ROOM_FOR_CORRECTIONS = 5
+#: A smaller quota has as much room for text and corrections as this one.
+SMALL_QUOTA = 100
 
 
 class QuotaExceeded(Forbidden):
@@ -17,19 +29,53 @@ def note_start(write: Write) -> None:
     """Call before a write first stores statements. A write that stores none is never checked."""
     quota = write.settings.max_relationships
     if quota is not None and write.most_active is None:
-        write.most_active = max(quota, _active_if_over(write, quota))
+        write.most_active = max(quota, _count_if_over(write, quota, "active"))
 
 
 def check(write: Write) -> None:
-    most = write.most_active
-    if most is not None and (active := _active_if_over(write, most)) > most:
-        raise QuotaExceeded(
-            f"This would bring the team's active relationships to {active:,}, and its "
-            f"max_relationships is {write.settings.max_relationships:,}, so nothing was stored. "
-            "Retract some, or have the quota raised."
-        )
+    quota, most_active = write.settings.max_relationships, write.most_active
+    if quota is None or most_active is None:
+        return
+
+    def refuse(what: str, amount: int, most: int, remedy: str = "Purge some") -> None:
+        if amount > most:
+            allowing = f", which allows {most:,}" if most != most_active else ""
+            raise QuotaExceeded(
+                f"This would bring the team's {what} to {amount:,}, and its max_relationships is "
+                f"{quota:,}{allowing}, so nothing was stored. {remedy}, or have the quota raised."
+            )
+
+    created, ended, parts = write.row(SQL["changes"], before=write.before.relationship)
+    if (active := _count_if_over(write, most_active, "active")) - parts > most_active:
+        refuse("active relationships", active, most_active, "Retract some")
+    roomy = max(quota, SMALL_QUOTA)
+    if ended and created - parts <= ended:
+        quota_for_rows = roomy = roomy * ROOM_FOR_CORRECTIONS
+    else:
+        quota_for_rows = quota
+    if created:
+        most = quota_for_rows * STORED_EACH
+        refuse("relationships, ended ones included,", _count_if_over(write, most, "stored"), most)
+    most = roomy * TEXT_BYTES_EACH
+    refuse("bytes of values, evidence and sources", _text_if_over(write, most), most)
 
 
-def _active_if_over(write: Write, most: int) -> int:
-    """The active relationships, or 0 where too few were ever numbered for counting to matter."""
-    return int(write.value(SQL["active"])) if write.last.relationship > most else 0
+def _count_if_over(write: Write, most: int, statement: str) -> int:
+    """Relationships, or 0 where too few were ever numbered for counting to matter."""
+    return int(write.value(SQL[statement])) if write.last.relationship > most else 0
+
+
+def _text_if_over(write: Write, most: int) -> int:
+    """The team's text, or 0 if this write added none, or an estimate shows that there is room."""
+
+    def text_above(relationship: int, source: int) -> int:
+        return int(write.value(SQL["text_bytes"], relationship=relationship, source=source))
+
+    before = write.before
+    if not text_above(before.relationship, before.source):
+        return 0
+    known, counted_to = write.row(SQL["estimate"])
+    if known is None or (size := known + text_above(counted_to, before.source)) > most:
+        size = text_above(0, 0)
+    write.run(SQL["note_estimate"], size=size, counted_to=write.last.relationship)
+    return int(size)

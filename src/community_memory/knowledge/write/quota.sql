@@ -1,2 +1,57 @@
 -- name: active
 SELECT count(*) FROM relationship WHERE team_id = %(team)s AND status = 'active';
+
+-- name: stored
+SELECT count(*) FROM relationship WHERE team_id = %(team)s;
+
+-- name: changes
+-- A part is a copy of a superseded relationship, for the times that a dated replacement left it.
+WITH ended AS (
+    SELECT r.*
+    FROM (SELECT DISTINCT relationship_id AS number FROM touched) AS changed, LATERAL (
+        SELECT subject_id, predicate_id, object_id, profile_id, superseded_by FROM relationship
+        WHERE team_id = %(team)s AND relationship_id = number AND status <> 'active'
+          AND revised_in = %(write)s AND (number <= %(before)s OR superseded_by IS NOT NULL)
+        OFFSET 0
+    ) AS r
+)
+SELECT (SELECT count(*) FROM relationship
+        WHERE team_id = %(team)s AND relationship_id > %(before)s) AS created,
+       (SELECT count(*) FROM ended) AS ended,
+       (SELECT count(DISTINCT part.relationship_id) FROM ended, LATERAL (
+            SELECT relationship_id FROM relationship
+            WHERE team_id = %(team)s AND subject_id = ended.subject_id
+              AND predicate_id = ended.predicate_id AND object_id = ended.object_id
+              AND profile_id = ended.profile_id AND status = 'active'
+              AND relationship_id + 0 > %(before)s AND relationship_id <> ended.superseded_by
+            OFFSET 0
+        ) AS part) AS parts;
+
+-- name: text_bytes
+-- Of the records above these numbers, and all the evidence of older relationships that have gained
+-- some. A row takes room too, so that countless short texts count.
+SELECT coalesce(sum(size + 200), 0) FROM (
+    SELECT octet_length(value) FROM relationship
+    WHERE team_id = %(team)s AND relationship_id > %(relationship)s AND value IS NOT NULL
+    UNION ALL
+    SELECT octet_length(name) FROM source WHERE team_id = %(team)s AND source_id > %(source)s
+    UNION ALL
+    SELECT octet_length(text) FROM evidence
+    WHERE team_id = %(team)s AND relationship_id > %(relationship)s
+    UNION ALL
+    SELECT e.*
+    FROM (
+        SELECT DISTINCT relationship_id AS number FROM touched
+        WHERE subject_id IS NULL AND relationship_id <= %(relationship)s
+    ) AS gained, LATERAL (
+        SELECT octet_length(text) FROM evidence
+        WHERE team_id = %(team)s AND relationship_id = number
+        OFFSET 0
+    ) AS e
+) AS texts (size);
+
+-- name: estimate
+SELECT text_bytes, text_counted_to FROM team WHERE team_id = %(team)s;
+
+-- name: note_estimate
+UPDATE team SET text_bytes = %(size)s, text_counted_to = %(counted_to)s WHERE team_id = %(team)s;
