@@ -115,6 +115,18 @@ def test_a_teams_jobs_go_in_order_and_hold_up_no_other_team(database, team, othe
     assert claim_next(database).import_id == second
 
 
+def test_teams_take_turns_however_many_jobs_each_has_queued(database, team, other_team):
+    ours = [queued(team) for _ in range(3)]
+    theirs = [queued(other_team) for _ in range(2)]
+
+    done = []
+    while claim := claim_next(database):
+        attempt(claim)
+        done.append(claim.import_id)
+
+    assert done == [ours[0], theirs[0], ours[1], theirs[1], ours[2]]
+
+
 def test_a_file_that_kills_its_workers_is_given_up(database, team):
     job = queued(team)
     for _ in range(MAX_ATTEMPTS):

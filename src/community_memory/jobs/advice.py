@@ -1,15 +1,28 @@
-"""The readers' messages advise command-line flags. An uploader needs a request's options."""
+"""Fit a reader's message for a job's record. It was written for someone at a command line."""
 
 import re
 
 _FLAG = re.compile(
     r"(?<= )--(?P<name>column|date-order|delimiter|encoding|format|profile|sheet|source)\b"
-    r"(?: (?P<value>\w+=\w+|day-first|month-first|edgelist))?"
+    r"(?: (?P<value>\w+=\w*|day-first|month-first|edgelist))?"
 )
-_SWITCH = re.compile(r"(?<= )--(?P<no>no-)?header\b")
+_SWITCH = re.compile(r"(?<= )--(?P<no>no-)?(?P<name>allow-mass-retraction|header|revive)\b")
+
+# Messages give a file's text as ``repr`` does.
+_QUOTED = r"""(?:'(?:[^'\\]|\\.)+'|"(?:[^"\\]|\\.)+")(?!\w)"""
+_QUOTATIONS = re.compile(
+    r"(?P<heading>(?:column|sheet|sheets are|sheets:|could be meant:|no field takes them:) )?"
+    rf"(?<!\w){_QUOTED}(?:, {_QUOTED})*"
+)
 
 
-def with_options(message: str) -> str:
-    """``--date-order day-first`` becomes ``date_order=day-first``."""
-    message = _SWITCH.sub(lambda flag: "header=false" if flag["no"] else "header=true", message)
-    return _FLAG.sub(lambda f: f"{f['name'].replace('-', '_')}={f['value'] or '…'}", message)
+def for_uploader(message: str) -> str:
+    """With no cell's text, which a purge could never find, and with options in place of flags."""
+    message = message.replace("\0", "").encode(errors="replace").decode()  # For PostgreSQL.
+    message = _QUOTATIONS.sub(lambda found: found[0] if found["heading"] else "'…'", message)
+    message = _SWITCH.sub(lambda f: _option(f["name"], "false" if f["no"] else "true"), message)
+    return _FLAG.sub(lambda f: _option(f["name"], f["value"] or "…"), message)
+
+
+def _option(flag: str, value: str) -> str:
+    return f"{flag.replace('-', '_')}={value}"

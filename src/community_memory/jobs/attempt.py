@@ -12,9 +12,9 @@ from community_memory.files.readers.formats import is_backup
 from community_memory.files.report import Reading
 from community_memory.files.streams import open_stream
 from community_memory.files.unnamed import UnnamedPath
-from community_memory.jobs.advice import with_options
+from community_memory.jobs.advice import for_uploader
 from community_memory.jobs.claims import Claim
-from community_memory.jobs.fence import Lost, fenced_team
+from community_memory.jobs.fence import Lost, check_key, fenced_team
 from community_memory.jobs.uploads import ImportFailure, job_files, stored_report
 from community_memory.settings.budgets import under_ceilings
 from community_memory.telemetry.logs import get_logger
@@ -41,22 +41,19 @@ def _outcome(claim: Claim, job: Any) -> ImportReport | ImportFailure:
     if job.attempts > MAX_ATTEMPTS:
         return ImportFailure(Unavailable.code, f"The import was interrupted {MAX_ATTEMPTS} times.")
     try:
+        with claim.team.transaction() as tx:
+            check_key(tx, job.actor)
         with job_files(claim.team, claim.import_id, job.file_names) as folder:
             report = _import(claim, job, folder)
     except CommunityMemoryError as error:
         if isinstance(error, Unavailable) and not isinstance(error.__cause__, ImportError | None):
             raise  # An outage.
-        return ImportFailure(error.code, _advice(str(error)))
+        return ImportFailure(error.code, for_uploader(str(error)))
     except Exception:
         log.exception("import.failed", team=claim.team.name, job=claim.import_id)
         return ImportFailure("internal_error", "The server failed. Its log has the cause.")
-    files = [replace(file, notes=tuple(map(_advice, file.notes))) for file in report.files]
+    files = [replace(file, notes=tuple(map(for_uploader, file.notes))) for file in report.files]
     return replace(report, files=tuple(files))
-
-
-def _advice(message: str) -> str:
-    """With nothing that PostgreSQL can't store."""
-    return with_options(message.replace("\0", "").encode(errors="replace").decode())
 
 
 def _import(claim: Claim, job: Any, folder: UnnamedPath) -> ImportReport:
@@ -71,7 +68,7 @@ def _import(claim: Claim, job: Any, folder: UnnamedPath) -> ImportReport:
     if inputs == paths and _is_backup(paths[0], options["encoding"]):
         del options["profile"]  # A backup names every owner, and is restored only with no profile.
     audit.actor.set(job.actor)
-    team = claim.team if options.get("dry_run") else fenced_team(claim)
+    team = claim.team if options.get("dry_run") else fenced_team(claim, job.actor)
     with under_ceilings():
         return import_files(team, inputs, on_progress=advance, **options)
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from psycopg.types.json import Jsonb
 
+from community_memory.administration.uploads import KEPT_FOR
 from community_memory.database.connection import Database
 from community_memory.database.scope import Team, Transaction
 from community_memory.database.statements import Sql, load_sql
@@ -18,8 +19,6 @@ from community_memory.jobs.uploads import ImportFailure
 SQL = load_sql(__file__)
 
 HELD_FOR = timedelta(seconds=15)
-#: How long an ended job can still be polled.
-KEPT_FOR = timedelta(days=7)
 
 _COUNTS_LOST = "The rows were stored, but the worker stopped before it could record their counts."
 _UNCOUNTED = ImportReport(0, 0, 0, 0, 0, files=(FileReport("upload", "", {}, (_COUNTS_LOST,)),))

@@ -44,16 +44,26 @@ UPDATE import_job SET report = %(report)s WHERE team_id = %(team)s AND import_id
 WITH freed AS (
     UPDATE import_queue SET holder = NULL, ended = true
     WHERE team_id = %(team)s AND import_id = %(id)s
+), sent_back AS (
+    -- The team's next job goes behind other teams', so that teams take turns.
+    UPDATE import_queue SET due_at = now()
+    WHERE team_id = %(team)s AND import_id = ANY (ARRAY(
+        SELECT import_id FROM import_queue
+        WHERE team_id = %(team)s AND NOT ended AND holder IS NULL AND import_id <> %(id)s
+        FOR NO KEY UPDATE SKIP LOCKED))
 ), emptied AS (
     DELETE FROM import_piece WHERE team_id = %(team)s AND import_id = %(id)s
 )
 UPDATE import_job
 SET status = CASE WHEN coalesce(%(report)s, report) IS NULL THEN 'failed' ELSE 'completed' END,
     read_bytes = CASE WHEN coalesce(%(report)s, report) IS NULL THEN read_bytes ELSE total_bytes END,
-    report = coalesce(%(report)s, report),
+    -- A purge erases the files' names from every report, even one that is yet to be written.
+    report = coalesce(%(report)s || CASE
+        WHEN purged_profiles IS NULL OR %(report)s = report THEN '{}' ELSE '{"files": []}'
+    END::jsonb, report),
     error_code = CASE WHEN report IS NULL THEN %(code)s::text END,
     error_message = CASE WHEN report IS NULL THEN %(message)s::text END,
-    file_names = NULL, options = NULL, completed_at = now()
+    file_names = NULL, options = NULL, purged_profiles = NULL, completed_at = now()
 WHERE team_id = %(team)s AND import_id = %(id)s
 RETURNING import_id;
 
