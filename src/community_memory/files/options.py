@@ -39,7 +39,7 @@ class ReadOptions:
         if self.delimiter is not None and (len(self.delimiter) != 1 or self.delimiter in '"\r\n'):
             raise BadInput("The delimiter must be one character, and not a quote or a line end.")
         try:
-            "".encode(self.encoding or "utf-8")
+            b"\xff".decode(self.encoding or "utf-8", "replace")
         except (LookupError, ValueError):
             raise BadInput(
                 f"There is no encoding named {self.encoding!r}. Try cp1252, utf-16 or shift_jis."

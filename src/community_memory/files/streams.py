@@ -3,15 +3,15 @@
 import codecs
 import gzip
 import io
-import json
 import re
 import shutil
 import sys
 import tempfile
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from itertools import chain
+from operator import itemgetter
 from typing import IO, TYPE_CHECKING
 
 from community_memory.errors import BadInput
@@ -37,7 +37,12 @@ ROWS_ALLOWANCE = 1_000_000
 _BLOCK_BYTES = 1 << 16
 _GZIP_MAGIC = b"\x1f\x8b"
 _CODE_FENCE = re.compile(r"\A\s*```\w*|```\s*\Z")
-_FILLED_LINE = re.compile(r"\S[^\n]*")
+# UTF-32's comes first, as it starts with UTF-16's.
+_BYTE_ORDER_MARKS = {
+    (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE): "utf-32",
+    (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE): "utf-16",
+    (codecs.BOM_UTF8,): "utf-8-sig",
+}
 
 
 class _Tap(io.RawIOBase):
@@ -73,13 +78,10 @@ class Stream:
             self._tap = _Tap(unzipped, self._check_expansion)
         self.head = self._tap.head
         self._bytes = io.BufferedReader(self._tap, _BLOCK_BYTES)
+        self.is_packed = self._tap is not self._outer
         self._file = raw if not self.is_packed and raw.seekable() else None
-        # Unicode, as its byte-order mark declares it, unless the user names another encoding.
-        self._encoding = reading.options.encoding or json.detect_encoding(self.head)
-
-    @property
-    def is_packed(self) -> bool:
-        return self._tap is not self._outer
+        marked = (name for marks, name in _BYTE_ORDER_MARKS.items() if self.head.startswith(marks))
+        self._encoding = next(marked, reading.options.encoding or "utf-8")
 
     @property
     def packed_bytes(self) -> int:
@@ -87,26 +89,33 @@ class Stream:
         return self._outer.given_bytes
 
     def head_text(self) -> str:
-        return next(self._decoded([self.head]))
+        """Only for telling the format, so bytes that don't decode are no error yet."""
+        return io.StringIO(self.head.decode(self._encoding, "replace"), newline=None).read()
 
     def text_blocks(self) -> Iterator[str]:
         """The text in pieces. Every kind of line end reads as a line feed."""
-        return filter(None, self._decoded(self.byte_blocks()))
+        decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(self._encoding)(), True)
+        line = 1
+        try:
+            for block in chain(self.byte_blocks(), [b""]):
+                if text := decoder.decode(block, final=not block):
+                    line += text.count("\n")
+                    yield text
+        except UnicodeError as error:
+            good = error.object[: error.start] if isinstance(error, UnicodeDecodeError) else b""
+            raise self._reading.error(
+                f"This is not {self._encoding.removesuffix('-sig').upper()} text. Name the file's "
+                "encoding with --encoding; Excel on Western systems uses cp1252.",
+                line + good.count(b"\n"),
+            ) from error
 
-    def lines(self) -> Iterator[str]:
+    def lines(self, longest: int | None = None) -> Iterator[str]:
         """Lines, with their ends."""
-        return chain.from_iterable(map(io.StringIO, self._whole_lines()))
+        return chain.from_iterable(map(io.StringIO, self._whole_lines(longest or MAX_LINE_CHARS)))
 
     def filled_lines(self, longest: int | None = None) -> Iterator[tuple[int, str]]:
         """Lines that aren't blank, trimmed and numbered."""
-        line = 1
-        for block in self._whole_lines(longest):
-            counted = 0
-            for found in _FILLED_LINE.finditer(block):
-                line += block.count("\n", counted, found.start())
-                counted = found.end()
-                yield line, found[0].rstrip()
-            line += block.count("\n", counted)
+        return filter(itemgetter(1), enumerate(map(str.strip, self.lines(longest)), 1))
 
     def whole_text(self) -> str:
         """All of it, without the code fence that comes along from a chat or a page."""
@@ -118,7 +127,12 @@ class Stream:
 
     def limited(self, rows: Iterator[Statement | Block]) -> Iterator[Statement | Block]:
         """The rows that were made from this stream, while there aren't too many for its size."""
-        return self._counted(rows) if self.is_packed else rows
+        count = 0
+        for piece in rows:
+            if count > ROWS_ALLOWANCE and self.is_packed:
+                check_row_density(self._reading, self.packed_bytes, count)
+            count += len(piece) if isinstance(piece, Block) else 1
+            yield piece
 
     def byte_blocks(self) -> Iterator[bytes]:
         return iter(lambda: self._bytes.read(_BLOCK_BYTES), b"")
@@ -143,37 +157,12 @@ class Stream:
             copy.seek(0)
             yield copy
 
-    def _counted(self, rows: Iterator[Statement | Block]) -> Iterator[Statement | Block]:
-        count = 0
-        for piece in rows:
-            if count > ROWS_ALLOWANCE:
-                check_row_density(self._reading, self.packed_bytes, count)
-            count += len(piece) if isinstance(piece, Block) else 1
-            yield piece
-
     def _check_expansion(self, _size: int) -> None:
         check_expansion(self._reading, self.packed_bytes, self._tap.given_bytes)
 
-    def _decoded(self, blocks: Iterable[bytes]) -> Iterator[str]:
-        decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(self._encoding)(), True)
-        line = 1
-        try:
-            for number, block in enumerate(blocks):
-                text = decoder.decode(block)
-                line += text.count("\n")
-                yield text if number else text.removeprefix("\ufeff")
-            yield decoder.decode(b"", final=True)
-        except UnicodeError as error:
-            good = error.object[: error.start] if isinstance(error, UnicodeDecodeError) else b""
-            raise self._reading.error(
-                f"This is not {self._encoding.removesuffix('-sig').upper()} text. Name the file's "
-                "encoding with --encoding; Excel on Western systems uses cp1252.",
-                line + good.count(b"\n"),
-            ) from error
-
-    def _whole_lines(self, longest: int | None = None) -> Iterator[str]:
+    def _whole_lines(self, longest: int) -> Iterator[str]:
         """Blocks that end where a line does."""
-        line, unfinished, longest = 1, "", longest or MAX_LINE_CHARS
+        line, unfinished = 1, ""
         for block in self.text_blocks():
             whole, end, rest = block.rpartition("\n")
             if end:

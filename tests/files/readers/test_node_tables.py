@@ -117,3 +117,12 @@ def test_apoc_exports(content):
     assert row[:3] == ("Ada", "FOUNDED", "Acme")
     assert (row.subject_type, row.object_type, row.evidence) == ("Person", "Firm", "In 1843.")
     assert read(content, "in", columns={"subject": "id"}).column("subject") == ["u7"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [('"1","FOUNDED"', '"9","FOUNDED"', "No node has the _id '9'"), ("FOUNDED", "", "a _type")],
+)
+def test_an_apoc_relationship_needs_its_nodes_and_its_type(old, new, message):
+    with pytest.raises(cm.BadInput, match=f"line 4: .*{message}"):
+        read(APOC_CSV.replace(old, new))

@@ -146,6 +146,14 @@ def test_the_header_flag_settles_a_first_row():
     assert read("up,down\nhead,tail\nA,B\n", header=True).triples == [("A", None, "B")]
 
 
+def test_only_a_byte_order_mark_or_the_user_says_that_text_is_not_utf_8():
+    with pytest.raises(cm.BadInput, match=r"not UTF-8 text.*--encoding"):
+        read(CLEAN.encode("utf-16-le"))
+    assert read(CLEAN.encode("utf-16-le"), encoding="utf-16-le").triples == TRIPLES
+    for marked in ("utf-8-sig", "utf-16", "utf-32"):
+        assert read(CLEAN.encode(marked), encoding="cp1252").triples == TRIPLES
+
+
 def test_another_encoding_must_be_named():
     saved = (CLEAN.replace("ë", "e") + "x,y,z\n" * 20_000 + "Zoë,y,z\n").encode("cp1252")
     with pytest.raises(cm.BadInput, match=r"line 20004: This is not UTF-8 text.*--encoding"):

@@ -50,8 +50,11 @@ def delimited_rows(stream: Stream, reading: Reading) -> Iterator[Row]:
     # The csv module has one limit for the whole process, so never lower a host program's.
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_CHARS))
     head = stream.head_text()
-    if "\0" in head and re.search("[\x01-\x08]", head):
-        raise reading.error("This is not text, nor any other format that can be imported.")
+    if head.count("\0") > len(head) / 10:
+        raise reading.error(
+            "This is not UTF-8 text, nor any other format that can be imported. If it is text, "
+            "name its encoding with --encoding, such as utf-16-le."
+        )
     if _is_parted_by_spaces(head, reading):
         reading.format = "edge list"
         return edge_lists.spaced_rows(stream, reading)

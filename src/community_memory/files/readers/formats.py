@@ -1,11 +1,8 @@
 """Tell what a file is, and hand it to its reader."""
 
-import json
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 
-from community_memory.errors import BadInput
 from community_memory.files.options import ImportFormat
 from community_memory.files.readers import edge_lists, unsupported
 from community_memory.files.readers.delimited import read_delimited
@@ -52,9 +49,7 @@ _BACKUP = re.compile(r'(?:[\s\[]|```\w*)*+\{[^{}]*"kind"\s*:\s*"community_memory
 
 
 def is_backup(stream: Stream) -> bool:
-    with suppress(BadInput):  # It isn't text.
-        return _BACKUP.match(stream.head_text()) is not None
-    return False
+    return _BACKUP.match(stream.head_text()) is not None
 
 
 def read(stream: Stream, reading: Reading) -> Iterator[Statement | Block]:
@@ -111,19 +106,16 @@ def recognise(stream: Stream, reading: Reading) -> ImportFormat:
         raise reading.error(
             f"This is not a {extension} file, despite its name. Name its format with --format."
         )
-    # Loosely decoded, as XML may declare an encoding of its own.
-    loose = stream.head.decode(json.detect_encoding(stream.head), errors="replace")
-    if _XML_OPENING.match(loose):
-        return _by_root(loose, reading) or _BY_EXTENSION.get(extension, "graphml")
-    opening = _PREAMBLE.sub("", loose, count=1)
+    text = stream.head_text()
+    if _XML_OPENING.match(text):
+        return _by_root(text, reading) or _BY_EXTENSION.get(extension, "graphml")
+    opening = _PREAMBLE.sub("", text, count=1)
     if extension not in (".csv", ".tsv"):
         unsupported.refuse_by_opening(opening, extension, reading)
     if extension in _BY_EXTENSION:
         return _BY_EXTENSION[extension]
-    text = stream.head_text()
     if edge_lists.ADJACENCY_OPENING.match(text):
         return "adjlist"
-    opening = _PREAMBLE.sub("", text, count=1)
     return next((found for start, found in _BY_OPENING.items() if re.match(start, opening)), "csv")
 
 

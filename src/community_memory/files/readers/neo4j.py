@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any
 
-from community_memory.files.report import Reading
+from community_memory.files.report import Reading, listed
 from community_memory.files.rows.attributes import Attributes
 from community_memory.files.rows.graphs import Edge, graph_statements
 from community_memory.files.rows.node_tables import has_name, neo4j_node
@@ -42,12 +42,16 @@ def read_apoc_table(
         stream.check_document_size()
         node_id, labels, start, end, kind = (cells[at].strip() for at in own)
         properties = {names[at]: cell for at, cell in enumerate(cells) if cell and at not in own}
-        if start and end:
+        if start and end and kind:
             edges.append(Edge(start, end, properties | {"predicate": kind}, line))
         elif node_id and not (start or end):
             nodes[node_id] = neo4j_node(properties, labels.split(":"))
         else:
-            raise reading.error("A row needs an _id, or both a _start and an _end.", line)
+            raise reading.error("A row needs an _id, or a _start, an _end and a _type.", line)
+    # These IDs are Neo4j's own, so they would mean nothing as names.
+    for edge in edges if nodes else ():
+        if absent := [end for end in (edge.a, edge.b) if end not in nodes]:
+            raise reading.error(f"No node has the _id {listed(absent)}.", edge.line)
     return _statements(nodes, edges, reading)
 
 
