@@ -24,12 +24,32 @@ def test_the_share_answered(team, cli, tmp_path):
 
 
 @pytest.mark.parametrize(
+    ("need", "answered"),
+    [
+        (["Ledger", "owned by", "Ann"], 0),
+        ({"subject": "Ledger", "object": "Ann"}, 0),
+        ({"subject": "Ledger", "object": "Ann", "polarity": "negative"}, 1),
+        ({"subject": "Ledger", "object": "Bo", "polarity": "negative"}, 0),
+        ({"subject": "Ledger", "object": "Bo", "scope": "production"}, 0),
+        ({"subject": "Ledger", "object": "Bo", "scope": "Staging", "note": "Said so"}, 1),
+    ],
+)
+def test_a_denial_or_another_scope_does_not_meet_a_need(team, tmp_path, need, answered):
+    one(team, "Ledger", "owned by", "Ann", polarity="negative")
+    one(team, "Ledger", "owned by", "Bo", scope="staging")
+    (file := tmp_path / "q.jsonl").write_text(json.dumps({"question": "Ledger", "needs": [need]}))
+    assert cm.evaluate_questions(team, file).answered == answered
+
+
+@pytest.mark.parametrize(
     ("line", "cause"),
     [
         ("{", "line 1: It isn't one JSON"),
         ('{"question": "Who?"}', "line 1: Give a `question`, and the list"),
         ('{"question": "Who?", "needs": [[3]]}', "'3' isn't a statement"),
-        ('{"question": "Who?", "needs": [{"colour": "red"}]}', "has none of"),
+        ('{"question": "Who?", "needs": [{"source": "wiki"}]}', "has none of"),
+        ('{"question": "Who?", "needs": [{"subject": "A", "objct": "B"}]}', "no key named 'objct'"),
+        ('{"question": "Who?", "needs": [{"subject": "A", "polarity": "no"}]}', "or negative"),
         ("", "from 1 to"),
     ],
 )

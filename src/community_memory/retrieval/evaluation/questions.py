@@ -9,7 +9,7 @@ from pathlib import Path
 from community_memory.administration.indexes import catch_up
 from community_memory.database.scope import Team
 from community_memory.errors import BadInput
-from community_memory.knowledge.records import Entity, Relationship
+from community_memory.knowledge.records import Entity, Relationship, Statement
 from community_memory.knowledge.text import fold, quoted
 from community_memory.retrieval.arguments import check_query, check_slots
 from community_memory.retrieval.recall.answer import recall
@@ -19,6 +19,8 @@ MAX_QUESTIONS = 100_000
 MAX_FILE_BYTES = 100 * 2**20
 
 _FIELDS = ("relationship_id", "subject", "predicate", "object", "value")
+# A row as it was imported will do, with its sources and other fields.
+_KNOWN_KEYS = {*_FIELDS, *Statement._fields}
 _FORM = 'Each need is an ID, or an object such as {"subject": "Leaf", "object": "Ann"}.'
 
 #: What a result must have. Any one of a need's patterns meets it.
@@ -107,20 +109,27 @@ def _pattern(given: object) -> _Pattern:
     if isinstance(given, str) and given.startswith("rel_"):
         return {"relationship_id": given}
     if isinstance(given, list) and _is_triple(given):
-        return dict(zip(("subject", "predicate", "object"), map(fold, given), strict=True))
+        given = dict(zip(("subject", "predicate", "object"), given, strict=True))
     if not isinstance(given, dict):
         raise BadInput(f"{quoted(json.dumps(given))} isn't a statement. {_FORM}")
-    # A row as it was imported will do, with its keys, sources and other columns.
-    given = {end: given.get(f"{end}_id") for end in ("subject", "object")} | given
-    given = {"value": given.get("note")} | given
-    pattern = {
+    if unknown := sorted(given.keys() - _KNOWN_KEYS):
+        raise BadInput(f"A need has no key named {quoted(unknown[0])}. {_FORM}")
+    texts = {
         name: fold(value if isinstance(value, str) else json.dumps(value))
-        for name in _FIELDS
-        if (value := given.get(name)) not in (None, "")
+        for name, value in given.items()
+        if value not in (None, "")
     }
-    if not pattern:
+    stand_ins = {"subject": "subject_id", "object": "object_id"}
+    if texts.keys().isdisjoint(("object", "object_id")):  # Beside a triple, a note is evidence.
+        stand_ins["value"] = "note"
+    texts = {name: texts[other] for name, other in stand_ins.items() if other in texts} | texts
+    if texts.keys().isdisjoint(_FIELDS):
         raise BadInput(f"A need has none of: {', '.join(_FIELDS)}. {_FORM}")
-    return pattern
+    if "relationship_id" not in texts:  # A denial doesn't answer a need for the claim.
+        texts.setdefault("polarity", "positive")
+    if texts.get("polarity", "positive") not in ("positive", "negative"):
+        raise BadInput("A need's polarity is positive or negative.")
+    return {name: texts[name] for name in (*_FIELDS, "polarity", "scope") if name in texts}
 
 
 def _is_triple(given: list[object]) -> bool:
@@ -131,7 +140,12 @@ def _is_triple(given: list[object]) -> bool:
 def _has(result: Relationship, pattern: _Pattern) -> bool:
     far = _names(result.object) | {fold(result.value or "")}
     ways = [(_names(result.subject), far), *[(far, _names(result.subject))] * result.undirected]
-    rest = {"relationship_id": {result.relationship_id}, "predicate": {fold(result.predicate)}}
+    rest = {
+        "relationship_id": {result.relationship_id},
+        "predicate": {fold(result.predicate)},
+        "polarity": {result.polarity},
+        "scope": {fold(result.scope or "")},
+    }
     return any(
         all(
             value in (rest | {"subject": a, "object": b, "value": b})[name]
