@@ -16,7 +16,7 @@ import community_memory as cm
 from tests.files.readers.test_graph_files import ENTITY, LIGHTRAG, RELATION
 from tests.files.readers.test_network_files import GEXF, GML, PAJEK
 from tests.files.readers.test_node_tables import APOC_CSV, APOC_LINES
-from tests.files.readers.test_rdf import JSON_LD, PIZZA, RDF_XML, TURTLE
+from tests.files.readers.test_rdf import JSON_LD, PIZZA, RDF_XML, TURTLE, WIKIDATA
 from tests.files.readers.test_typed_tables import LINES, ROWS, saved, workbook
 from tests.support.files import read
 
@@ -44,6 +44,7 @@ SAMPLES = {
     "in.json": json.dumps({"entities": [ENTITY], "relations": [RELATION]}).encode(),
     "in.graphml": b'<?xml version="1.0" encoding="utf-8"?>' + LIGHTRAG.encode(),
     "in.ttl": TURTLE.encode(),
+    "in.wikidata.ttl": WIKIDATA.encode(),
     "in.owl": PIZZA.encode(),
     "in.rdf": RDF_XML.encode(),
     "in.jsonld": json.dumps(JSON_LD).encode(),

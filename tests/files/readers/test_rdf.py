@@ -102,6 +102,41 @@ def test_owl_restrictions_give_only_what_they_promise():
     assert found.notes.endswith("that state no plain relationship: 10.")
 
 
+WIKIDATA = """@prefix wd: <http://www.wikidata.org/entity/> .
+@prefix s: <http://www.wikidata.org/entity/statement/> .
+@prefix wdt: <http://www.wikidata.org/prop/direct/> . @prefix p: <http://www.wikidata.org/prop/> .
+@prefix ps: <http://www.wikidata.org/prop/statement/> .
+@prefix pq: <http://www.wikidata.org/prop/qualifier/> .
+@prefix wikibase: <http://wikiba.se/ontology#> . @prefix schema: <http://schema.org/> .
+@prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
+wd:Q1 a wikibase:Item ; rdfs:label "Ada"@mul, "Ада"@be ; wdt:P19 wd:Q2 ; wdt:P26 wd:Q3 ;
+    p:P19 s:a, s:b, s:c ; p:P26 s:d, s:e ; wdt:P22 <http://www.wikidata.org/.well-known/genid/1> .
+s:a a wikibase:Statement, wikibase:BestRank ; ps:P19 wd:Q2 .
+s:b ps:P19 wd:Q4 ; wikibase:rank wikibase:NormalRank .
+s:c ps:P19 wd:Q5 ; wikibase:rank wikibase:DeprecatedRank ; pq:P582 "1900-01-01T00:00:00Z" .
+s:d ps:P26 wd:Q3 ; pq:P580 "1835-07-08T00:00:00Z" ; pq:P582 "1852-11-27T00:00:00Z" .
+s:e ps:P26 wd:Q6 ; pq:P582 <http://www.wikidata.org/.well-known/genid/2> .
+wd:Q2 rdfs:label "London"@en . wd:Q3 rdfs:label "William"@en .
+wd:P19 a wikibase:Property ; rdfs:label "place of birth"@en ; wikibase:directClaim wdt:P19 .
+wd:P26 rdfs:label "spouse"@en ; schema:description "a partner"@en .
+<https://en.wikipedia.org/wiki/Ada> schema:about wd:Q1 ; schema:name "Ada"@en .
+"""
+
+
+def test_wikidata_gives_each_claim_once_with_its_property_label_and_its_period():
+    found = read(WIKIDATA, "in.ttl")
+    assert found.triples == [
+        ("Ada", "place of birth", "London"),
+        ("Ada", "spouse", "William"),
+        ("Ada", "label", "Ада"),
+    ]
+    assert found.column("valid_from") == [None, "1835-07-08T00:00:00Z", None]
+    assert found.column("valid_to") == [None, "1852-11-27T00:00:00Z", None]
+    assert "deprecated, outranked or partly unknown: 3." in found.notes
+    truthy = "\n".join(line for line in WIKIDATA.splitlines() if not line.startswith("s:"))
+    assert read(truthy, "in.ttl").triples == [found.triples[n] for n in (2, 0, 1)]
+
+
 RDF_XML = """<?xml version="1.0" encoding="ISO-8859-1"?>
 <!DOCTYPE rdf:RDF [ <!ENTITY ex "http://schema.org/"> ]>
 <rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#" xmlns="&ex;">

@@ -9,10 +9,10 @@ from community_memory.files.readers.json_values import Values
 from community_memory.files.readers.rdf import syntaxes
 from community_memory.files.readers.rdf.scaffolding import without_scaffolding
 from community_memory.files.readers.rdf.triples import OWL, TYPE, Text, Triple, is_blank_node
+from community_memory.files.readers.rdf.wikibase import claims
 from community_memory.files.report import Reading
 from community_memory.files.streams import Stream
 from community_memory.knowledge.records import Statement
-from community_memory.knowledge.text import quoted
 
 # Predicates that name their subject, best first: skos:prefLabel, rdfs:label, foaf:name and so on.
 _LABELS = ("prefLabel", "label", "name", "title")
@@ -45,18 +45,20 @@ def _statements(triples: list[Triple], reading: Reading) -> Iterator[Statement]:
         label = labels.get(iri)
         return label.object.text if label and isinstance(label.object, Text) else _local_name(iri)
 
+    found = list(claims(triples, reading))
     # Of several types, the first by name, but "Country" before OWL's own "NamedIndividual".
     ranked: dict[str, tuple[bool, str]] = {}
-    for subject, predicate, target, _ in triples:
+    for (subject, predicate, target, _), _, _ in found:
         if predicate == TYPE and isinstance(target, str):
             rank = target in _TYPES_OF_EVERYTHING, name(target)
             ranked[subject] = min(rank, ranked.get(subject, rank))
     types = {subject: kind for subject, (_, kind) in ranked.items()}
-    others = [triple for triple in triples if labels.get(triple.subject) is not triple]
-    mentioned = {term for triple in others for term in triple[:3]}
-    # A resource that has only a label would make no statement, so its label becomes a value.
-    others += [triple for iri, triple in labels.items() if iri not in mentioned]
-    for subject, predicate, target, line in others:
+    mentioned = {term for t, _, _ in found if labels.get(t.subject) != t for term in t[:3]}
+    for triple, start, end in found:
+        subject, predicate, target, line = triple
+        # A resource that has only a label would make no statement, so its label becomes a value.
+        if labels.get(subject) == triple and subject in mentioned:
+            continue
         if isinstance(target, Text) and not target.text.strip():
             reading.skip("empty literals")
             continue
@@ -65,7 +67,9 @@ def _statements(triples: list[Triple], reading: Reading) -> Iterator[Statement]:
             name(predicate) if predicate in labels else _words(_local_name(predicate)),
             subject_id=subject,
             subject_type=types.get(subject),
-            file=reading.name if line else f"{reading.name}, resource {quoted(subject)}",
+            valid_from=start,
+            valid_to=end,
+            file=reading.name,
             line=line,
         )
         if isinstance(target, Text):
@@ -90,7 +94,7 @@ def _best_labels(triples: list[Triple]) -> dict[str, Triple]:
         if word == "title" and (subject in people or _PERSONAL_VOCABULARIES.search(predicate)):
             continue
         if word in _LABELS:
-            foreign = label.language.partition("-")[0] not in ("", "en")
+            foreign = label.language.partition("-")[0] not in ("", "en", "mul")
             rank = foreign, _LABELS.index(word), label
             if subject not in best or rank < best[subject][0]:
                 best[subject] = rank, triple
