@@ -1,5 +1,10 @@
-"""Pajek's networks (.net). Arcs have a direction, edges have none, and one file may have both."""
+"""Pajek's networks (.net). Arcs have a direction, edges have none, and one file may have both.
 
+NetworkX's parser is not used, as it silently misreads valid files: it takes a second section's
+heading for an edge, and reads only the first neighbour in an ``*Arcslist``.
+"""
+
+import html
 import re
 from collections.abc import Iterator
 from itertools import pairwise
@@ -10,7 +15,9 @@ from community_memory.files.streams import Stream
 from community_memory.knowledge.records import Statement
 from community_memory.knowledge.text import quoted
 
-_WORD = re.compile(r'"([^"]*)"|(\S+)')
+_WORD = re.compile(r'"(?P<quoted>[^"]*)"|(?P<times>\[[-0-9*, ]+\])|(?P<bare>\S+)')
+_CHARACTER = re.compile(r"&#(?:[0-9]{1,7}|x[0-9a-fA-F]{1,6});")
+_SHAPES = ("ellipse", "box", "diamond", "triangle", "cross", "empty", "house", "man", "woman")
 _NUMBER = re.compile(r"[-+]?[0-9.]+(?:[eE][-+]?[0-9]+)?")
 _PAIRS = ("*arcs", "*edges")
 _LISTS = ("*arcslist", "*edgeslist")
@@ -21,8 +28,13 @@ def read_pajek(stream: Stream, reading: Reading) -> Iterator[Statement]:
     network = _Network(reading)
     for line, text in stream.filled_lines():
         stream.check_document_size()
-        if not text.startswith(("%", "#", "```")):
-            network.read(line, [quote or word for quote, word in _WORD.findall(text)])
+        if text.startswith(("%", "#")):
+            continue
+        found = _WORD.findall(text)
+        reading.skip("time ranges, as Pajek's are not dates", sum(bool(t) for _, t, _ in found))
+        words = [quote or bare for quote, times, bare in found if not times]
+        if words:
+            network.read(line, [_CHARACTER.sub(lambda c: html.unescape(c[0]), w) for w in words])
     return graph_statements(network.nodes, network.edges, reading)
 
 
@@ -43,6 +55,8 @@ class _Network:
         if words[0].startswith("*"):
             self._start_section(line, words)
         elif self._section == "*vertices":
+            if not words[0].isdigit():
+                raise self._reading.error("A vertex's line starts with its number.", line)
             named = {"label": words[1]} if len(words) > 1 else {}
             self.nodes[words[0]] = _attributes(words[2:]) | named
         elif self._section in _PAIRS:
@@ -91,6 +105,6 @@ class _Network:
 def _attributes(words: list[str]) -> dict[str, str]:
     """The pairs of a key and a value that follow the weight, or the position and the shape."""
     start = next((at for at, word in enumerate(words) if not _NUMBER.fullmatch(word)), len(words))
-    start += words[start : start + 1] in (["ellipse"], ["box"], ["diamond"], ["triangle"])
+    start += start < len(words) and words[start] in _SHAPES
     pairs = list(pairwise(words[start:]))[::2]
     return {"label" if key == "l" else key: value for key, value in pairs}
