@@ -141,6 +141,59 @@ def test_node_link_json():
             assert read(json.dumps(graph | said), "in").column("undirected") == ["true"]
 
 
+def owns(nodes, link, key="relationships"):
+    return json.dumps({"nodes": nodes, key: [link]})
+
+
+ANN, CAR = {"name": "Ann"}, {"name": "Car"}
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        owns(
+            [
+                {"id": "n0", "caption": "Person", "labels": [], "properties": ANN, "style": {}},
+                {"id": "n1", "caption": "Car", "position": {"x": 1}, "properties": {}},
+            ],
+            {"id": "n0", "fromId": "n0", "toId": "n1", "type": "owns", "properties": {"type": "x"}},
+        ),
+        owns(
+            [{"key": "0", "attributes": ANN}, {"key": "1", "attributes": CAR}],
+            {"source": "0", "target": "1", "attributes": {"label": "owns"}},
+            "edges",
+        ),
+        owns({"a": ANN, "b": CAR}, {"source": "a", "target": "b", "relation": "owns"}),
+        owns(["Ann", "Car"], {"source": 0, "target": 1, "relation": "owns"}),
+        owns([ANN, CAR], {"source": "Ann", "target": "Car", "relation": "owns"}),
+        owns(
+            [ANN | {"id": "e1"}, CAR | {"id": "e2"}],
+            {"subject": "e1", "verb": "owns", "object": "e2"},
+        ).replace("nodes", "entities"),
+    ],
+    ids=["Arrows", "graphology", "by key", "by position", "by name", "entities"],
+)
+def test_links_take_their_names_from_the_nodes(content):
+    found = read(content, "in.json")
+    assert (found.triples, found.column("file")) == ([("Ann", "owns", "Car")], ["in.json"])
+
+
+def test_ids_are_not_stored_as_names_while_the_nodes_hold_others():
+    link = {"source": "n0", "target": "n1"}
+    content = owns([{"id": "n0", "text": "Ann"}, {"id": "n1", "text": "Car"}], link)
+    with pytest.raises(cm.BadInput, match="'text' may hold their names"):
+        read(content, "in.json")
+    assert read(content, "in.json", columns={"subject": "text"}).triples == [("Ann", "", "Car")]
+    assert read(content, "in.json", columns={"subject": None}).triples == [("n0", "", "n1")]
+    with pytest.raises(cm.BadInput, match="No link gives a node's 'id' or name"):
+        read(owns([ANN | {"uid": "n0"}, CAR | {"uid": "n1"}], link), "in.json")
+
+
+def test_a_number_in_a_record_is_not_the_position_of_an_entity():
+    content = owns([ANN, CAR], {"subject": "Ann", "predicate": "floor", "object": 1})
+    assert read(content, "in.json").triples == [("Ann", "floor", "1")]
+
+
 ENTITY = {"name": "Ada", "entityType": "person", "observations": ["Writes", ""]}
 RELATION = {"from": "Ada", "to": "Nobody", "relationType": "knows"}
 
@@ -191,6 +244,82 @@ def test_graphrag_documents_are_sources_and_its_chunks_are_not(tmp_path, saved_a
         ("X", "b.txt", "Why.\n[chunks: d]"),
     ]
     assert {without_chunks(edge.evidence) for edge in edges} == {"Why."}
+
+
+def as_records(attributes):
+    return json.dumps({"subject": "A", "predicate": "knows", "object": "B"} | attributes)
+
+
+def as_memory(attributes):
+    return json.dumps(RELATION | {"type": "relation"} | attributes)
+
+
+def as_links(attributes):
+    return owns([], {"source": "A", "target": "B", "properties": attributes})
+
+
+def as_graphml(attributes, node=""):
+    data = "".join(f'<data key="{name}">{value}</data>' for name, value in attributes.items())
+    return graphml(f'<node id="A">{node}</node><edge source="A" target="B">{data}</edge>')
+
+
+def as_our_export(attributes):
+    return as_graphml(attributes, '<data key="literal_values">[]</data>')
+
+
+every_form = pytest.mark.parametrize(
+    "form", [as_records, as_memory, as_links, as_graphml, as_our_export]
+)
+
+
+@every_form
+@pytest.mark.parametrize(
+    ("attributes", "field", "expected"),
+    [
+        ({"negated": True}, "polarity", "negative"),
+        ({"negated": False}, "polarity", None),
+        ({"deleted": True}, "status", "retracted"),
+        ({"isActive": False}, "status", "retracted"),
+        ({"until": "31.01.2020"}, "valid_to", "2020-01-31T00:00:00+00:00"),
+        ({"note": "Met in 1833"}, "evidence", "Met in 1833"),
+        ({"replace": "true"}, "replace", "true"),
+        ({"weight": 1, "created_at": "2020-01-31"}, "valid_to", None),
+    ],
+)
+def test_keys_and_attributes_mean_what_columns_do(form, attributes, field, expected):
+    found = read(form(attributes), "in")
+    assert (found.column(field), found.column("file")) == ([expected], ["in"])
+
+
+@every_form
+@pytest.mark.parametrize(
+    ("name", "value"), [("confidence", 0.2), ("verified", False), ("left", "2020-01-31")]
+)
+def test_an_unread_key_that_may_deny_or_end_a_claim_must_be_declined(form, name, value):
+    with pytest.raises(cm.BadInput, match=f"'{name}' holds .*--column {name}="):
+        read(form({name: value}), "in")
+    assert len(read(form({name: value}), "in", columns={name: None}).statements) == 1
+
+
+@every_form
+def test_a_key_can_be_given_to_a_field(form):
+    found = read(form({"left": "2020-01-31"}), "in", columns={"valid_to": "left"})
+    assert (found.column("valid_to"), found.report.columns["valid_to"]) == (["2020-01-31"], "left")
+
+
+def test_json_lines_may_hold_whatever_remember_takes():
+    lines = [as_records({"replace": True}), '{"note": "Lunch is at noon"}', as_records({})]
+    found = read("\n".join(lines), "in.jsonl")
+    assert found.column("replace") == ["true", None, None]
+    assert (found.column("note"), found.column("line")) == (
+        [None, "Lunch is at noon", None],
+        [1, 2, 3],
+    )
+
+
+def test_a_selected_edge_of_cytoscape_is_ordinary():
+    edge = {"data": {"source": "A", "target": "B", "selected": False}}
+    assert read(json.dumps({"elements": {"edges": [edge]}}), "in").triples == [("A", "", "B")]
 
 
 def test_another_folder_is_refused(tmp_path):

@@ -68,14 +68,65 @@ def test_gexf():
     assert found.column("undirected") == ["true", None]
     assert found.column("subject_type") == ["firm", "person"]
     assert (found.column("source"), found.column("line")) == (["", "wiki"], [7, 8])
-    assert "takes them: 'start'" in found.notes
+    assert found.column("valid_from") == ["2001-01-01T00:00:00+00:00", None]
+
+
+def timed(edge, node=""):
+    return f"""<gexf><graph mode="dynamic"><nodes><node id="A" {node}/><node id="B"/></nodes>
+    <edges><edge source="A" target="B" label="knows" {edge}</edge></edges></graph></gexf>"""
+
+
+@pytest.mark.parametrize(
+    ("edge", "node", "periods"),
+    [
+        ('start="2015-03-01" end="2019-06-30">', "", [("2015-03-01", "2019-06-30")]),
+        ('startopen="2015.0" endopen="Infinity">', "", [("2015-01-01", None)]),
+        (
+            '><spells><spell end="2001"/><spell start="2005" end="2007"/></spells>',
+            "",
+            [(None, "2001-01-01"), ("2005-01-01", "2007-01-01")],
+        ),
+        (
+            'intervals="&lt;[2001, 2002]; [2005, 2009]; [2010, 2011]>">',
+            'end="2007"',
+            [("2001-01-01", "2002-01-01"), ("2005-01-01", "2007-01-01")],
+        ),
+        (">", 'start="2001" end="2007"', [("2001-01-01", "2007-01-01")]),
+        ('><attvalues><attvalue for="scope" value="then" end="2001"/></attvalues>', "", None),
+    ],
+    ids=range(6),
+)
+def test_a_gexf_edge_holds_while_it_and_its_nodes_exist(edge, node, periods):
+    found = read(timed(edge, node), "in.gexf").statements
+    days = [tuple(time and time[:10] for time in (s.valid_from, s.valid_to)) for s in found]
+    assert (days, found[0].scope) == (periods or [(None, None)], None)
+
+
+@pytest.mark.parametrize(
+    ("edge", "cause"),
+    [
+        ('start="3.0" end="7.0">', "'3.0' is not a date"),
+        ('timestamp="2020-01-01">', "how long"),
+        ('start="2020-01-01" end="2020-01-01">', "no length of time"),
+    ],
+)
+def test_gexf_times_that_are_no_period_are_refused_until_declined(edge, cause):
+    with pytest.raises(cm.BadInput, match=f"line 2: .*{cause}.*--column valid_to="):
+        read(timed(edge), "in.gexf")
+    declined = read(timed(edge), "in.gexf", columns={"valid_from": None, "valid_to": None})
+    assert declined.triples == [("A", "knows", "B")]
+
+
+def test_a_gexf_end_may_still_be_named_as_a_column():
+    found = read(timed('end="2019-06-30">'), "in.gexf", columns={"valid_to": "end"})
+    assert found.column("valid_to") == ["2019-06-30"]
 
 
 GML = """Creator "a tool [1]"
 graph
 [ # A comment.
   node [ id 1 label "São &amp; &#x50;aulo&copy" graphics [ x 1.0 ] ]
-  node [ id 2 label 1.10 ]
+  node [ id 2 label "1.10" ]
   edge [ source 1 target 2 ]
   edge [ source 2 target 1 label "has
 two lines" ]
@@ -85,8 +136,8 @@ two lines" ]
 def test_gml_may_repeat_an_edge_and_hold_any_letter():
     found = read(GML, "in")
     name = "São & Paulo&copy"
-    assert found.triples == [(name, "", "1.10"), ("1.10", "has\ntwo lines", name)]
-    assert (found.column("undirected"), found.column("line")) == (["true", "true"], [6, 7])
+    assert found.triples == [(name, "", "1.10"), ("1.10", "has two lines", name)]
+    assert (found.column("undirected"), found.column("line")) == (["true", "true"], [1, 2])
 
 
 PAJEK = """% A comment.
@@ -121,6 +172,18 @@ def test_pajek_mixes_arcs_and_edges():
     ]
 
 
+def test_pajek_decodes_characters_and_reads_past_time_ranges():
+    text = """*Vertices 2
+    1 "Dvo&#345;&#xE1;k &copy" [1-*]
+    2 "[1-2]" 0.1 0.2 [3, 5-9]
+    *Arcs
+    1 2 1 [5-10, 12-14] l "taught"
+    """
+    found = read(text, "in.net")
+    assert found.triples == [("Dvořák &copy", "taught", "[1-2]")]
+    assert "time ranges, as Pajek's are not dates: 3." in found.notes
+
+
 @pytest.mark.parametrize(
     ("content", "name", "options"),
     [
@@ -140,7 +203,7 @@ def test_an_edge_list_may_be_parted_by_spaces(content, name, options):
 
 
 def test_an_edge_list_of_names_and_one_that_says_it_is_undirected():
-    found = read('# Undirected graph: staff\nAda knows "Bob B."\n', "in.txt")
+    found = read('# Undirected graph: staff\nAda knows "Bob B."\n', "in.txt", header=False)
     assert (found.triples, found.column("undirected")) == ([("Ada", "knows", "Bob B.")], ["true"])
 
 
@@ -157,13 +220,11 @@ def zipped(part):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (
-            "graph [\n node [ id 1 ]\n edge [ source 1 ] ]",
-            "line 3: This node or edge has no target",
-        ),
-        ("graph [\n node [ id 1 label ] ]", "line 2: This is not valid GML"),
-        ("graph [\n node [ id 1 ]", "line 1: The file ends before this list is closed"),
-        ("graph [ " * 300, "nested over 200 levels"),
+        ("graph [\n node [ id 1 ]\n edge [ source 1 ] ]", "Edge 1 must have one target"),
+        ("graph [\n node [ id 1 name ] ]", "line 2: This is not valid GML"),
+        ("graph [\n node [ id 1 ]", "line 2: This is not valid GML: expected ']'"),
+        ("graph [ " * 3000, "nested hundreds of levels"),
+        ('*Vertices 1\n"Ada" 1\n', "line 2: .*starts with its number"),
         ("*Vertices 1\n*Partition x\n", r"line 2: .*'\*Partition'"),
         ("# Weighted\na b 1\nb c 2\n", "objects or weights"),
         ("# Names\nAda Bob\nCy Di\nEd van Dam\n", "line 4: The row has 3 cells"),
@@ -182,7 +243,7 @@ def zipped(part):
         (zipped("content.xml"), r"\.ods.*Save it as"),
         (zipped("edges.csv"), "zip archive.*Unpack"),
     ],
-    ids=range(21),
+    ids=range(22),
 )
 def test_a_broken_or_foreign_file_names_the_cause(content, message):
     with pytest.raises(cm.BadInput, match=message):

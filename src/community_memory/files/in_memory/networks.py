@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from community_memory.database.scope import Team
-from community_memory.files.extras import needing
 from community_memory.files.imports import ImportReport, report
 from community_memory.files.inputs import chosen_columns, with_columns_found
 from community_memory.files.options import Columns, DateOrder, ReadOptions
@@ -45,8 +44,7 @@ def import_networkx(
 
 def to_networkx(team: Team, *, run_id: str | None = None) -> networkx.Graph[str]:
     """A run's graph, by default the current one's, with the attributes of the GraphML export."""
-    with needing("networkx", "Making a NetworkX graph"):
-        import networkx
+    import networkx  # Slow to load.
 
     graph: networkx.Graph[str] = networkx.Graph()
     with team.transaction(snapshot=True) as tx:

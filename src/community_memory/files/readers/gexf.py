@@ -1,80 +1,114 @@
 """GEXF, Gephi's own format, in versions 1.1 to 1.3."""
 
+import re
 from collections.abc import Iterator
-from xml.sax.xmlreader import AttributesImpl
+from itertools import product
+from math import prod
+from xml.etree.ElementTree import Element
 
-from community_memory.files.readers.markup import GraphHandler
+from community_memory.files.readers.markup import graph_elements
 from community_memory.files.report import Reading
+from community_memory.files.rows.attributes import MAX_STATEMENTS_PER_EDGE
 from community_memory.files.rows.directions import lacks_direction
-from community_memory.files.rows.graphs import Edge
+from community_memory.files.rows.graphs import Edge, graph_statements
 from community_memory.files.streams import Stream
 from community_memory.knowledge.records import Statement
 
-_IDENTITY = ("id", "source", "target")
+_TIMES = {"start", "end", "startopen", "endopen", "intervals", "timestamp", "timestamps"}
+_NOT_ATTRIBUTES = {"id", "source", "target", *_TIMES}
+_INTERVAL = re.compile(r"[\[(]([^,\[(]*),([^\])]*)[\])]")
+# A date, a year, which a file of numbers writes as 2007.0, or no limit.
+_TIME = re.compile(r"([0-9]{4}-.+)|([12][0-9]{3})(?:\.0)?|(?:[-+]?inf(?:inity)?)?", re.IGNORECASE)
+_TIMELESS = "To store every edge as current, pass --column valid_from= --column valid_to=."
+
+#: A start and an end, as written. Blank means no limit.
+_Spell = tuple[str, str]
 
 
 def read_gexf(stream: Stream, reading: Reading) -> Iterator[Statement]:
-    return _Collector(reading).statements(stream)
+    reading.format = "GEXF"
+    titles: dict[tuple[str, str], str] = {}  # Nodes and edges each number their own attributes.
+    defaults: dict[str, dict[str, str]] = {"node": {}, "edge": {}}
+    nodes: dict[str, dict[str, str]] = {}
+    lifetimes: dict[str, list[_Spell]] = {}
+    edges = []
+    for line, element, graph in graph_elements(stream, reading, ("attributes", *defaults)):
+        kind, own = element.tag, element.attrib
+        if kind == "attributes":
+            kind = own.get("class", "node")
+            for declared in element:
+                number = declared.get("id", "")
+                title = titles[kind, number] = declared.get("title") or number
+                if text := declared.findtext("default"):
+                    defaults.get(kind, {})[title] = text.strip()
+            continue
+        attributes = defaults[kind] | {n: own[n] for n in own if n not in _NOT_ATTRIBUTES}
+        for value in element.iter("attvalue"):
+            number = value.get("for") or value.get("id", "")  # Version 1.0 has "id".
+            # A value that holds only for a time must not fill a field for all time.
+            suffix = "" if _TIMES.isdisjoint(value.attrib) else " (over time)"
+            attributes[titles.get((kind, number), number) + suffix] = value.get("value", "")
+        reading.leave_out(parents.tag for parents in element.findall("parents"))
+        spells = _spells(element, line, reading)
+        if kind == "node":
+            nodes.setdefault(own["id"], attributes)
+            lifetimes[own["id"]] = spells
+            continue
+        # NetworkX also writes a predicate in "type", if its attribute has that name.
+        said = own.get("type")
+        if (undirected := said == "mutual" or lacks_direction("type", said)) is None:
+            undirected = graph.get("defaultedgetype", "").strip().lower() != "directed"
+        elif attributes["type"] == said:
+            del attributes["type"]
+        a, b = own["source"], own["target"]
+        for period in _overlaps([spells, lifetimes.get(a), lifetimes.get(b)], line, reading):
+            edges.append(Edge(a, b, attributes | period, line, undirected))
+    return graph_statements(nodes, edges, reading)
 
 
-class _Collector(GraphHandler):
-    format = "GEXF"
+def _spells(element: Element, line: int, reading: Reading) -> list[_Spell]:
+    """When a node or an edge exists. There are none if it always does."""
+    chosen = reading.options.columns
+    if not (chosen.get("valid_from", True) or chosen.get("valid_to", True)):
+        return []
 
-    def __init__(self, reading: Reading) -> None:
-        super().__init__(reading)
-        self._undirected = True  # GEXF's default.
-        # Nodes and edges each number their own attributes.
-        self._titles: dict[tuple[str, str], str] = {}
-        self._defaults: dict[str, dict[str, str]] = {"node": {}, "edge": {}}
-        # The class and the title of the attribute that is being declared.
-        self._class = self._title = ""
-        self._default: list[str] | None = None
-        # The open nodes and edges, as a node may hold others.
-        self._open: list[tuple[str, dict[str, str]]] = []
+    def time(text: str) -> str:
+        if not (found := _TIME.fullmatch(text.strip())):
+            raise reading.error(
+                f"The time {text[:40]!r} is not a date or a year. {_TIMELESS}", line
+            )
+        return found[1] or found[2] or ""
 
-    def enter(self, name: str, attrs: AttributesImpl) -> None:
-        tag = name.rpartition(":")[2]
-        if tag in ("node", "edge"):
-            self._open.append((tag, self._node_or_edge(tag, attrs)))
-        elif tag == "attvalue" and self._open:
-            kind, attributes = self._open[-1]
-            number = attrs.get("id") or self.required(attrs, "for", tag)  # Version 1.0 has "id".
-            attributes[self._titles.get((kind, number), number)] = attrs.get("value", "")
-        elif tag == "graph":
-            self._undirected = attrs.get("defaultedgetype", "").strip().lower() != "directed"
-        elif tag == "attributes":
-            self._class = attrs.get("class", "node")
-        elif tag == "attribute":
-            number = self.required(attrs, "id", tag)
-            self._title = self._titles[self._class, number] = attrs.get("title") or number
-        elif tag == "default":
-            self._default = []
-        elif tag in ("spells", "parents"):
-            self.reading.leave_out([tag])
+    spells = []
+    # Version 1.1 calls a spell a slice.
+    for timed in [*element.iter("spell"), *element.iter("slice")] or [element]:
+        if "timestamp" in timed.attrib or "timestamps" in timed.attrib:
+            raise reading.error(f"A timestamp doesn't say how long this held. {_TIMELESS}", line)
+        start, end = (timed.get(n) or timed.get(f"{n}open", "") for n in ("start", "end"))
+        spells += _INTERVAL.findall(timed.get("intervals", "")) or [(start, end)]
+    return [(time(start), time(end)) for start, end in spells if start or end]
 
-    def _node_or_edge(self, tag: str, attrs: AttributesImpl) -> dict[str, str]:
-        own = {name: text for name, text in attrs.items() if name not in _IDENTITY}
-        if tag == "node":
-            return self.nodes.setdefault(self.required(attrs, "id", tag), self._defaults[tag] | own)
-        a, b = (self.required(attrs, end, tag) for end in ("source", "target"))
-        # NetworkX also writes a predicate here, if its attribute is called "type".
-        kind = own.get("type")
-        if (undirected := kind == "mutual" or lacks_direction("type", kind)) is None:
-            undirected = self._undirected
-        else:
-            del own["type"]
-        attributes = self._defaults[tag] | own
-        self.edges.append(Edge(a, b, attributes, self.line, undirected))
-        return attributes
 
-    def characters(self, content: str) -> None:
-        if self._default is not None:
-            self._default.append(content)
-
-    def leave(self, name: str) -> None:
-        tag = name.rpartition(":")[2]
-        if tag in ("node", "edge"):
-            self._open.pop()
-        elif tag == "default" and self._default is not None:
-            self._defaults.get(self._class, {})[self._title] = "".join(self._default).strip()
-            self._default = None
+def _overlaps(
+    lifetimes: list[list[_Spell] | None], line: int, reading: Reading
+) -> list[dict[str, str]]:
+    """An edge holds while it and both of its nodes exist. A file's times all have one form, so
+    they compare as text."""
+    limited = list(filter(None, lifetimes))
+    if prod(map(len, limited)) > MAX_STATEMENTS_PER_EDGE:
+        raise reading.error(f"The edge has over {MAX_STATEMENTS_PER_EDGE:,} spells.", line)
+    # Under GEXF's own names where the user says which attribute gives the field.
+    chosen = reading.options.columns
+    names = [
+        own if chosen.get(f) else f for f, own in (("valid_from", "start"), ("valid_to", "end"))
+    ]
+    periods = []
+    for spells in product(*limited):
+        start = max((start for start, _ in spells), default="")
+        end = min((end for _, end in spells if end), default="")
+        if start < end or not end:
+            periods.append({n: text for n, text in zip(names, (start, end), strict=True) if text})
+    if not periods:
+        cause = f"The edge holds for no length of time while both of its nodes exist. {_TIMELESS}"
+        raise reading.error(cause, line)
+    return periods

@@ -4,15 +4,16 @@ Titles identify entities there: its IDs are drawn afresh by each indexing, so th
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from itertools import chain
+from functools import partial
 from typing import Any
 
+from community_memory.errors import BadInput
 from community_memory.files.readers.delimited import delimited_rows
 from community_memory.files.report import Reading, shown_name
 from community_memory.files.rows.cells import is_blank, statement_from
-from community_memory.files.rows.tables import records_below, take_head
+from community_memory.files.rows.tables import records_below
 from community_memory.files.streams import open_stream
 from community_memory.files.unnamed import ReadablePath
 from community_memory.knowledge.records import Statement
@@ -22,19 +23,20 @@ from community_memory.search.chunks import with_chunks
 _PREPENDED_TITLE = re.compile(r"title: (.{1,300})\.\n")
 # In CSV, a list is written as Python, NumPy or JSON prints it: ['a', 'b'], ['a' 'b'] or ["a"].
 _LIST_ITEM = re.compile(r"""[^\s,'"\[\]]+""")
+_NO_ENDS = "The table has no 'source' and 'target' columns."
 _LISTS = ("text_unit_ids", "document_ids")
 
-_Rows = Iterator[tuple[int, dict[str, Any]]]
+_Rows = Iterator[tuple[str, int, dict[str, Any]]]
 
 
 def read_graphrag(relationships: ReadablePath, reading: Reading) -> Iterator[Statement]:
     """Read the folder that holds this table of relationships."""
     reading.format = "GraphRAG output"
-    folder = _Folder(relationships, reading)
-    documents = _documents_by_chunk(folder)
+    rows = partial(_rows, relationships, reading)
+    documents = _documents_by_chunk(rows)
     types: dict[str, object] = {}
     undescribed = set()
-    for file, line, row in folder.rows("entities", "title", "name", "type", "description"):
+    for file, line, row in rows("entities", "title", "name", "type", "description"):
         title = row.get("title", row.get("name"))
         types.setdefault(str(title), row.get("type"))
         if is_blank(title) or is_blank(row.get("description")):
@@ -44,7 +46,9 @@ def read_graphrag(relationships: ReadablePath, reading: Reading) -> Iterator[Sta
         for source in _chunks_by_source(row, documents):
             described = fields | {"value": row["description"], "source": source}
             yield statement_from(described, file=file, line=line)
-    for file, line, row in folder.rows("relationships", "source", "target", "description"):
+    for file, line, row in rows("relationships", "source", "target", "description"):
+        if not row.keys() >= {"source", "target"}:
+            raise BadInput(f"{file}: {_NO_ENDS}")
         subject, target = row["source"], row["target"]
         if is_blank(subject) or is_blank(target):
             # Extraction does produce these, and a user can hardly edit them out of Parquet.
@@ -66,53 +70,32 @@ def read_graphrag(relationships: ReadablePath, reading: Reading) -> Iterator[Sta
     reading.note("GraphRAG's own communities, reports and claims were left out.")
 
 
-class _Folder:
-    def __init__(self, relationships: ReadablePath, reading: Reading) -> None:
-        self._relationships = relationships
-        self._reading = reading
+def _rows(relationships: ReadablePath, folder: Reading, table: str, *names: str) -> _Rows:
+    """Those columns of a table that exist, with each row's file and number."""
+    path = relationships.with_name(relationships.name.replace("relationships", table))
+    if not path.is_file():
+        return
+    reading, wanted = replace(folder, name=shown_name(path)), [*names, "text_unit_ids"]
+    if not path.name.endswith(".csv"):
+        from community_memory.files.readers.parquet import Table
 
-    def rows(self, table: str, *names: str) -> Iterator[tuple[str, int, dict[str, Any]]]:
-        """A table's rows, each with its file and number. A missing table has none."""
-        path = self._relationships.with_name(
-            self._relationships.name.replace("relationships", table)
-        )
-        if not path.is_file():
-            return
-        reading = replace(self._reading, name=shown_name(path))
-        required = {"source", "target"} if table == "relationships" else set()
-        read = _csv_rows if path.name.endswith(".csv") else _parquet_rows
-        for line, row in read(path, [*names, "text_unit_ids"], required, reading):
-            yield reading.name, line, row
-
-
-def _parquet_rows(
-    path: ReadablePath, names: list[str], required: set[str], reading: Reading
-) -> _Rows:
-    from community_memory.files.readers.parquet import Table
-
-    with path.open("rb") as file:
-        table = Table(file, reading)
-        _require(required, table.names, reading)
-        yield from enumerate(table.records(names), 1)
-
-
-def _csv_rows(path: ReadablePath, names: list[str], required: set[str], reading: Reading) -> _Rows:
+        with path.open("rb") as file:
+            for number, record in enumerate(Table(file, reading).records(wanted), 1):
+                yield reading.name, number, record
+        return
     with open_stream(path, reading, lambda _: None) as stream:
         rows = delimited_rows(stream, reading)
-        head = take_head(rows, reading)
-        words = [[cell.strip().lower() for cell in cells] for _, cells in head]
-        start = next((at for at, row in enumerate(words) if set(row) & set(names)), 0)
-        header, present = (head[start][1], words[start]) if head else ([], [])
-        _require(required, present, reading)
-        for line, cells in records_below(header, chain(head[start + 1 :], rows), reading):
-            yield (
-                line,
-                {
-                    name: _list_items(cell) if name in _LISTS else cell.strip()
-                    for name, cell in zip(present, cells, strict=True)
-                    if name in names
-                },
-            )
+        header = next((row for _, row in rows if any(c.strip().lower() in wanted for c in row)), [])
+        if not header and table == "relationships":
+            raise reading.error(_NO_ENDS)
+        words = [cell.strip().lower() for cell in header]
+        for line, cells in records_below(header, rows, reading):
+            record = {
+                name: _list_items(cell) if name in _LISTS else cell.strip()
+                for name, cell in zip(words, cells, strict=True)
+                if name in wanted
+            }
+            yield reading.name, line, record
 
 
 def _list_items(cell: str) -> list[str]:
@@ -120,20 +103,15 @@ def _list_items(cell: str) -> list[str]:
     return [item for item in _LIST_ITEM.findall(cell) if item != "..."]
 
 
-def _require(required: set[str], present: list[str], reading: Reading) -> None:
-    if not required <= set(present):
-        raise reading.error("The table has no 'source' and 'target' columns.")
-
-
-def _documents_by_chunk(folder: _Folder) -> dict[str, list[str]]:
+def _documents_by_chunk(rows: Callable[..., _Rows]) -> dict[str, list[str]]:
     """A document goes by its title, or by its ID where the folder gives none."""
     titles = {
         str(row.get("id")): str(row["title"])
-        for _, _, row in folder.rows("documents", "id", "title")
+        for _, _, row in rows("documents", "id", "title")
         if not is_blank(row.get("title"))
     }
     documents = {}
-    for _, _, row in folder.rows("text_units", "id", "document_id", "document_ids", "text"):
+    for _, _, row in rows("text_units", "id", "document_id", "document_ids", "text"):
         ids = _ids(row.get("document_id") or row.get("document_ids"))
         documents[str(row.get("id"))] = ids
         if len(ids) == 1 and (prepended := _PREPENDED_TITLE.match(str(row.get("text")))):

@@ -7,12 +7,12 @@ from typing import Any
 from community_memory.files.readers.json_values import Values, json_values, objects
 from community_memory.files.readers.memory_server import is_memory_record, read_memory
 from community_memory.files.readers.neo4j import is_apoc_record, read_apoc_records
-from community_memory.files.readers.node_link import as_node_link, read_node_link, take_direction
+from community_memory.files.readers.node_link import as_node_link, read_node_link, take_nodes
 from community_memory.files.readers.unsupported import refuse_other_json
 from community_memory.files.report import Reading
 from community_memory.files.rows.cells import cell_text
 from community_memory.files.rows.columns import has_both_ends, match_columns
-from community_memory.files.rows.directions import all_undirected
+from community_memory.files.rows.directions import all_undirected, lacks_direction
 from community_memory.files.rows.records import read_records
 from community_memory.files.rows.tables import Row, read_table
 from community_memory.files.streams import Stream
@@ -69,30 +69,27 @@ def _read_document(
     document: dict[str, Any], key: str, stream: Stream, reading: Reading
 ) -> Iterator[Statement]:
     """One object that holds the list. Its items have no lines, so errors count them instead."""
-    reading.name += f" ({key!r}, counting items as lines)"
-    items, undirected = document.pop(key), take_direction(document)
-    # "entities" and "relations" are common keys, so the first item must look like the memory
-    # server's too.
+    items = document.pop(key)
     first = items[0] if items and isinstance(items[0], dict) else {}
+    options = document.get("options")  # NetworkX says "directed", and graphology this.
+    kind = options.get("type") if isinstance(options, dict) else None
+    said = lacks_direction("directed", document.pop("directed", None))
+    undirected = bool(said or lacks_direction("type", kind))
+    # "entities" and "relations" are common keys, so the items must be the memory server's too.
     from_server = key == "relations" and (first.keys() >= {"from", "relationType"} or not items)
     if from_server and isinstance(document.get("entities"), list):
-        kinds = (("entity", document.pop("entities")), ("relation", items))
         items = [
             item | {"type": kind}
-            for kind, some in kinds
+            for kind, some in (("entity", document.pop("entities")), ("relation", items))
             for _, item in objects(enumerate(some, 1), reading)
         ]
-    if isinstance(document.get("nodes"), list):
-        if is_apoc_record(first):
-            items += document.pop("nodes")
-        elif "target" in first or "to" in first or not items:
-            nodes = document.pop("nodes")
-            reading.leave_out(document)
-            return read_node_link(nodes, items, undirected, reading)
+    elif is_apoc_record(first) and isinstance(document.get("nodes"), list):
+        items += document.pop("nodes")
+    elif (nodes := take_nodes(document, items, reading)) is not None:
+        reading.leave_out(document)
+        return read_node_link(nodes, items, undirected, reading)
     reading.leave_out(document)
-    if not items:
-        return iter(())
-    statements = _read_list(items[0], enumerate(items, 1), stream, reading)
+    statements = _read_list(next(iter(items), {}), enumerate(items, 1), stream, reading)
     return all_undirected(statements, reading) if undirected else statements
 
 

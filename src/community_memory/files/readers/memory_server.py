@@ -4,10 +4,11 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from community_memory.files.report import Reading
-from community_memory.files.rows.cells import is_blank, statement_from
+from community_memory.files.rows.cells import is_blank
+from community_memory.files.rows.records import Draft, read_drafts
 from community_memory.knowledge.records import Statement
 
-_KEYS = {"type", "name", "entityType", "observations", "from", "to", "relationType"}
+_Records = Iterable[tuple[int, dict[str, Any]]]
 
 
 def is_memory_record(record: object) -> bool:
@@ -19,43 +20,33 @@ def is_memory_record(record: object) -> bool:
     return "name" in record and (kind == "entity" or "observations" in record)
 
 
-def read_memory(
-    records: Iterable[tuple[int, dict[str, Any]]], reading: Reading
-) -> Iterator[Statement]:
+def read_memory(records: _Records, reading: Reading) -> Iterator[Statement]:
     """Observations become literal values. A relation creates any entity that the file lacks."""
     reading.format = "MCP memory server"
-    types: dict[str, object] = {}
-    undescribed: set[str] = set()
-    relations = []
-    for line, record in records:
+    return read_drafts(_drafts(records, reading), reading)
+
+
+def _drafts(records: _Records, reading: Reading) -> Iterator[Draft]:
+    types: dict[str, Any] = {}
+    used = set()
+    # Entities first, as they give the types of the relations' ends.
+    for line, record in sorted(records, key=lambda row: "from" in row[1]):
         if not is_memory_record(record):
             cause = 'Expected an "entity" with a "name", or a "relation" with "from" and "to".'
             raise reading.error(cause, line)
-        reading.leave_out(key for key in record if key not in _KEYS)
+        record.pop("type", None)
         if "from" in record:
-            relations.append((line, record))  # Held back: its entities' types may come later.
+            a, predicate, b = (record.pop(key, None) for key in ("from", "relationType", "to"))
+            kinds = {"subject_type": types.get(str(a)), "object_type": types.get(str(b))}
+            used |= {str(a), str(b)}
+            yield Statement(a, predicate, b, line=line)._replace(**kinds), record
             continue
-        name, kind = record["name"], record.get("entityType")
+        name, kind, given = (record.pop(k, None) for k in ("name", "entityType", "observations"))
         types.setdefault(str(name), kind)
-        observations = record.get("observations") or []
-        if not isinstance(observations, list):
-            observations = [observations]
-        said = [text for text in observations if not is_blank(text)]
-        reading.skip("blank observations", len(observations) - len(said))
-        if not said:
-            undescribed.add(str(name))
-        for text in said:
-            fields = {"subject": name, "subject_type": kind, "predicate": "observation"}
-            yield statement_from(fields | {"value": text}, file=reading.name, line=line)
-    for line, record in relations:
-        subject, target = record["from"], record.get("to")
-        undescribed -= {str(subject), str(target)}
-        fields = {
-            "subject": subject,
-            "subject_type": types.get(str(subject)),
-            "predicate": record.get("relationType"),
-            "object": target,
-            "object_type": types.get(str(target)),
-        }
-        yield statement_from(fields, file=reading.name, line=line)
-    reading.skip("entities with no observation and no relation", len(undescribed))
+        for text in given if isinstance(given, list) else filter(None, [given]):
+            if is_blank(text):
+                reading.skip("blank observations")
+                continue
+            used.add(str(name))
+            yield Statement(name, "observation", value=text, subject_type=kind, line=line), record
+    reading.skip("entities with no observation and no relation", len(types.keys() - used))

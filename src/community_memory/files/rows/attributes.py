@@ -9,7 +9,7 @@ from functools import lru_cache
 from itertools import product
 
 from community_memory.files.report import Reading
-from community_memory.files.rows.cells import cell_text
+from community_memory.files.rows.cells import cell_text, is_blank
 from community_memory.files.rows.columns import column_word
 from community_memory.knowledge.text import quoted
 
@@ -39,21 +39,22 @@ class AttributeReader:
 
     def pick(
         self, attributes: Attributes, roles: Roles, line: int | None, *, reported: Container[str]
-    ) -> dict[str, str]:
-        """The text for each role. The report names the attribute behind those ``reported``."""
-        names = {attribute_word(n): n for n, value in attributes.items() if not _absent(value)}
+    ) -> tuple[dict[str, str], Attributes]:
+        """The text for each role, and the other attributes. The report names the attribute behind
+        each role that is ``reported``."""
+        rest = {name: value for name, value in attributes.items() if not is_blank(value)}
+        names = {attribute_word(name): name for name in rest}
         texts = {}
         for role, words in roles.items() if names else ():
-            for word in words:
-                if word in names:
-                    name = names.pop(word)
-                    if text := self._text(name, attributes[name], line):
-                        texts[role] = text
-                    if role in reported:
-                        self.reading.columns.setdefault(role, name)
-                    break
-        self.reading.leave_out(names.values())
-        return texts
+            if found := [names.pop(word) for word in words if word in names]:
+                best, *outranked = found
+                if text := self._text(best, rest[best], line):
+                    texts[role] = text
+                if role in reported:
+                    self.reading.columns.setdefault(role, best)
+                self.reading.leave_out(outranked)
+                rest = {name: rest[name] for name in rest if name not in found}
+        return texts, rest
 
     def parts(self, text: str | None) -> list[str]:
         if text is None:
@@ -94,7 +95,3 @@ class AttributeReader:
 
 def is_known(text: str) -> bool:
     return text.lower() not in _UNKNOWN
-
-
-def _absent(value: object) -> bool:
-    return value is None or (isinstance(value, str) and not value)

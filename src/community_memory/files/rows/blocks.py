@@ -6,9 +6,16 @@ from itertools import compress, filterfalse
 from typing import Any, NamedTuple
 
 from community_memory.errors import BadInput
-from community_memory.files.report import Reading
+from community_memory.files.report import Reading, listed
 from community_memory.files.rows.cells import cell_text, is_blank
-from community_memory.files.rows.columns import FLAGS, column_word, id_group, settle_columns
+from community_memory.files.rows.columns import (
+    FLAGS,
+    column_word,
+    has_both_ends,
+    id_group,
+    match_columns,
+    settle_columns,
+)
 from community_memory.files.rows.dates import with_iso_dates
 from community_memory.files.rows.directions import directions
 from community_memory.files.rows.unread import UnreadColumns
@@ -50,6 +57,9 @@ def in_blocks(batches: Iterable[Batch], reading: Reading) -> Iterator[Block]:
         if whole.lines and not batch.lines:
             continue
         if (positions := layouts.get(batch.names)) is None:
+            if layouts and not has_both_ends(match_columns(batch.names, reading.options.columns)):
+                cause = f"The subject or the object is missing. The keys are {listed(batch.names)}."
+                raise reading.error(cause, batch.header_line)
             if len(layouts) == _MAX_LAYOUTS_KEPT:
                 layouts.clear()
             filled = (filterfalse(is_blank, batch.column(at)) for at in range(len(batch.names)))

@@ -1,6 +1,6 @@
 """From a row's cells, which may be typed, to a statement."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping
 from datetime import date, datetime, time
 from decimal import Decimal
 from numbers import Integral, Real
@@ -67,17 +67,3 @@ def statement_from(fields: Mapping[str, object], *, file: str, line: int | None)
             place = f"{file}, line {line}" if line else file
             raise BadInput(f"{place}: Can't read the {field}: {error}.") from error
     return Statement(file=file, line=line, **texts)
-
-
-def statement_maker(
-    fields: Sequence[str], file: str
-) -> Callable[[Sequence[object], int], Statement]:
-    """``statement_from`` for many rows that give the same fields."""
-
-    def make(cells: Sequence[object], line: int) -> Statement:
-        given = {f: cell for f, cell in zip(fields, cells, strict=True) if f in Statement._fields}
-        if given.get("note") and (given.get("object") or given.get("value")):
-            given["evidence"] = given.pop("note")
-        return statement_from(given, file=file, line=line)
-
-    return make

@@ -12,9 +12,8 @@ from community_memory.files.rows.directions import lacks_direction
 from community_memory.knowledge.records import Statement
 from community_memory.knowledge.text import quoted
 
-ON_REQUEST = ("note", "replace")
 #: The fields of a ``Statement`` that a column of the same name fills.
-FIELDS = tuple(f for f in Statement._fields if f not in ("supersedes", "file", "line", *ON_REQUEST))
+FIELDS = tuple(f for f in Statement._fields if f not in ("supersedes", "file", "line"))
 #: Columns of true and false: the answer that matters, the field that it sets, and to what.
 FLAGS = {
     "negated": (True, "polarity", "negative"),
@@ -22,7 +21,7 @@ FLAGS = {
     "active": (False, "status", "retracted"),
 }
 #: What ``--column`` can name.
-READABLE = (*FIELDS, *ON_REQUEST, *FLAGS)
+READABLE = (*FIELDS, *FLAGS)
 MAX_COLUMNS = 16_384
 #: Other names of fields, as ``column_word`` spells them, in order of preference.
 SYNONYMS = {

@@ -1,6 +1,6 @@
 """The ways in which other tools say that an edge has no direction."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from community_memory.files.report import Reading
 from community_memory.knowledge.records import Statement
@@ -35,18 +35,3 @@ def directions(cells: list[str | None], name: str, reading: Reading) -> list[str
         reading.skip(f"cells under {quoted(name)} that name no direction", odd)
         return ["true" if s else None for s in said]
     return [cell if s is None else str(s).lower() for s, cell in zip(said, cells, strict=True)]
-
-
-def with_directions(statements: Iterable[Statement], reading: Reading) -> Iterator[Statement]:
-    """Rewrite the cells of a column such as Gephi's ``Type`` as ``undirected`` spells them."""
-    for statement in statements:
-        if cell := statement.undirected:
-            column = reading.columns["undirected"].lower()
-            said = lacks_direction("directed" if column == "directed" else "type", cell)
-            # A column that was only guessed to give directions mustn't stop the import.
-            guessed = column in DIRECTION_WORDS and "undirected" not in reading.options.columns
-            if said is None and guessed and str(cell).strip():
-                reading.skip(f"cells under {quoted(column)} that name no direction")
-            if said is not None or guessed:
-                statement = statement._replace(undirected="true" if said else None)
-        yield statement

@@ -13,9 +13,9 @@ from community_memory.files.rows.attributes import (
     is_known,
 )
 from community_memory.knowledge.records import Statement
-from community_memory.knowledge.text import fold, quoted
+from community_memory.knowledge.text import fold
 
-NAME_WORDS = ("name", "label", "title", "entityname", "entityid")
+NAME_WORDS = ("name", "label", "title", "entityname", "entityid", "caption")
 
 # Such an ID is a node's position in one file, and would join unrelated nodes of two files.
 _POSITION = re.compile(r"n?[0-9]+(?:::n[0-9]+)*")
@@ -42,10 +42,10 @@ class Nodes:
         self._reader = reader
         roles = {"subject": (attribute_word(named_by),) if named_by else NAME_WORDS, **_ROLES}
         reported = ("subject",) if named_by else ()
-        self._texts = {
-            node_id: reader.pick(attributes, roles, None, reported=reported)
-            for node_id, attributes in nodes.items()
-        }
+        self._texts = {}
+        for node_id, attributes in nodes.items():
+            self._texts[node_id], rest = reader.pick(attributes, roles, None, reported=reported)
+            reader.reading.leave_out(rest)
         self._nodes = self._identify()
         self._unused = set(self._nodes)
 
@@ -67,7 +67,7 @@ class Nodes:
                     subject_id=key,
                     subject_type=kind,
                     source=source,
-                    file=f"{reader.reading.name}, node {quoted(node_id)}",
+                    file=reader.reading.name,
                 )
 
     def count_unused(self) -> None:

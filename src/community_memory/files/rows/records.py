@@ -1,47 +1,62 @@
-"""Rows that each name their own cells, as JSON objects do."""
+"""Rows that each name their own cells, as JSON objects and a graph's edges do. They are read in
+batches as a table is, so a key or an attribute means what a column of that name would."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from operator import itemgetter
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from itertools import groupby, islice
+from typing import Any, TypeVar
 
-from community_memory.files.report import Reading, listed
-from community_memory.files.rows.cells import is_blank, statement_maker
-from community_memory.files.rows.columns import has_both_ends, match_columns, settle_columns
-from community_memory.files.rows.dates import with_iso_dates
-from community_memory.files.rows.directions import with_directions
+from community_memory.files.report import Reading
+from community_memory.files.rows.blocks import Batch, read_batches
+from community_memory.files.rows.columns import FIELDS
 from community_memory.knowledge.records import Statement
 
-_MAX_LAYOUTS_KEPT = 1_000
+#: A statement that a reader has made, and the attributes that it had no use for.
+Draft = tuple[Statement, Mapping[str, object]]
+
+_BATCH_ROWS = 500
+_DRAFTED = (*Statement._fields[: Statement._fields.index("polarity")], "undirected")
+# An edge may have no predicate, which a table allows only in a column such as "label".
+_DRAFTED_NAMES = tuple("label" if field == "predicate" else field for field in _DRAFTED)
+
+_Row = TypeVar("_Row")
 
 
 def read_records(
     records: Iterable[tuple[int, Mapping[str, Any]]], reading: Reading
 ) -> Iterator[Statement]:
     """Each record is matched to fields by its own keys, as records may omit some."""
-    return with_iso_dates(with_directions(_statements(records, reading), reading), reading)
+    runs = groupby(records, lambda row: _layout(tuple(row[1])))
+    return read_batches((_batch(some) for _, run in runs for some in _batched(run)), reading)
 
 
-def _statements(
-    records: Iterable[tuple[int, Mapping[str, Any]]], reading: Reading
-) -> Iterator[Statement]:
-    layouts: dict[tuple[str, ...], tuple[Callable[..., Any], Callable[..., Statement]]] = {}
-    empty = 0
-    for count, (line, record) in enumerate(records):
-        if all(map(is_blank, record.values())):  # A spreadsheet's blank row, once converted.
-            reading.check_empty_rows(empty := empty + 1, count)
-            continue
-        keys = tuple(record)
-        layout = layouts.get(keys)
-        if layout is None:
-            if layouts and not has_both_ends(match_columns(keys, reading.options.columns)):
-                cause = f"The subject or the object is missing. The keys are {listed(keys)}."
-                raise reading.error(cause, line)
-            if len(layouts) == _MAX_LAYOUTS_KEPT:
-                layouts.clear()
-            positions = settle_columns(reading, keys, list(record.values()), line)
-            layout = layouts[keys] = (
-                itemgetter(*(keys[at] for at in positions.values())),
-                statement_maker(list(positions), reading.name),
-            )
-        pick, make = layout
-        yield make(pick(record), line)
+def read_drafts(drafts: Iterable[Draft], reading: Reading) -> Iterator[Statement]:
+    """The attributes give the rest of each statement, such as its polarity and its period."""
+
+    def batch(some: list[Draft]) -> Batch:
+        own = [[getattr(statement, field) for statement, _ in some] for field in _DRAFTED]
+        rest = _batch([(statement.line, attributes) for statement, attributes in some])
+        columns = [*own, *map(rest.column, range(len(rest.names)))]
+        return rest._replace(names=(*_DRAFTED_NAMES, *rest.names), column=columns.__getitem__)
+
+    chosen = {**reading.options.columns, **{field: n for n, field in enumerate(_DRAFTED, 1)}}
+    table = replace(reading, options=replace(reading.options, columns=chosen), columns={})
+    yield from read_batches(map(batch, _batched(iter(drafts))), table)
+    reading.columns.update({f: name for f, name in table.columns.items() if f not in _DRAFTED})
+
+
+@lru_cache(maxsize=1024)
+def _layout(keys: tuple[str, ...]) -> tuple[str, ...] | None:
+    """Triples whose keys are all our own fields can share a batch, whichever others they omit."""
+    return None if {"subject", "predicate"} < set(keys) <= set(FIELDS) else keys
+
+
+def _batch(rows: Sequence[tuple[Any, Mapping[str, object]]]) -> Batch:
+    names = tuple({name: None for _, row in rows for name in row})
+    columns = [[row.get(name) for _, row in rows] for name in names]
+    return Batch(names, [line for line, _ in rows], columns.__getitem__, rows[0][0])
+
+
+def _batched(rows: Iterator[_Row]) -> Iterator[list[_Row]]:
+    return iter(lambda: list(islice(rows, _BATCH_ROWS)), [])

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import BinaryIO
 from xml.sax.saxutils import quoteattr
 
-from community_memory.files.statement_graph import EDGE_ATTRIBUTES
+from community_memory.files.rows.statement_graph import EDGE_ATTRIBUTES
 from community_memory.files.writers.statements import StatementGraph
 
 # Version 1.2, which every release of Gephi and of NetworkX reads.

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from typing import BinaryIO
 from xml.sax.saxutils import escape
 
-from community_memory.files.statement_graph import EDGE_ATTRIBUTES
+from community_memory.files.rows.statement_graph import EDGE_ATTRIBUTES
 from community_memory.files.writers.contents import RunResults, node_attribute_names
 from community_memory.files.writers.statements import StatementGraph
 

@@ -8,7 +8,7 @@ from community_memory.communities.records import Community
 from community_memory.communities.runs import choose_run
 from community_memory.database.scope import Transaction
 from community_memory.database.statements import load_sql
-from community_memory.files import statement_graph
+from community_memory.files.rows import statement_graph
 from community_memory.files.writers.contents import (
     RunResults,
     bulk_rows,

@@ -140,7 +140,7 @@ def _is_triple(given: list[object]) -> bool:
 def _has(result: Relationship, pattern: _Pattern) -> bool:
     far = _names(result.object) | {fold(result.value or "")}
     ways = [(_names(result.subject), far), *[(far, _names(result.subject))] * result.undirected]
-    rest = {
+    rest: dict[str, set[str]] = {
         "relationship_id": {result.relationship_id},
         "predicate": {fold(result.predicate)},
         "polarity": {result.polarity},

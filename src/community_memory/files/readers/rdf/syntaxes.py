@@ -11,7 +11,7 @@ from xml.sax.xmlreader import AttributesImpl
 
 from community_memory.files.extras import needing
 from community_memory.files.readers.json_values import Values
-from community_memory.files.readers.markup import Handler
+from community_memory.files.readers.markup import xml_events
 from community_memory.files.readers.rdf.blank_nodes import with_stable_keys
 from community_memory.files.readers.rdf.triples import Term, Text, Triple
 from community_memory.files.report import Reading
@@ -55,9 +55,14 @@ def parse_turtle(stream: Stream, reading: Reading, *, quads: bool) -> list[Tripl
 def parse_rdf_xml(stream: Stream, reading: Reading) -> list[Triple]:
     """By way of our XML parser, as the RDF library would expand any entity, takes only UTF-8,
     and doesn't notice a file that was cut short."""
-    copy = _XmlCopy(stream, reading)
-    copy.parse(stream)
-    document = copy.output.getvalue().encode()
+    writer = XMLGenerator(copy := io.StringIO(), "utf-8")
+    for kind, text, attributes, _ in xml_events(stream, reading, entities=True):
+        if kind == "start":
+            writer.startElement(text, AttributesImpl(attributes))
+        else:
+            (writer.endElement if kind == "end" else writer.characters)(text)
+        check_expansion(reading, stream.packed_bytes, copy.tell())
+    document = copy.getvalue().encode()
     return _Parser(document, reading).parse(document, RdfFormat.RDF_XML, "RDF/XML")
 
 
@@ -133,30 +138,6 @@ class _Lines:
         self.number += self._document.count(b"\n", self._counted, self._at - 1)
         self._counted = max(self._at - 1, 0)
         return piece
-
-
-class _XmlCopy(Handler):
-    takes_abbreviations = True
-
-    def __init__(self, stream: Stream, reading: Reading) -> None:
-        super().__init__(reading)
-        self.output = io.StringIO()
-        self._stream = stream
-        self._writer = XMLGenerator(self.output, "utf-8")
-
-    def enter(self, name: str, attrs: AttributesImpl) -> None:
-        self._writer.startElement(name, attrs)
-        self._check_size()
-
-    def characters(self, content: str) -> None:
-        self._writer.characters(content)
-        self._check_size()
-
-    def leave(self, name: str) -> None:
-        self._writer.endElement(name)
-
-    def _check_size(self) -> None:
-        check_expansion(self.reading, self._stream.packed_bytes, self.output.tell())
 
 
 def _self_contained(value: Any, depth: int, line: int, reading: Reading) -> Any:

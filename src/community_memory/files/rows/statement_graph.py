@@ -13,13 +13,13 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 from community_memory.files.report import Reading
-from community_memory.files.rows.cells import cell_text, statement_from
+from community_memory.files.rows.attributes import Attributes
+from community_memory.files.rows.cells import cell_text
+from community_memory.files.rows.records import Draft
 from community_memory.knowledge.records import Statement
-from community_memory.knowledge.text import fold, quoted
+from community_memory.knowledge.text import fold
 
-if TYPE_CHECKING:
-    from community_memory.files.rows.attributes import Attributes
-    from community_memory.files.rows.graphs import Edge
+if TYPE_CHECKING:  # Slow to load.
     from community_memory.knowledge.write.restate import WholeRelationship
 
 #: Every node has this attribute, which is also how an import knows the file for one of ours.
@@ -34,6 +34,7 @@ _FIELDS = (
 _TIERS = ("tier", "stated_tier")
 _LISTS = ("sources", "evidence")
 EDGE_ATTRIBUTES = ("label", *_FIELDS, *_TIERS, *_LISTS, "relationship_id")
+_READ_HERE = {"label", "predicate", "value", "undirected", "relationship_id", *_TIERS, *_LISTS}
 _NODE_ATTRIBUTE = re.compile(rf"label|key|type|community_\w+|{VALUES}")
 
 # XML can't hold these characters, so they are written as Excel writes them: _x0007_.
@@ -60,13 +61,13 @@ def is_ours(nodes: Mapping[str, Attributes]) -> bool:
     return any(VALUES in attributes for attributes in nodes.values())
 
 
-def read(
-    nodes: Mapping[str, Attributes], edges: Iterable[Edge], reading: Reading
-) -> Iterator[Statement]:
+def drafts(
+    nodes: Mapping[str, Attributes], edges: Iterable[tuple[Any, ...]], reading: Reading
+) -> Iterator[Draft]:
     texts = {node_id: _unescaped(attributes) for node_id, attributes in nodes.items()}
     bearers = Counter(fold(node.get("label", node_id)) for node_id, node in texts.items())
 
-    def end(role: str, node_id: str) -> dict[str, object]:
+    def end(role: str, node_id: str) -> dict[str, Any]:
         node = texts.get(node_id, {})
         name = node.get("label", node_id)
         # With no key, a shared name would be taken to mean its namesake.
@@ -75,16 +76,11 @@ def read(
 
     for node_id, node in texts.items():
         reading.leave_out(name for name in node if not _NODE_ATTRIBUTE.fullmatch(name))
-        place = f"{reading.name}, node {quoted(node_id)}"
         for item in _list(node, VALUES, dict, reading, None):
-            ends = end("subject", node_id) | {"value": item.get("value")}
-            yield from _statements(ends, item, reading, place, None)
-    for edge in edges:
-        item = _unescaped(edge.attributes)
-        reading.leave_out(name for name in item if name not in EDGE_ATTRIBUTES)
-        item.setdefault("predicate", item.get("label", ""))  # An edge that was drawn by hand.
-        ends = end("subject", edge.a) | end("object", edge.b)
-        yield from _statements(ends, item, reading, reading.name, edge.line)
+            yield from _cited(Statement(**end("subject", node_id)), item, reading)
+    for a, b, attributes, line, _ in edges:
+        ends = Statement(**end("subject", a), **end("object", b), line=line)
+        yield from _cited(ends, _unescaped(attributes), reading)
 
 
 def _described(whole: WholeRelationship) -> dict[str, Any]:
@@ -93,19 +89,24 @@ def _described(whole: WholeRelationship) -> dict[str, Any]:
     return {name: item for name, item in found.items() if item}
 
 
-def _statements(
-    ends: dict[str, object], item: Mapping[str, Any], reading: Reading, place: str, line: int | None
-) -> Iterator[Statement]:
-    fields = ends | {name: item.get(name) for name in _FIELDS} | {"tier": item.get("stated_tier")}
-    sources = _list(item, "sources", str, reading, line)
+def _cited(ends: Statement, item: Mapping[str, Any], reading: Reading) -> Iterator[Draft]:
+    """The statement, once for each piece of its evidence and each other source."""
+    statement = ends._replace(
+        predicate=item.get("predicate", item.get("label")),  # An edge drawn by hand has a label.
+        value=None if ends.object else item.get("value"),
+        undirected=item.get("undirected"),
+    )
+    rest = {name: item[name] for name in item if name not in _READ_HERE}
+    rest["tier"] = item.get("stated_tier")
+    sources = _list(item, "sources", str, reading, ends.line)
     cited = [
         (quote.get("source") if quote.get("source") in sources else None, quote.get("text"))
-        for quote in _list(item, "evidence", dict, reading, line)
+        for quote in _list(item, "evidence", dict, reading, ends.line)
     ]
     quoted_sources = {source for source, _ in cited}
     cited += [(source, None) for source in sources if source not in quoted_sources]
     for source, text in cited or [(None, None)]:
-        yield statement_from(fields | {"source": source, "evidence": text}, file=place, line=line)
+        yield statement._replace(source=source, evidence=text), rest
 
 
 def _list(
@@ -122,13 +123,11 @@ def _list(
 
 
 def _unescaped(attributes: Attributes) -> dict[str, str]:
-    texts = {}
-    for name, value in attributes.items():
-        # GML may give any attribute several times, so its reader gives lists.
-        one = value[-1] if isinstance(value, list) and value else value
-        if isinstance(one, str | int | float) and (text := cell_text(one)):
-            texts[name] = _ESCAPE.sub(lambda found: chr(int(found[1], 16)), text)
-    return texts
+    return {
+        name: _ESCAPE.sub(lambda found: chr(int(found[1], 16)), text)
+        for name, value in attributes.items()
+        if isinstance(value, str | int | float) and (text := cell_text(value))
+    }
 
 
 def _json(value: object) -> str:
