@@ -47,6 +47,59 @@ def kept(team):
         return repr([tx.rows("SELECT * FROM import_job"), tx.rows("SELECT * FROM import_piece")])
 
 
+@pytest.mark.parametrize("has_written", [True, False])
+def test_purging_a_profile_cancels_the_uploads_that_hold_its_rows(team, interrupt, has_written):
+    if has_written:
+        cm.remember(team, cm.Statement("Fern", "likes", "rain"), profile="Ann")
+    own = queued(team, b"subject,object\nSecret,tea", profile="Ann")
+    for_her = queued(team, b"subject,object,profile\nOak,tea,Ann", profile="Bo")
+    unrelated = queued(team, profile="Bo")
+
+    def purge():
+        assert cm.purge(team, profile="Ann").uploads_cancelled == 1
+        assert "Secret" not in kept(team)
+
+    interrupt(purge)
+
+    assert endings(team, own, for_her, unrelated) == ["cancelled", "cancelled", "completed"]
+    assert subjects(team) == ["Leaf"]
+    assert "Ann" not in kept(team)
+
+
+def test_a_waiting_upload_cannot_bring_back_a_purged_entity(team, interrupt):
+    cm.remember(team, cm.Statement("Leaf", "likes", "rain"))
+    job = queued(team)
+
+    interrupt(lambda: cm.purge(team, "Leaf"))
+
+    assert (endings(team, job), subjects(team)) == (["cancelled"], [])
+    assert "Leaf" not in kept(team)
+
+
+def test_a_purges_dry_run_cancels_nothing(team, interrupt):
+    job = queued(team, profile="Ann")
+
+    interrupt(lambda: cm.purge(team, profile="Ann", dry_run=True))
+
+    assert endings(team, job) == ["completed"]
+
+
+def test_a_purge_just_after_storing_leaves_the_counts_and_no_names(database, team, monkeypatch):
+    job = queued(team)
+
+    def then_purged(*arguments, **options):
+        report = cm.import_files(*arguments, **options)
+        cm.purge(team, "Leaf")
+        assert "Leaf" not in kept(team)
+        return report
+
+    monkeypatch.setattr(attempts, "import_files", then_purged)
+    attempt(claim_next(database))
+
+    assert get_import(team, job).report.created == 1
+    assert "a.csv" not in kept(team)
+
+
 def test_revoking_a_key_cancels_its_uploads(team, interrupt):
     def sent_by(key, content):
         token = audit.actor.set(key.key_id)

@@ -4,12 +4,13 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass, field, replace
 
+from community_memory.administration.uploads import purge_uploads
 from community_memory.communities.labels import scrub_labels
 from community_memory.database import audit
 from community_memory.database.scope import Team, Transaction
 from community_memory.database.statements import load_sql
 from community_memory.detection.lease import wait_for_lease
-from community_memory.errors import BadInput
+from community_memory.errors import BadInput, NotFound
 from community_memory.knowledge.entities.aliases import find_unmerged
 from community_memory.knowledge.erase import Erased, Kind, identify
 from community_memory.knowledge.erase import erase as erase_records
@@ -41,6 +42,8 @@ class Purged:
     matches_kept: int = 0
     #: Those that need a choice. Only a dry run can end with any.
     matches_in_doubt: int = 0
+    #: Those that were waiting or running, and could have brought back what is erased.
+    uploads_cancelled: int = 0
     #: Only in a dry run: the entity's names, and their first 1,000 matches, those in doubt first.
     names: tuple[str, ...] = ()
     matches: tuple[NameMatch, ...] = ()
@@ -74,8 +77,17 @@ def purge(
         target, kind = profile, "profile"
     elif target is None or profile is not None:
         raise BadInput("Give either what to erase, or a profile.")
-    with team.transaction(snapshot=True) as tx:
-        identify(tx, target, kind)  # So that a mistake is reported without waiting.
+    author = target if kind == "profile" else None
+    with team.transaction() as tx:
+        try:
+            identify(tx, target, kind)  # So that a mistake is reported without waiting.
+        except NotFound:
+            if expect or not (cancelled := purge_uploads(tx, author) if author else 0):
+                raise
+            audit.record(tx, "purge.profile", "only uploads")  # Its first rows had yet to arrive.
+            if dry_run:
+                tx.rehearsed()
+            return Purged(0, 0, 0, uploads_cancelled=cancelled)
     # Under the lease, as a run in progress could still write a summary of what is erased.
     with wait_for_lease(team) as lease, lease.transaction(lock_team=True) as tx:
         with writing(tx) as write:
@@ -97,7 +109,7 @@ def purge(
         lineages = _erase_from_runs(tx, erased, rewritten)
         seen = {text.number for text in search.texts if text.field == "label"}
         scrub_labels(tx, lineages, names=erased.names, values=erased.values, spare=seen)
-        tx.run(SQL["scrub_imports"])
+        purged = replace(purged, uploads_cancelled=purge_uploads(tx, author))
         audit.record(tx, f"purge.{kind}", f"number {number}")
         if dry_run:
             tx.rehearsed()

@@ -39,10 +39,3 @@ SET size = (
     ) AS member
 )
 WHERE team_id = %(team)s AND lineage_id = ANY (%(lineages)s::bigint[]);
-
--- name: scrub_imports
--- An upload's report or error may quote its file, and nothing tells which records it quotes.
-UPDATE import_job
-SET report = jsonb_set(report, '{files}', '[]'),
-    error_message = CASE WHEN error_code IS NOT NULL THEN 'The details were erased by a purge.' END
-WHERE team_id = %(team)s AND completed_at IS NOT NULL;

@@ -112,6 +112,9 @@ def _print(purged: Purged, show: Callable[[str], None], *, dry_run: bool) -> Non
         f"{'Would erase' if dry_run else 'Erased'} {count(purged.relationships, 'relationship')}, "
         f"{count(purged.entities, 'entity', 'entities')} and {count(purged.sources, 'source')}."
     )
+    if purged.uploads_cancelled:
+        uploads = count(purged.uploads_cancelled, "unfinished upload")
+        show(f"{'Would cancel' if dry_run else 'Cancelled'} {uploads}.")
     if purged.names:
         show(f"Its names: {', '.join(f'“{name}”' for name in purged.names)}.")
     if total := purged.matches_erased + purged.matches_kept + purged.matches_in_doubt:
