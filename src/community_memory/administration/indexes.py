@@ -85,9 +85,9 @@ def catch_up(team: Team) -> None:
             renews = outdated and term_index.name_count(tx) <= 10 * SMALL_BACKLOG
         if renews:
             _renew_words(team)
-        if state.model and not state.behind:
-            return
-        if (model := _model_for(team, Patience.CATCH_UP)) is None:
+        # Even for a complete index, as the recall itself wouldn't wait for a download.
+        model = _model_for(team, Patience.CATCH_UP)
+        if model is None or (state.model and not state.behind):
             return
         from community_memory.search.meaning.backlog import backlog, embed_batch
 

@@ -237,6 +237,15 @@ def test_no_recall_waits_for_a_download(known, monkeypatch):
     assert values(known) == [NOTE]
 
 
+def test_a_reader_with_no_worker_fetches_the_model_for_a_complete_index(known, monkeypatch):
+    cm.reindex(known)
+    folder = hub.downloaded(choice.DEFAULT)
+    monkeypatch.setattr(models, "_slots", {})
+    monkeypatch.setattr(hub, "downloaded", lambda _: None)
+    monkeypatch.setattr(hub, "download", lambda _: folder)
+    assert [result.value for result in cm.recall(known, PARAPHRASE).results] == [NOTE]
+
+
 def test_a_worker_keeps_its_own_teams_index_current(known, other_team):
     one(other_team, "Gate", "says", value="Nobody can sign in")
     with background_indexer(known.database, known):

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from community_memory.administration.indexes import catch_up
 from community_memory.database.scope import Team
 from community_memory.errors import BadInput
 from community_memory.knowledge.records import Entity, Relationship, Statement
@@ -51,7 +50,6 @@ def evaluate_questions(
     """
     check_slots(limit, "limit", least=1)
     cases = read_cases(Path(path))
-    catch_up(team)
     missed = []
     for case in cases:
         # Values are compared whole, whatever the team's setting.
