@@ -121,7 +121,7 @@ def _read(view: View, request: Request, matches: Matches, found: Found) -> Direc
     return Direct(
         results=results,
         hypotheses=read_matches(tx, [[each.number] for each in found.hypotheses], matches, cut),
-        degradations=disputes(tx, found.held),
+        degradations=disputes(tx, found.held, cut),
         paths=tuple(tuple(ids[step.claim] for step in path) for path in found.paths),
         unknown_words=found.unknown_words,
         entities=found.entities,

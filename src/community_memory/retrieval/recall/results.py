@@ -60,7 +60,7 @@ def read_matches(
 
 
 def disputes(
-    tx: Transaction, held: Sequence[Candidate], max_value_chars: int | None = None
+    tx: Transaction, held: Sequence[Candidate], max_value_chars: int | None
 ) -> tuple[Degradation, ...]:
     numbers = [each.number for each in held]
     rows = tx.rows(SQL["disputes"], numbers=numbers) if numbers else []
