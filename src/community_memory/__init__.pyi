@@ -93,7 +93,6 @@ from .knowledge.entities.upkeep import rename_entity as rename_entity
 from .knowledge.records import AbridgedConflict as AbridgedConflict
 from .knowledge.records import Conflict as Conflict
 from .knowledge.records import Entity as Entity
-from .knowledge.records import HeldImportResult as HeldImportResult
 from .knowledge.records import ImportResult as ImportResult
 from .knowledge.records import Notice as Notice
 from .knowledge.records import Position as Position
@@ -103,7 +102,7 @@ from .knowledge.records import Statement as Statement
 from .knowledge.statements.imports import import_statements as import_statements
 from .knowledge.statements.mirror import stop_mirroring as stop_mirroring
 from .knowledge.statements.remember import remember as remember
-from .knowledge.statements.remember import retract as retract
+from .knowledge.statements.retract import retract as retract
 from .knowledge.write.quota import QuotaExceeded as QuotaExceeded
 from .portal.report import write_report as write_report
 from .retrieval.clues.fill import fill as fill

@@ -42,9 +42,8 @@ def test_a_triple_is_retracted_and_held(site):
     assert post("retract", **port, hold=True)["status"] == "retracted"
     assert [each["code"] for each in post("remember", relationships=[port])["notices"]] == ["held"]
     post("retract", **port, hold=False)
-    assert [each["code"] for each in post("remember", relationships=[port])["notices"]] == [
-        "revived"
-    ]
+    for again, code in (port, "not_revived"), (port | {"revive": True}, "revived"):
+        assert [n["code"] for n in post("remember", relationships=[again])["notices"]] == [code]
     assert refusal(site.call(key, "POST", "/v1/retract", {}))[:2] == (422, "bad_input")
 
 
@@ -148,3 +147,21 @@ def test_a_since_that_is_no_time_is_bad_input(site, path):
 @pytest.mark.parametrize("path", ["/v1/overview?limit=200", "/v1/central?limit=1000"])
 def test_a_route_takes_the_limit_that_its_command_does(site, path):
     assert site.call(site.tenants[0].operator, "GET", path).status_code == 200
+
+
+def test_a_key_of_the_default_profile_cannot_end_what_was_imported(site):
+    team, _ = site.empty_team()
+    key = cm.create_key(team).key
+    post = poster(site, key)
+    row = {"subject": "Ledger", "predicate": "owned by", "object": "Ann"}
+    cm.import_statements(team, cm.Statement(**row))
+    (imported,) = post("remember", relationships=[row])["relationships"]
+    correction = row | {"object": "Bo", "supersedes": imported["relationship_id"]}
+    for route, body in ("retract", row), ("remember", {"relationships": [correction]}):
+        assert refusal(site.call(key, "POST", f"/v1/{route}", body))[:2] == (403, "forbidden")
+
+    reply = post("remember", relationships=[row | {"object": "Bo", "replace": True}])
+    assert (reply["replaced"], [n["code"] for n in reply["notices"]]) == ([], ["conflict"])
+    reply = post("remember", relationships=[row | {"object": "Cy", "replace": True}])
+    assert [r["object"]["name"] for r in reply["replaced"]] == ["Bo"]
+    assert post("retract", **row | {"object": "Cy"})["status"] == "retracted"

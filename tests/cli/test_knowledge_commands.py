@@ -118,7 +118,10 @@ def test_correcting_and_looking_back(cli, ask):
     cli("remember", "Settings", "lives in", "core")
     second = ask("remember", "Settings", "lives in", "lib", "--request-id", "r")
     assert [notice["code"] for notice in second["notices"]] == ["other_values"]
-    cli("remember", "Settings", "lives in", "extras", "--replace")
+    correction = "remember", "Settings", "lives in", "extras", "--replace"
+    assert second["relationship_id"] in cli(*correction).stderr
+    cli("predicate", "set", "lives in", "--cardinality", "one")
+    assert cli(*correction).stdout.count("Replaced: Settings lives in") == 2
     assert ask("remember", "Settings", "lives in", "lib", "--request-id", "r") == second
     assert ask("retract", "Settings", "lives in", "extras", "--hold")["hold"]
     assert "on hold" in cli("remember", "Settings", "lives in", "extras").stderr

@@ -27,7 +27,7 @@ CHECKS = """
 REQUIRED_COLUMNS = """
     SELECT attname, coalesce(
         (SELECT min(enumlabel::text) FROM pg_enum WHERE enumtypid = atttypid),
-        CASE WHEN typcategory = 'A' THEN '{}' WHEN typcategory = 'D' THEN 'now'
+        CASE WHEN typcategory = 'A' OR typtype = 'm' THEN '{}' WHEN typcategory = 'D' THEN 'now'
              WHEN typname = 'uuid' THEN gen_random_uuid()::text ELSE '1' END)
     FROM pg_attribute JOIN pg_type ON pg_type.oid = atttypid
     WHERE attrelid = %s::regclass AND attnum > 0 AND attnotnull AND NOT atthasdef

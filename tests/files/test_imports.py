@@ -35,11 +35,12 @@ def counts(result):
 def test_importing_again_changes_nothing_and_replace_retracts(cli, team, write):
     path = write("a.csv", TABLE)
     first = {"read": 2, "created": 2, "updated": 0, "unchanged": 0, "retracted": 0}
+    first |= {"held": 0, "not_revived": 0}
     assert counts(cli("import", path, "--json")) == first
     assert counts(cli("import", path, "--json")) == first | {"created": 0, "unchanged": 2}
     shorter = write("b.jsonl", '{"subject": "ADA", "predicate": "knows", "object": "Bob"}')
     assert counts(cli("import", shorter, "--replace", "--json"))["retracted"] == 1
-    assert triples(team) == {("Ada", "knows", "Bob")}
+    assert triples(team) == {("ADA", "knows", "Bob")}
 
 
 def test_words_for_nothing_and_numbers_are_stored_as_names(team, write):

@@ -58,7 +58,8 @@ def test_the_host_is_the_whole_truth_about_its_rows(team, host):
     host.execute("UPDATE links SET tier = 'fact'")
     sync(team, host)
     cm.retract(team, stored(team)[1].relationship_id)
-    assert sync(team, host).updated == 1
+    assert sync(team, host).not_revived == 1
+    assert sync(team, host, revive=True).updated == 1
     host.execute("UPDATE links SET tier = NULL, source = 'new', evidence = 'second'")
     host.execute("UPDATE links SET subject = 'renamed' WHERE host_id = 1")
     sync(team, host)
@@ -93,7 +94,7 @@ def test_the_hosts_conflict_decision_is_honoured(team, host):
     [
         ('DROP VIEW "For export"', "no view or table"),
         ("UPDATE links SET tier = 'gospel' WHERE host_id = 4", "host_id 4: tier can't be"),
-        ("DELETE FROM links WHERE host_id > 2", "would retract 3 of the team's 5"),
+        ("DELETE FROM links WHERE host_id > 2", "would retract 3 of the 5"),
         (REDEFINE + "* FROM links WHERE 1 / (host_id - 4) < 9", "zero"),
         (REDEFINE + '*, remark AS "Subject" FROM links', "both 'subject' and 'Subject'"),
         (REDEFINE + "*, ARRAY['a', 'b'] AS profile FROM links", "'profile' holds an array"),
@@ -181,7 +182,7 @@ def test_following_allows_a_mass_retraction_only_once(cli, team, host, monkeypat
         "sync", "--from", host.url, "--view", "links", "--follow", "--allow-mass-retraction"
     )
     assert "3 retracted" in result.stdout
-    assert "would retract 2 of the team's 2" in result.stderr
+    assert "would retract 2 of the 2" in result.stderr
     assert len(triples(team)) == 2
 
 
@@ -244,3 +245,20 @@ def test_follow_outlasts_a_failed_read(team, host, database_url):
             assert json.loads(follower.stdout.readline())["retracted"] == 1
         finally:
             follower.terminate()
+
+
+def test_an_emptied_view_is_refused_however_much_else_the_team_holds(team, host):
+    cm.remember(team, [cm.Statement("X", "has", str(n)) for n in range(20)])
+    sync(team, host)
+    host.execute("DELETE FROM links")
+    with pytest.raises(cm.BadInput, match="5 of the 5 relationships that came from this view"):
+        sync(team, host)
+
+
+def test_a_purged_row_does_not_return_with_the_next_sync(team, host):
+    sync(team, host)
+    purged = stored(team)[0]
+    cm.purge(team, purged.relationship_id)
+    result = sync(team, host)
+    assert (result.created, result.retracted, result.not_revived) == (0, 0, 1)
+    assert sync(team, host, revive=True).created == 1

@@ -16,6 +16,11 @@ class Caller:
     operator: bool = False
     key_id: str | None = None
 
+    @property
+    def shares_profile(self) -> bool:
+        """An import that names no profile has the default one too, but is not this caller's."""
+        return self.profile == "default" and not self.operator
+
     def require_writer(self) -> None:
         if self.read_only:
             raise Forbidden("This key is read-only.")

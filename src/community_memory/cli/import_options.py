@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, get_args
 import click
 
 import community_memory as cm
-from community_memory.cli.options import DEFAULT_TEAM, open_team
+from community_memory.cli.options import DEFAULT_TEAM
 from community_memory.cli.output import notice
 from community_memory.files.options import STANDARD_INPUT, DateOrder, ImportFormat
 from community_memory.wording import count
@@ -30,6 +30,8 @@ class ImportOptions:
     profile: str
     source: str | None
     replace: bool
+    revive: bool
+    allow_mass_retraction: bool
     format: ImportFormat | None
     columns: dict[str, str | None]
     encoding: str | None
@@ -64,6 +66,14 @@ _OPTIONS = (
         "--replace",
         is_flag=True,
         help="Retract the profile's imported relationships that the files no longer hold.",
+    ),
+    click.option(
+        "--revive", is_flag=True, help="Bring back what was retracted, superseded or purged."
+    ),
+    click.option(
+        "--allow-mass-retraction",
+        is_flag=True,
+        help="Go on even if over half of what came from a file would be retracted.",
     ),
     click.option(
         "--column",
@@ -102,26 +112,40 @@ def import_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def run_import(
-    team_name: str | None, files: Sequence[str], importing: ImportOptions, *, dry_run: bool = False
-) -> tuple[Team, ImportReport]:
+    team: Team,
+    files: Sequence[str],
+    importing: ImportOptions,
+    *,
+    dry_run: bool = False,
+    retract_missing: bool = False,
+) -> ImportReport:
     """Import with a progress bar, and say what was left out."""
-    team = open_team(team_name, create=True)
     with _progress(files) as advance:
         result = cm.import_files(
-            team, files, dry_run=dry_run, on_progress=advance, **dataclasses.asdict(importing)
+            team,
+            files,
+            dry_run=dry_run,
+            retract_missing=retract_missing,
+            on_progress=advance,
+            **dataclasses.asdict(importing),
         )
     for report in result.files:
         for note in report.notes:
             notice(f"{report.file}: {note}")
-    warn_if_held(result)
-    return team, result
+    warn_of_ended(result)
+    return result
 
 
-def warn_if_held(result: ImportResult) -> None:
-    if held := getattr(result, "held", 0):
+def warn_of_ended(result: ImportResult) -> None:
+    if result.held:
         notice(
-            f"Left retracted, as they are on hold: {count(held, 'relationship')}. "
+            f"Left retracted, as they are on hold: {count(result.held, 'relationship')}. "
             "To lift a hold, use retract --no-hold."
+        )
+    if result.not_revived:
+        notice(
+            "Left as they were, since they had been retracted, superseded or purged: "
+            f"{count(result.not_revived, 'relationship')}. To bring them back, use --revive."
         )
 
 

@@ -1,5 +1,6 @@
 """Create, list and delete teams."""
 
+import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
@@ -56,6 +57,16 @@ def team_for_writing(database: Database, name: str) -> Iterator[Team]:
             # A draft that is left behind does no harm, and this error would hide the block's.
             with suppress(Unavailable):
                 _leave_draft(team)
+
+
+@contextmanager
+def scratch_team(database: Database, purpose: str) -> Iterator[Team]:
+    """A new team, which is erased when the block ends."""
+    team = database.team(f"scratch-{purpose}-{secrets.token_hex(6)}", create=True)
+    try:
+        yield team
+    finally:
+        delete_team(team)
 
 
 def _leave_draft(team: Team) -> None:

@@ -5,10 +5,12 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from dataclasses import asdict, dataclass
 from functools import partial
+from pathlib import Path
 
 from community_memory.database.scope import Team
 from community_memory.files.inputs import (
     AnyPath,
+    Name,
     chosen_columns,
     is_folder,
     path_names,
@@ -16,6 +18,7 @@ from community_memory.files.inputs import (
     read_stream,
 )
 from community_memory.files.options import (
+    STANDARD_INPUT,
     Columns,
     DateOrder,
     ImportFormat,
@@ -26,7 +29,8 @@ from community_memory.files.readers.json_values import json_values
 from community_memory.files.report import FileReport, Reading, shown_name
 from community_memory.files.streams import Stream, open_stream, reporting_read_errors
 from community_memory.knowledge.records import ImportResult
-from community_memory.knowledge.statements.imports import import_pieces
+from community_memory.knowledge.statements.imports import Terms, import_pieces
+from community_memory.knowledge.write.inputs import Input
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,8 +38,6 @@ class ImportReport(ImportResult):
     """What an import changed, and how it understood each file."""
 
     files: tuple[FileReport, ...]
-    #: Relationships that the files state, but that stay retracted as they are on hold.
-    held: int = 0
 
 
 def import_files(
@@ -45,6 +47,9 @@ def import_files(
     profile: str = "default",
     source: str | None = None,
     replace: bool = False,
+    retract_missing: bool = False,
+    revive: bool = False,
+    allow_mass_retraction: bool = False,
     dry_run: bool = False,
     format: ImportFormat | None = None,
     columns: Columns | None = None,
@@ -57,8 +62,11 @@ def import_files(
 ) -> ImportReport:
     """Store the relationships in files or folders. ``"-"`` is standard input.
 
-    ``profile`` and ``source`` serve rows that name none. ``replace`` retracts the profile's
-    imported relationships that the files no longer hold. ``dry_run`` only reports.
+    ``profile`` and ``source`` serve rows that name none. ``retract_missing`` retracts what came
+    from these paths before and no file holds any longer, and ``replace`` all the profile's imported
+    relationships that these files don't hold. Either needs ``allow_mass_retraction`` to retract
+    over half of what came from a file. ``revive`` brings back what was retracted, superseded or
+    purged. ``dry_run`` only reports.
     The options from ``format`` on settle what a file leaves open, and ``on_progress`` is told the
     size in bytes of each piece that is read.
     """
@@ -68,9 +76,17 @@ def import_files(
     names = path_names(paths)
     readings = [Reading(shown_name(name), options) for name in names]
     advance = on_progress or (lambda _: None)
-    store = partial(
-        import_pieces, team, profile=profile, source=source, replace=replace, dry_run=dry_run
+    terms = Terms(
+        profile=profile,
+        source=source,
+        replace=replace,
+        retract_missing=retract_missing,
+        revive=revive,
+        allow_mass_retraction=allow_mass_retraction,
+        dry_run=dry_run,
     )
+    read_from = [Input(shown_name(name), _lasting_path(name), sheet) for name in names]
+    store = partial(import_pieces, team, read_from=read_from, terms=terms)
     if len(names) > 1 or is_folder(names[0]):
         with closing(read_inputs(list(zip(names, readings, strict=True)), advance)) as statements:
             return report(store(statements), readings)
@@ -85,6 +101,17 @@ def import_files(
         else:
             result = store(read_stream(stream, reading))
     return report(result, readings)
+
+
+def _lasting_path(name: Name) -> str | None:
+    """Where the next import will find the same file. A link may then lead to a newer one."""
+    if not isinstance(name, str) or name == STANDARD_INPUT:
+        return None
+    path = Path(name)
+    if path.is_dir():
+        return shown_name(path.resolve())
+    is_stream = not path.is_file() or name.startswith(("/dev/stdin", "/dev/fd/"))
+    return None if is_stream else shown_name(path.parent.resolve() / path.name)
 
 
 def _backup_records(stream: Stream, reading: Reading) -> Iterator[tuple[int, object]]:

@@ -44,12 +44,14 @@ def sync(
     *,
     profile: str = "default",
     allow_mass_retraction: bool = False,
+    revive: bool = False,
     dry_run: bool = False,
     on_notice: Callable[[str], None] | None = None,
 ) -> ImportResult:
     """Make the team's mirrored relationships those of ``view``, as of one consistent read.
 
     A failed read changes nothing, and nor does a view that has lost a column since the last sync.
+    ``revive`` brings back what was retracted, superseded or purged here.
     ``on_notice`` hears of columns that are not our fields.
     """
     check_storable(view, "view's name")
@@ -62,6 +64,7 @@ def sync(
             statements,
             profile=profile,
             allow_mass_retraction=allow_mass_retraction,
+            revive=revive,
             dry_run=dry_run,
             before_commit=fields.record,
         )

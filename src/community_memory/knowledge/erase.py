@@ -11,6 +11,7 @@ from community_memory.knowledge.duplicates import dismissals
 from community_memory.knowledge.read import find_entities, find_entity, refuse_if_id
 from community_memory.knowledge.statements import requests
 from community_memory.knowledge.text import clean_text, fold, quoted
+from community_memory.knowledge.write import tombstones
 from community_memory.knowledge.write.ledger import log_entities
 from community_memory.knowledge.write.transaction import Write
 from community_memory.search import term_index
@@ -68,7 +69,10 @@ def erase(write: Write, kind: Kind, number: int) -> Erased:
     sources: dict[int, str] = {}
     if kind == "source":
         sources[number] = write.value(SQL["name_of_source"], number=number)
+        tombstones.keep(write, write.column(SQL["citing"], number=number), source=number)
         _withdraw_source(write, number)
+    else:
+        tombstones.keep(write, doomed)
     term_index.unindex(write, relationships=doomed)
     write.run(SQL["delete_evidence"], numbers=doomed)
     write.run(SQL["pass_on_decisions"], numbers=doomed)

@@ -11,24 +11,32 @@ SELECT profile_id FROM profile WHERE team_id = %(team)s AND name = %(name)s;
 SELECT name FROM source WHERE team_id = %(team)s AND source_id = %(number)s;
 
 -- name: of_relationship
--- Other profiles' equivalents hold the same text, and so does the superseded original that a merge
--- leaves behind. All of them are erased.
-SELECT copy.relationship_id
-FROM relationship AS r,
-     LATERAL namesakes(%(team)s, r.subject_id) AS subject,
-     LATERAL (SELECT * FROM namesakes(%(team)s, r.object_id) UNION SELECT r.object_id) AS object,
-     LATERAL (
-         SELECT subject.entity_id, object.entity_id
-         UNION
-         SELECT object.entity_id, subject.entity_id WHERE r.undirected
-     ) AS ends (subject_id, object_id),
-     LATERAL (
-         SELECT relationship_id FROM relationship
-         WHERE team_id = %(team)s AND subject_id = ends.subject_id AND predicate_id = r.predicate_id
-           AND object_id = ends.object_id AND variant = r.variant
-         OFFSET 0
-     ) AS copy
-WHERE r.team_id = %(team)s AND r.relationship_id = %(number)s;
+-- Other profiles' equivalents hold the same text. So do the superseded originals that a merge or a
+-- dated replacement leaves behind, and the other parts of those. All of them are erased.
+WITH RECURSIVE triple AS MATERIALIZED (
+    SELECT copy.*
+    FROM relationship AS r,
+         LATERAL namesakes(%(team)s, r.subject_id) AS subject,
+         LATERAL (SELECT * FROM namesakes(%(team)s, r.object_id) UNION SELECT r.object_id) AS object,
+         LATERAL (
+             SELECT subject.entity_id, object.entity_id
+             UNION
+             SELECT object.entity_id, subject.entity_id WHERE r.undirected
+         ) AS ends (subject_id, object_id),
+         LATERAL (
+             SELECT relationship_id, variant, coalesce(part_of, relationship_id) AS whole
+             FROM relationship
+             WHERE team_id = %(team)s AND subject_id = ends.subject_id
+               AND predicate_id = r.predicate_id AND object_id = ends.object_id
+             OFFSET 0
+         ) AS copy
+    WHERE r.team_id = %(team)s AND r.relationship_id = %(number)s
+), related (relationship_id, variant, whole) AS (
+    SELECT * FROM triple WHERE relationship_id = %(number)s
+    UNION
+    SELECT t.* FROM related AS r JOIN triple AS t ON t.variant = r.variant OR t.whole = r.whole
+)
+SELECT relationship_id FROM related;
 
 -- name: of_entity
 SELECT relationship_id FROM relationship
@@ -41,6 +49,9 @@ WHERE team_id = %(team)s AND object_id > 0
 -- name: of_source
 SELECT relationship_id FROM relationship
 WHERE team_id = %(team)s AND source_ids = ARRAY[%(number)s::bigint];
+
+-- name: citing
+SELECT relationship_id FROM relationship WHERE team_id = %(team)s AND %(number)s = ANY (source_ids);
 
 -- name: of_profile
 SELECT relationship_id FROM relationship
@@ -107,6 +118,11 @@ SELECT relationship_id, subject_id, predicate_id, object_id,
 FROM gone;
 
 -- name: unlink
+WITH settled AS (
+    DELETE FROM dispute
+    WHERE team_id = %(team)s
+      AND (relationship_id = ANY (%(numbers)s::bigint[]) OR rival_id = ANY (%(numbers)s::bigint[]))
+)
 UPDATE relationship SET superseded_by = NULL
 WHERE team_id = %(team)s AND superseded_by = ANY (%(numbers)s::bigint[]);
 

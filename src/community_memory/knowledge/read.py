@@ -9,7 +9,7 @@ from community_memory.database.scope import Transaction
 from community_memory.database.statements import load_sql
 from community_memory.errors import BadInput, NotFound
 from community_memory.knowledge.records import UNATTRIBUTED, Entity, Relationship
-from community_memory.knowledge.text import clean_text, fold, quoted
+from community_memory.knowledge.text import clean_text, fold, quoted, shortened
 from community_memory.knowledge.write.resolve import ambiguous
 
 SQL = load_sql(__file__)
@@ -37,8 +37,14 @@ def read_relationships(tx: Transaction, numbers: Iterable[int]) -> dict[int, Rel
 
 def relationship_from(tx: Transaction, row: Any) -> Relationship:
     """From a row with the columns of the statement ``relationships``, its ends in either order."""
+    # Matched by folding, so that the spelling of a name from before a rename is not used.
+    spellings = {fold(name): name for name in row.spelling or ()}
+
+    def spelt(name: str) -> str:
+        return spellings.get(fold(name), name) if spellings else name
+
     entities = {
-        number: Entity(tx.ids.format("ent", number), key, name, kind)
+        number: Entity(tx.ids.format("ent", number), key, spelt(name), kind)
         for number, key, name, kind in (
             (row.head_id, row.head_key, row.head_name, row.head_type),
             (row.tail_id, row.tail_key, row.tail_name, row.tail_type),
@@ -49,7 +55,7 @@ def relationship_from(tx: Transaction, row: Any) -> Relationship:
         relationship_id=tx.ids.format("rel", row.relationship_id),
         version=row.version,
         subject=entities[row.subject_id],
-        predicate=row.predicate,
+        predicate=spelt(row.predicate),
         object=entities.get(row.object_id),
         value=row.value,
         tier=row.tier,
@@ -67,6 +73,12 @@ def relationship_from(tx: Transaction, row: Any) -> Relationship:
         undirected=row.undirected,
         hold=row.hold,
     )
+
+
+def quote_triple(r: Relationship) -> str:
+    """For a message. Each part is cut by itself, so a long subject leaves room for the rest."""
+    parts = r.subject.name, r.predicate, r.object.name if r.object else str(r.value)
+    return "the denial of " * (r.polarity == "negative") + repr(" ".join(map(shortened, parts)))
 
 
 def find_entities(tx: Transaction, text: str) -> list[int]:

@@ -9,7 +9,18 @@ Tier = Literal["hypothesis", "candidate", "validated_claim", "fact"]
 Status = Literal["active", "superseded", "retracted"]
 Polarity = Literal["positive", "negative"]
 Retractor = Literal["owner", "operator", "import", "sync"]
-NoticeCode = Literal["similar_entity", "other_values", "type_differs", "revived", "held"]
+NoticeCode = Literal[
+    "similar_entity", "other_values", "type_differs", "revived", "not_revived", "held", "conflict"
+]
+
+#: How each ends a sentence such as "It was retracted".
+RETRACTORS: dict[Retractor | None, str] = {
+    None: "",
+    "owner": " by its owner",
+    "operator": " by an operator",
+    "import": " by an import",
+    "sync": " by a sync",
+}
 
 UNATTRIBUTED = "unattributed"
 #: The predicate of every note, and the subject of one that is given none.
@@ -55,8 +66,10 @@ class Statement(NamedTuple):
     undirected: bool | str | None = None
     #: Free text, in place of a predicate and an object.
     note: str | None = None
-    #: Supersede the profile's other active relationships with this subject, predicate and scope.
+    #: This has changed: end what it contradicts, for the same subject, predicate and scope.
     replace: bool | str | None = None
+    #: Bring it back if it was retracted or superseded.
+    revive: bool | str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,7 +104,7 @@ class Relationship:
     changed_at: datetime | None = None
     #: Its subject and object are its two ends, in no meaningful order.
     undirected: bool = False
-    #: It was retracted with a hold, so stating it again doesn't revive it.
+    #: It was retracted with a hold, so it can't be revived.
     hold: bool = False
 
 
@@ -108,13 +121,17 @@ class Notice:
 
 
 class Remembered(list[Relationship]):
-    """The relationship for each statement, in order, and the ``notices`` about them."""
+    """The relationship for each statement, in order, what they ``replaced``, and ``notices``."""
 
     def __init__(
-        self, relationships: Iterable[Relationship] = (), notices: Iterable[Notice] = ()
+        self,
+        relationships: Iterable[Relationship] = (),
+        notices: Iterable[Notice] = (),
+        replaced: Iterable[Relationship] = (),
     ) -> None:
         super().__init__(relationships)
         self.notices = list(notices)
+        self.replaced = list(replaced)
 
 
 @dataclass(frozen=True, slots=True)
@@ -157,10 +174,8 @@ class ImportResult:
     updated: int
     unchanged: int
     retracted: int
-
-
-@dataclass(frozen=True, slots=True)
-class HeldImportResult(ImportResult):
-    """An import that stated relationships which are on hold. They count as ``unchanged``."""
-
-    held: int
+    _: KW_ONLY
+    #: Of the ``unchanged``: those that stay ended as they are on hold, and those that a person or
+    #: an agent had ended or purged, which only ``revive`` brings back.
+    held: int = 0
+    not_revived: int = 0

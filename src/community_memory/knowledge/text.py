@@ -94,6 +94,11 @@ def shortened(text: str) -> str:
     return text if len(text) <= 80 else text[:79] + "…"
 
 
+def value_token(value: str) -> bytes:
+    """The SQL function ``token``, for an entity of that name."""
+    return hashlib.sha256(f"name {fold(value)}".encode()).digest()[:16]
+
+
 def digest(*parts: object) -> int:
     """A positive hash that fits a ``bigint``. It is stored, so it must never change."""
     text = "\x00".join("" if part is None else str(part) for part in parts)

@@ -80,10 +80,11 @@ _TOOLS = [
         "Remember",
         "Store what you have learned as short subject, predicate, object statements, such as "
         '"Leaf", "reports to", "Ada". Reuse the names that recall_memory shows, and give the '
-        "`source`. What is no triple goes in a `note`. To correct a statement of your own, set "
-        "`replace`, or give its ID as `supersedes`. Read the `notices`, which tell of similar "
-        "names and other values. Never store a clue or its summary as knowledge; store a guess "
-        "with the tier `hypothesis`.",
+        "`source`. What is no triple goes in a `note`. When something has changed, set `replace`, "
+        "or give the old ID as `supersedes`; `replaced` shows what that ended. What has ended "
+        "comes back only with `revive`. Read the `notices`, which tell of similar names and other "
+        "values. Never store a clue or its summary as knowledge; store a guess with the tier "
+        "`hypothesis`.",
         statements.remember,
         statements.RememberRequest,
         statements.Remembered,
@@ -94,8 +95,8 @@ _TOOLS = [
         "Retract",
         "Withdraw a relationship of your own that turned out to be wrong, named by its ID or by "
         "its triple. It is no longer recalled, but can still be traced. `hold` keeps it from being "
-        "remembered back. To dispute another profile's statement, remember it with the polarity "
-        "`negative` instead.",
+        "revived. To dispute another profile's statement, remember what is right with `replace`, "
+        "or deny it with the polarity `negative`.",
         statements.retract,
         statements.RetractRequest,
         Relationship,

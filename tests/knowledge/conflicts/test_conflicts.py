@@ -59,7 +59,7 @@ def test_a_decision_stands_until_the_positions_change(team, rivals):
     assert sequence(team) == before + 1
     one(team, "Leaf", "reports to", "Y", source="org chart")
     twin = one(team, "Leaf", "reports to", "X", profile="ann").relationship_id
-    cm.retract(team, rivals[0])
+    cm.retract(team, rivals[0], profile="default")
     assert (state(team), eligible(team)) == ([("resolved", "operator")], {twin})
     one(team, "Leaf", "reports to", "Z")
     assert (state(team), eligible(team)) == ([("resolved", "policy")], {rivals[1]})

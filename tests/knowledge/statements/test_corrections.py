@@ -48,11 +48,12 @@ def test_replace_ends_only_the_profiles_own_in_the_same_scope(team):
             S("Settings", "uses", "toml", scope="Straße"),
         ],
     )
-    one(team, "Settings", "lives in", "lib", scope="Straße", profile="ann")
+    one(team, "Settings", "lives in", "core", scope="Straße", profile="ann")
     one(team, "Settings", "lives in", "guess", scope="Straße", replace=True, tier="candidate")
     assert triples(team, "superseded") == set()
     new = one(team, "Settings", "lives in", "extras", scope="STRASSE", replace=True)
     assert {t[2] for t in triples(team, "superseded")} == {"core", "guess"}
+    assert [r.owner_profile_id for r in stored(team) if r.status == "superseded"] == ["default"] * 2
     entries = {e.relationship_id: e for e in history(team, "core").relationships}
     assert entries[old.relationship_id].superseded_by == new.relationship_id
 
@@ -81,9 +82,9 @@ def test_a_note_is_a_value_under_its_subject_or_notes(team):
 
 def test_retracting_by_triple_finds_the_one_match_or_lists_them(team):
     triple = {"subject": "a", "predicate": "USES", "object": "b"}
-    ann, bob = (one(team, "A", "uses", "B", profile=name) for name in ("ann", "bob"))
+    ann, bob = (one(team, "A", "uses", "B", profile=name, scope=name) for name in ("ann", "bob"))
     with pytest.raises(
-        cm.BadInput, match=f"{ann.relationship_id} .by 'ann'.; {bob.relationship_id}"
+        cm.BadInput, match=f"{ann.relationship_id} .by 'ann', scope 'ann'.; {bob.relationship_id}"
     ):
         cm.retract(team, **triple)
     with pytest.raises(cm.Forbidden):
@@ -119,7 +120,7 @@ def test_a_hold_outlasts_statements_imports_merges_and_backups(team, other_team)
     for each in (team, other_team):
         assert one(each, "A", "uses", "Z").status == "retracted"
     assert not cm.retract(team, subject="A", predicate="uses", object="Z", hold=False).hold
-    reply = cm.remember(team, S("A", "uses", "Z"))
+    reply = cm.remember(team, S("A", "uses", "Z", revive=True))
     assert (reply[0].status, reply.notices[0].code) == ("active", "revived")
 
 
@@ -134,7 +135,7 @@ def test_a_replayed_request_changes_nothing_and_gets_its_first_reply(team):
     with pytest.raises(cm.BadInput, match="already used for other statements"):
         cm.remember(team, S("A", "uses", "D"), request_id="r1")
     assert cm.remember(team, S("A", "uses", "D"), request_id="r1", profile="ann")
-    assert cm.remember(team, S("A", "uses", "B"), request_id="r2")[0].status == "active"
+    assert cm.remember(team, S("A", "uses", "B"), request_id="r2")[0].status == "superseded"
 
 
 def test_retries_at_once_write_once_and_old_requests_are_forgotten(team):
@@ -183,7 +184,7 @@ def test_a_quota_refuses_growth_whole_and_lets_corrections_pass(team):
     cm.merge_entities(team, ["X"], into="Y")
     cm.retract(team, subject="E", predicate="uses", object="F")
     with pytest.raises(QuotaExceeded):
-        one(team, "E", "uses", "F")
+        one(team, "E", "uses", "F", revive=True)
 
 
 def test_purging_a_profile_erases_what_only_it_wrote(team):

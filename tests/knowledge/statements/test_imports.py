@@ -43,16 +43,17 @@ def test_replace_retracts_only_the_profiles_own_imports(team):
     assert AB[:3] in triples(team)
 
 
-def test_a_retracted_one_returns_only_with_replace_or_an_explicit_status(team):
+def test_what_a_person_retracted_returns_only_with_revive(team):
     cm.import_statements(team, [AB])
     target = stored(team)[0].relationship_id
     for revive in (
-        lambda: cm.import_statements(team, [AB], replace=True),
-        lambda: cm.import_statements(team, [AB._replace(status="Active")]),
+        lambda: cm.import_statements(team, [AB], revive=True),
+        lambda: cm.import_statements(team, [AB._replace(revive="yes")]),
     ):
-        cm.retract(team, target)
-        assert cm.import_statements(team, [AB]).unchanged == 1
-        assert eligible(team) == set()
+        before = cm.retract(team, target)
+        again = AB._replace(status="Active", source="new", evidence="New.")
+        result = cm.import_statements(team, [again], replace=True)
+        assert (result.unchanged, result.not_revived, stored(team)) == (1, 1, [before])
         assert revive().updated == 1
         assert eligible(team) == {target}
 

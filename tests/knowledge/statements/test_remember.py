@@ -24,7 +24,7 @@ def test_any_name_stays_a_name(team, name):
 
 def test_keys_keep_namesakes_apart_and_a_shared_bare_name_lists_them(team):
     first = one(team, "Sam", "is", "X", subject_id="u1")
-    assert one(team, "sam", "is", "Y").subject == first.subject
+    assert one(team, "sam", "is", "Y").subject.entity_id == first.subject.entity_id
     assert one(team, "Sam", "is", "X", subject_id="u2").subject != first.subject
     with pytest.raises(cm.BadInput, match=r"Statement 1: 2 entities are named 'Sam'.*u1, u2"):
         one(team, "Sam", "is", "Z")
@@ -71,7 +71,7 @@ def test_tier_follows_the_support_of_equivalents_up_and_down(team):
     assert one(team, "A", "uses", "B", profile="ann").tier == "validated_claim"
     support = one(team, "A", "uses", "B", profile="bob", source="wiki")
     assert (support.version, one(team, "A", "uses", "B", profile="ann").tier) == (1, "fact")
-    cm.retract(team, support.relationship_id)
+    cm.retract(team, support.relationship_id, profile="bob")
     lowered = one(team, "A", "uses", "B", profile="ann")
     assert (lowered.tier, lowered.version) == ("validated_claim", 3)
 

@@ -2,6 +2,7 @@
 
 import itertools
 import random
+from contextlib import contextmanager
 
 import pytest
 
@@ -26,9 +27,11 @@ def readings(r):
     return [ends, ends[::-1]] if r.undirected else [ends]
 
 
-def clash(a, b, single):
+def clash(a, b, single, disputes):
     if (a.predicate, a.scope) != (b.predicate, b.scope) or not years(a) & years(b):
         return False
+    if (position(a), position(b)) in disputes:
+        return True
     rivals = a.predicate in single and a.polarity == b.polarity == "positive"
     return any(
         a.polarity != b.polarity if ours[1] == theirs[1] else rivals
@@ -37,9 +40,12 @@ def clash(a, b, single):
     )
 
 
-def model(relationships, single, authoritative):
+def model(relationships, single, authoritative, replacing):
     """The tier of each accepted relationship, the conflicts, and what is eligible in each year."""
     live = [r for r in relationships if r.status == "active" and r.tier != "candidate"]
+
+    by_id = {r.relationship_id: position(r) for r in live}
+    disputes = {(by_id[a], by_id[b]) for a, b in replacing if a in by_id and b in by_id}
 
     def strong(r):
         sources = {s for e in live if position(e) == position(r) for s in e.sources}
@@ -47,13 +53,13 @@ def model(relationships, single, authoritative):
 
     group = {r: {r} for r in live}
     for a, b in itertools.combinations(live, 2):
-        if clash(a, b, single):
+        if clash(a, b, single, disputes):
             joined = group[a] | group[b]
             group |= dict.fromkeys(joined, joined)
 
     def held(r, year):
         wins = {position(e) for e in group[r] if strong(e)} == {position(r)}
-        return not wins and any(clash(r, e, single) and year in years(e) for e in live)
+        return not wins and any(clash(r, e, single, disputes) and year in years(e) for e in live)
 
     return (
         {r.relationship_id: "fact" if strong(r) else "validated_claim" for r in live},
@@ -76,8 +82,23 @@ def random_statement(rng):
         valid_to=rng.choice([None, None, f"{end}-01-01"]),
         tier=rng.choice([None] * 6 + ["candidate"]),
         undirected=target != "Z" and rng.random() < 0.3,
-        replace=rng.random() < 0.05,
+        replace=rng.random() < 0.15,
+        revive=rng.random() < 0.5,
     )
+
+
+def disputes(team):
+    with team.transaction() as tx:
+        rows = tx.rows("SELECT relationship_id, rival_id FROM dispute")
+    return [[team.ids.format("rel", number) for number in row] for row in rows]
+
+
+@contextmanager
+def refused_replacements():
+    try:
+        yield
+    except cm.BadInput as error:
+        assert "several values" in str(error) or "with revive" in str(error)
 
 
 @pytest.mark.slow
@@ -97,12 +118,15 @@ def test_tiers_conflicts_and_eligibility_match_a_plain_model(team, seed):
             case 2 if known:
                 cm.retract(team, rng.choice(list(known)))
             case 3 | 4:
-                cm.import_statements(team, batch, profile=profile, replace=rng.random() < 0.5)
+                whole = {"replace": rng.random() < 0.5, "allow_mass_retraction": True}
+                with refused_replacements():
+                    cm.import_statements(team, batch, profile=profile, **whole)
             case _:
-                cm.remember(team, batch, profile=profile)
+                with refused_replacements():
+                    cm.remember(team, batch, profile=profile)
 
         now = {r.relationship_id: r for r in stored(team)}
-        tiers, conflicts, by_year = model(now.values(), single, authoritative)
+        tiers, conflicts, by_year = model(now.values(), single, authoritative, disputes(team))
         assert {key: now[key].tier for key in tiers} == tiers
         assert conflicts == {
             frozenset(r.relationship_id for p in c.positions for r in p.relationships)

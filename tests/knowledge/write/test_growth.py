@@ -9,9 +9,10 @@ from community_memory import Statement as S
 from community_memory.knowledge.entities.upkeep import absorb
 from community_memory.knowledge.erase import erase, identify
 from community_memory.knowledge.read import find_entity
+from community_memory.knowledge.write import inputs
 from community_memory.knowledge.write.intake import take_in
 from community_memory.knowledge.write.ledger import writing
-from community_memory.knowledge.write.store import retract_unstated, store
+from community_memory.knowledge.write.store import store
 
 pytestmark = pytest.mark.slow
 
@@ -44,8 +45,10 @@ def hub(team):
 
 def test_restating_a_hub(team, hub):
     with linear_write(team, hubs("second")) as write:
+        before = inputs.imported(write, None)
         store(write, "imported", revive=True)
-        retract_unstated(write, "imported")
+        holding = inputs.stated(write, [(1, 0)]).values()
+        inputs.retract(write, [before.members], sparing=holding, by="import")
 
 
 def test_merging_a_hub(team, hub):

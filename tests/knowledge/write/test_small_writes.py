@@ -24,6 +24,7 @@ TABLES = {
     "conflict": ["opened_at"],
     "search_state": ["epoch", "next_turn_at"],
     **{name: [] for name in ("profile", "predicate", "source", "entity", "evidence", "term")},
+    **{name: [] for name in ("dispute", "tombstone")},
 }
 CATALOGUE_WRITES = """
     SELECT sum(n_tup_ins + n_tup_upd) FROM pg_stat_xact_sys_tables WHERE schemaname = 'pg_catalog'
@@ -73,6 +74,7 @@ def random_statement(rng, earlier):
         tier=rarely("candidate", "hypothesis"),
         undirected=None if is_value else rarely(True),
         replace=rarely(True, None, None),
+        revive=rarely(True),
     )
 
 
@@ -80,7 +82,7 @@ def reply_to(team, batch, profile):
     try:
         reply = cm.remember(team, batch, profile=profile)
     except cm.BadInput as error:
-        return str(error)
+        return re.sub(r"\b(ent|rel)_[a-z0-9]+_", r"\1_", str(error))
     undated = [dataclasses.replace(r, stated_at=None, changed_at=bool(r.changed_at)) for r in reply]
     return re.sub(r"\b(ent|rel)_[a-z0-9]+_", r"\1_", repr((undated, reply.notices)))
 
@@ -142,6 +144,7 @@ def test_small_writes_leave_the_catalogues_alone(team, monkeypatch):
 
 def test_a_small_write_that_touches_much_starts_again_as_a_large_one(team):
     cm.import_statements(team, (S("Hub", "has", f"N{n}") for n in range(1_500)))
+    cm.set_predicate(team, "has", cardinality="one")
     one(team, "Hub", "has", "Last", replace=True)
     assert triples(team) == {("Hub", "has", "Last")}
 

@@ -54,7 +54,9 @@ class NewRelationship(Body):
     supersedes: str | None = None
     """The ID of your own relationship that this one corrects."""
     replace: bool | None = None
-    """Supersede your other statements with this subject, predicate and scope."""
+    """This has changed: end the value that it contradicts, from `valid_from` if that is given."""
+    revive: bool | None = None
+    """Bring it back if it was retracted or superseded. Otherwise it stays so."""
     note: str | None = None
     """Free text, in place of `predicate` and `object`. With no subject, it goes under "Notes"."""
     undirected: bool | None = None
@@ -80,7 +82,7 @@ class RetractRequest(Body):
     """Name the relationship by its ID, or by its subject, predicate, and object or value."""
 
     relationship_id: OptionalText = None
-    """The ID of a relationship that you own. An operator may retract anyone's."""
+    """The ID of a relationship that you own. An operator may give anyone's."""
     subject: str | None = None
     """In place of the ID: the subject's ID, key or name."""
     predicate: str | None = None
@@ -90,31 +92,37 @@ class RetractRequest(Body):
     value: str | bool | int | float | None = None
     """With `subject`: the value, in place of `object`."""
     hold: bool | None = None
-    """`true` keeps it retracted even if it is stated or imported again. `false` lifts that."""
+    """`true` keeps it from being revived. An operator's binds the team. `false` lifts that."""
 
 
 @dataclass(frozen=True, slots=True)
 class Remembered:
     relationships: list[cm.Relationship]
     notices: list[Notice]
+    #: All that the request superseded, or closed at a date.
+    replaced: list[cm.Relationship]
 
 
 async def remember(caller: Caller, request: RememberRequest) -> Remembered:
     caller.require_writer()
     statements = [cm.Statement(**_fields(new)) for new in request.relationships]
     work = partial(
-        cm.remember, caller.team, statements, profile=caller.profile, request_id=request.request_id
+        cm.remember,
+        caller.team,
+        statements,
+        profile=caller.profile,
+        request_id=request.request_id,
+        protect_files=caller.shares_profile,
     )
     stored = await write(caller, work)
-    return Remembered(list(stored), list(stored.notices))
+    return Remembered(list(stored), stored.notices, stored.replaced)
 
 
 async def retract(caller: Caller, request: RetractRequest) -> cm.Relationship:
     caller.require_writer()
     profile = None if caller.operator else caller.profile
-    return await write(
-        caller, partial(cm.retract, caller.team, profile=profile, **_fields(request))
-    )
+    work = partial(cm.retract, caller.team, profile=profile, protect_files=caller.shares_profile)
+    return await write(caller, partial(work, **_fields(request)))
 
 
 def _fields(request: Body) -> dict[str, Any]:

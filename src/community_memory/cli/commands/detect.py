@@ -8,6 +8,7 @@ import gc
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -22,7 +23,7 @@ from community_memory.cli.import_options import (
     run_import,
     team_named_by,
 )
-from community_memory.cli.options import json_option, open_team, team_option
+from community_memory.cli.options import json_option, open_database, open_team, team_option
 from community_memory.cli.output import notice, print_json, print_next, say
 from community_memory.cli.views.progress import run_progress
 from community_memory.cli.views.run import next_commands, print_run
@@ -84,7 +85,8 @@ def detect(
     """Import any files, find the team's communities, and show them.
 
     With no --team and no COMMUNITY_MEMORY_TEAM, files go to the team that the first one's name
-    gives, and replace what was imported there before.
+    gives, and rows that have left a file since the last time are retracted. With --trial, files
+    are tried by themselves, and nothing is kept.
 
     Exits with 3 if the run ends too_large or stale.
     """
@@ -106,7 +108,8 @@ def detect(
         )
     if report is not None:
         _check_report_path(report, files)
-    team = _import(files, importing, team_name)
+    is_scratch = bool(files and trial)
+    team = _import(files, importing, team_name, is_scratch=is_scratch)
     with run_progress() as on_phase:
         run = cm.detect(
             team,
@@ -126,7 +129,8 @@ def detect(
         print_json(run)
     else:
         print_run(team, run)
-        print_next(next_commands(team, run))
+        if not is_scratch:
+            print_next(next_commands(team, run))
     if report is not None and run.status == "completed":
         notice(f"Report: {report.resolve().as_uri()}")
     elif report is not None:
@@ -143,15 +147,32 @@ def _tune_interpreter() -> None:
     sys.setswitchinterval(_SWITCH_SECONDS)
 
 
-def _import(files: Sequence[str], importing: ImportOptions, team_name: str | None) -> Team:
+def _import(
+    files: Sequence[str], importing: ImportOptions, team_name: str | None, *, is_scratch: bool
+) -> Team:
     if not files:
         _refuse_import_options()
         return open_team(team_name)
-    if team_name is None:
-        team_name, importing = team_named_by(files[0]), dataclasses.replace(importing, replace=True)
-    team, result = run_import(team_name, files, importing)
-    notice(describe_import(team, result))
+    name = team_name or team_named_by(files[0])
+    team = _scratch_like(name) if is_scratch else open_team(name, create=True)
+    result = run_import(team, files, importing, retract_missing=team_name is None)
+    if is_scratch:
+        notice(f"Trying {count(result.read, 'row')} by themselves. Nothing will be kept.")
+    else:
+        notice(describe_import(team, result))
     return team
+
+
+def _scratch_like(name: str) -> Team:
+    """A team that ends with the command. It has the settings of the named one, if that exists."""
+    from community_memory.database.teams import scratch_team
+    from community_memory.settings.team import chosen_settings
+
+    database = open_database()
+    scratch = click.get_current_context().with_resource(scratch_team(database, "trial"))
+    with suppress(cm.NotFound), database.team(name).transaction(snapshot=True) as tx:
+        cm.update_settings(scratch, **chosen_settings(tx))
+    return scratch
 
 
 def _refuse_import_options() -> None:

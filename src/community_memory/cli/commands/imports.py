@@ -12,7 +12,7 @@ from community_memory.cli.import_options import (
     import_options,
     run_import,
 )
-from community_memory.cli.options import command_line, json_option, team_option
+from community_memory.cli.options import command_line, json_option, open_team, team_option
 from community_memory.cli.output import notice, print_json, say
 from community_memory.wording import count
 
@@ -37,7 +37,8 @@ def import_(
     server's file; and backups made by 'export --format relationships'. A FILE of - is standard
     input.
     """
-    team, result = run_import(team_name, files, importing, dry_run=dry_run)
+    team = open_team(team_name, create=True)
+    result = run_import(team, files, importing, dry_run=dry_run)
     if as_json:
         counts = {f.name: getattr(result, f.name) for f in dataclasses.fields(cm.ImportResult)}
         print_json(counts | {"dry_run": True, "files": result.files} if dry_run else counts)

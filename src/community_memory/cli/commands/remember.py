@@ -7,8 +7,8 @@ import click
 
 import community_memory as cm
 from community_memory.cli.options import command_line, json_option, open_team, team_option
-from community_memory.cli.output import notice, print_json
-from community_memory.cli.views.knowledge import print_relationship
+from community_memory.cli.output import notice, print_json, say
+from community_memory.cli.views.knowledge import print_relationship, sentence
 
 
 @click.command()
@@ -22,8 +22,9 @@ from community_memory.cli.views.knowledge import print_relationship
 @click.option(
     "--replace",
     is_flag=True,
-    help="Supersede the profile's others with this subject, predicate and scope.",
+    help="This has changed: end the value that it contradicts, from any --valid-from.",
 )
+@click.option("--revive", is_flag=True, help="Bring it back if it was retracted or superseded.")
 @click.option("--undirected", is_flag=True, help="Its ends have no order.")
 @click.option("--request-id", metavar="TEXT", help="With the same ID, a retry changes nothing.")
 @click.option("--evidence", metavar="TEXT", help="The words that support it.")
@@ -59,14 +60,16 @@ def remember(
     reply = cm.remember(team, cm.Statement(**fields), profile=profile, request_id=request_id)
     if not reply:
         if as_json:
-            print_json({"notices": []})
+            print_json({"replaced": [], "notices": []})
         notice("This request was carried out before, and what it stored has been purged.")
         return
     (stored,) = reply
     if as_json:
-        print_json(asdict(stored) | {"notices": reply.notices})
+        print_json(asdict(stored) | {"replaced": reply.replaced, "notices": reply.notices})
     else:
         print_relationship(stored)
+        for old in reply.replaced:
+            say(f"Replaced: {sentence(old)} ({old.relationship_id})")
     for each in reply.notices:
         notice(each.message)
     if conflict := conflict_of(team, stored.relationship_id):
@@ -83,7 +86,7 @@ def remember(
 @click.option(
     "--hold/--no-hold",
     default=None,
-    help="Keep it retracted when it is stated again, or lift such a hold.",
+    help="Keep anyone from stating or reviving it, or lift such a hold.",
 )
 @team_option
 @json_option
@@ -93,9 +96,9 @@ def retract(
     hold: bool | None,
     team_name: str | None,
     as_json: bool,
-    **triple: str | None,
+    **triple: Any,
 ) -> None:
-    """Withdraw a relationship, whoever stated it. It stays stored and traceable."""
+    """Withdraw a relationship and its equivalents. They stay stored and traceable."""
     if len(words) not in ((0,) if any(triple.values()) else (1, 3)):
         raise click.UsageError("Give an ID, or a subject, a predicate and an object.")
     if len(words) == 3:

@@ -10,7 +10,7 @@ from collections.abc import Callable
 import click
 
 import community_memory as cm
-from community_memory.cli.import_options import describe_counts, warn_if_held
+from community_memory.cli.import_options import describe_counts, warn_of_ended
 from community_memory.cli.options import json_option, open_team, team_option
 from community_memory.cli.output import notice, print_json, say, to_json
 from community_memory.wording import count
@@ -39,7 +39,12 @@ from community_memory.wording import count
 @click.option(
     "--allow-mass-retraction",
     is_flag=True,
-    help="Even if most of the team would go. With --follow, for the first sync only.",
+    help="Even if most of the mirror would go. With --follow, for the first sync only.",
+)
+@click.option(
+    "--revive",
+    is_flag=True,
+    help="Bring back what was retracted, superseded or purged here. For the first sync only.",
 )
 @click.option("--dry-run", is_flag=True, help="Count what would change, and change nothing.")
 @click.option("--stop", is_flag=True, help="End the mirroring, and keep what was mirrored.")
@@ -52,6 +57,7 @@ def sync(
     follow: bool,
     interval_seconds: int,
     allow_mass_retraction: bool,
+    revive: bool,
     dry_run: bool,
     stop: bool,
     team_name: str | None,
@@ -86,10 +92,10 @@ def sync(
         else:
             done = "Would sync" if dry_run else "Synced"
             say(f"{done} {count(result.read, 'row')}: {describe_counts(result)}.")
-        warn_if_held(result)
+        warn_of_ended(result)
 
     # A first failure ends the command, as it is more likely a mistake than an outage.
-    report(once(on_notice=notice, allow_mass_retraction=allow_mass_retraction))
+    report(once(on_notice=notice, allow_mass_retraction=allow_mass_retraction, revive=revive))
     if follow:
         _follow(once, report, interval_seconds)
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from community_memory.cli.output import say
+from community_memory.knowledge.records import RETRACTORS
 from community_memory.wording import count, moment
 
 if TYPE_CHECKING:
@@ -16,13 +17,6 @@ if TYPE_CHECKING:
 
 _POSITIONS_SHOWN = 10
 _JUDGES = {"policy": "by its sources", "operator": "by an operator", "host": "by the host"}
-_RETRACTORS = {
-    None: "",
-    "owner": " by its owner",
-    "operator": " by an operator",
-    "import": " by an import",
-    "sync": " by a sync",
-}
 
 
 def page_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -66,7 +60,7 @@ def print_history(entries: Sequence[HistoryEntry]) -> None:
         when = f" on {moment(r.changed_at)}" if r.changed_at else ""
         hold = "; on hold" * r.hold
         if r.status == "retracted":
-            say(f"  retracted{_RETRACTORS[r.retracted_by]}{when}{hold}")
+            say(f"  retracted{RETRACTORS[r.retracted_by]}{when}{hold}")
         elif r.status == "superseded":
             by = f" by {r.superseded_by}" if r.superseded_by else ""
             successor = shown.get(r.superseded_by or "")

@@ -23,9 +23,8 @@ from community_memory.knowledge.statements.imports import (
     import_result,
     refresh_statistics,
 )
-from community_memory.knowledge.statements.remember import end
 from community_memory.knowledge.text import clean_name, fold, require_name
-from community_memory.knowledge.write import store
+from community_memory.knowledge.write import inputs, store
 from community_memory.knowledge.write.intake import take_in
 from community_memory.knowledge.write.ledger import writing
 from community_memory.knowledge.write.restate import statements_of
@@ -139,7 +138,8 @@ class _Restoring:
         if not replace:
             return 0
         gone = write.column(SQL["unrestored"], last=write.before.relationship)
-        return end(write, gone, "retracted")
+        members = ",".join(f"[{number},{number}]" for number in gone)
+        return inputs.retract(write, [inputs.Members(f"{{{members}}}")], sparing=[], by="import")
 
     def preferred(self) -> list[int]:
         return [number for known in self._decisions if (number := self._numbers[known])]

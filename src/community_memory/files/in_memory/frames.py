@@ -51,6 +51,8 @@ def import_frame(
     profile: str = "default",
     source: str | None = None,
     replace: bool = False,
+    revive: bool = False,
+    allow_mass_retraction: bool = False,
     dry_run: bool = False,
     columns: Columns | None = None,
     date_order: DateOrder | None = None,
@@ -60,7 +62,14 @@ def import_frame(
     reading = Reading("data frame", options, "data frame")
     statements = with_columns_found(read_batches(_batches(frame), reading), reading)
     result = import_statements(
-        team, statements, profile=profile, source=source, replace=replace, dry_run=dry_run
+        team,
+        statements,
+        profile=profile,
+        source=source,
+        replace=replace,
+        revive=revive,
+        allow_mass_retraction=allow_mass_retraction,
+        dry_run=dry_run,
     )
     return report(result, [reading])
 

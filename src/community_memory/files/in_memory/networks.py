@@ -25,6 +25,8 @@ def import_networkx(
     profile: str = "default",
     source: str | None = None,
     replace: bool = False,
+    revive: bool = False,
+    allow_mass_retraction: bool = False,
     dry_run: bool = False,
     columns: Columns | None = None,
     date_order: DateOrder | None = None,
@@ -37,7 +39,14 @@ def import_networkx(
         raise reading.error("Two nodes, such as 1 and '1', are the same as text. Relabel one.")
     statements = with_columns_found(graph_statements(nodes, _edges(graph), reading), reading)
     result = import_statements(
-        team, statements, profile=profile, source=source, replace=replace, dry_run=dry_run
+        team,
+        statements,
+        profile=profile,
+        source=source,
+        replace=replace,
+        revive=revive,
+        allow_mass_retraction=allow_mass_retraction,
+        dry_run=dry_run,
     )
     return report(result, [reading])
 

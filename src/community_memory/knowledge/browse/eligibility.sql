@@ -1,6 +1,7 @@
 -- name: standings
 -- eligible() and held_back() decide. The other cases only name the condition that failed.
-SELECT r.relationship_id, r.conflict_id, r.superseded_by, r.retracted_by,
+SELECT r.relationship_id, r.conflict_id, r.superseded_by,
+       CASE WHEN r.status = 'retracted' THEN r.ended_by END AS retracted_by,
        CASE WHEN (SELECT true FROM eligible(%(team)s, now()) WHERE relationship_id = number)
                 THEN 'eligible'
             WHEN (SELECT true FROM held_back(%(team)s, now()) WHERE relationship_id = number)

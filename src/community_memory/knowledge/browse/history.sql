@@ -1,7 +1,7 @@
 -- name: oldest
 -- With what was stated of the entities that were merged into it. Unknown times come first.
-SELECT DISTINCT coalesce(stated_at, %(dawn)s) AS time, relationship_id, superseded_by, retracted_by,
-       conflict_id
+SELECT DISTINCT coalesce(stated_at, %(dawn)s) AS time, relationship_id, superseded_by,
+       CASE WHEN status = 'retracted' THEN ended_by END AS retracted_by, conflict_id
 FROM namesakes(%(team)s, %(entity)s) AS e, LATERAL (
     SELECT * FROM relationship WHERE team_id = %(team)s AND subject_id = e.entity_id
     UNION ALL

@@ -37,6 +37,8 @@ class Side(NamedTuple):
     host_conflict_resolved: bool | None
     host_preferred: bool | None
     undirected: bool = False
+    #: The relationships that it was sent to replace, or that were sent to replace it.
+    disputes: Sequence[int] = ()
 
     @property
     def readings(self) -> set[tuple[int, int]]:
@@ -88,6 +90,12 @@ def find_conflicts(sides: Iterable[Side]) -> list[list[Position]]:
         for side in position.sides:
             if side.host_conflict_key:
                 judged[side.host_conflict_key][position] = None
+
+    position_of = {side.relationship_id: p for p in positions for side in p.sides}
+    for position in positions:
+        for rival in {position_of.get(n) for side in position.sides for n in side.disputes}:
+            if rival and position.key < rival.key:
+                arenas[position, rival] = [(position, position), (rival, rival)]
 
     links = [link for arena in arenas.values() for link in _contest(arena)]
     links += [link for group in judged.values() if (link := _host_conflict(list(group)))]

@@ -11,6 +11,7 @@ from community_memory.knowledge.entities.aliases import find_unmerged
 from community_memory.knowledge.read import find_entity, read_entities
 from community_memory.knowledge.records import Entity, Statement
 from community_memory.knowledge.text import fold, quoted, require_name
+from community_memory.knowledge.write import supersede, tombstones
 from community_memory.knowledge.write.intake import take_in
 from community_memory.knowledge.write.ledger import log_entities, writing
 from community_memory.knowledge.write.restate import read_whole, statements_of
@@ -60,6 +61,8 @@ def set_names(write: Write, names: Mapping[int, str]) -> None:
     for number, name in names.items():
         write.run(SQL["rename"], number=number, name=name, folded=fold(name))
     term_index.index_entities(write, names)
+    if names:
+        tombstones.follow_names(write)
     log_entities(write, names)
 
 
@@ -67,6 +70,7 @@ def absorb(write: Write, absorbed: list[int], target: int) -> None:
     for number in absorbed:
         write.run(SQL["make_alias"], number=number, target=target)
     _move_relationships(write, absorbed, target)
+    tombstones.follow_names(write)
     log_entities(write, [*absorbed, target])
 
 
@@ -99,5 +103,6 @@ def _move_relationships(write: Write, absorbed: list[int], target: int) -> None:
             copies += statements_of(copy)
         if copies:
             take_in(write, copies, profile="default")
-            store(write, origin, revive=False)
+            store(write, origin)
+    supersede.inherit(write, write.rows(SQL["copies"], absorbed=absorbed, target=target))
     write.run(SQL["supersede_moved"], absorbed=absorbed, target=target)

@@ -40,6 +40,12 @@ WHERE m.origin = %(origin)s::origin
            AND (there.status <> 'active' OR m.tier >= least(there.tier, 'validated_claim'))))
 ORDER BY m.relationship_id;
 
+-- name: copies
+SELECT m.relationship_id, there.relationship_id AS copy_id
+FROM moving(%(team)s, %(absorbed)s::bigint[], %(target)s) AS m, LATERAL identified(
+    %(team)s, m.new_subject_id, m.predicate_id, m.new_object_id, m.variant, m.profile_id
+) AS there;
+
 -- name: supersede_moved
 WITH successor AS MATERIALIZED (
     SELECT m.relationship_id, there.relationship_id AS successor_id

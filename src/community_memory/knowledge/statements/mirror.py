@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from community_memory.database import audit
 from community_memory.database.scope import Team, Transaction
 from community_memory.database.statements import load_sql
-from community_memory.errors import BadInput, Unavailable
+from community_memory.errors import Unavailable
 from community_memory.knowledge.entities.upkeep import set_names
 from community_memory.knowledge.records import ImportResult, Statement
 from community_memory.knowledge.statements.imports import (
@@ -14,9 +14,10 @@ from community_memory.knowledge.statements.imports import (
     import_result,
     refresh_statistics,
 )
+from community_memory.knowledge.write import inputs, tombstones
 from community_memory.knowledge.write.intake import take_in
 from community_memory.knowledge.write.ledger import log_entities, writing
-from community_memory.knowledge.write.store import Stored, retract_unstated, store
+from community_memory.knowledge.write.store import Stored, store
 from community_memory.knowledge.write.transaction import Write
 
 SQL = load_sql(__file__)
@@ -29,6 +30,7 @@ def mirror_statements(
     profile: str,
     allow_mass_retraction: bool,
     dry_run: bool,
+    revive: bool = False,
     before_commit: Callable[[Transaction], None] | None = None,
 ) -> ImportResult:
     """``statements`` must begin to read the host only when iterated, which dates the read.
@@ -43,16 +45,16 @@ def mirror_statements(
             yield statement
 
     with bulk_transaction(team, dry_run=dry_run) as tx:
-        read = take_in(tx, noting(), profile=profile)
+        read = take_in(tx, noting(), profile=profile).statements
         tx.lock_team()
         last = tx.row(SQL["last_sync"], digest=seen.digest())
         if last and last.newer:
             raise Unavailable("A sync that began later has finished first, so this one is dropped.")
-        if last and last.unchanged:
+        if last and last.unchanged and not revive:
             result = import_result(read, Stored(0, 0), 0)
         else:
             with writing(tx) as write:
-                result = _apply(write, read, allow_mass_retraction)
+                result = _apply(write, read, allow_mass_retraction, revive)
             audit.record(tx, "sync")
         tx.run(SQL["note_sync"], digest=seen.digest())
         if before_commit:
@@ -69,16 +71,14 @@ def stop_mirroring(team: Team) -> None:
         audit.record(tx, "sync.stop")
 
 
-def _apply(write: Write, read: int, allow_mass_retraction: bool) -> ImportResult:
-    active = write.value(SQL["count_active"], last=write.before.relationship)
-    stored = store(write, "mirrored", revive=True, exact=True)
-    retracted = retract_unstated(write, "mirrored")
-    lost = active - write.value(SQL["count_active"], last=write.before.relationship)
-    if 2 * lost > active and not allow_mass_retraction:
-        raise BadInput(
-            f"This sync would retract {lost:,} of the team's {active:,} relationships, so nothing "
-            "was changed. If the view is right, sync with --allow-mass-retraction."
-        )
+def _apply(write: Write, read: int, allow_mass_retraction: bool, revive: bool) -> ImportResult:
+    before = inputs.mirrored(write)
+    barred = tombstones.bar(write, revive=revive)
+    stored = store(write, "mirrored", revive=revive, barred=barred, exact=True)
+    holding = inputs.stated(write, [(1, 0)]).values()
+    retracted = inputs.retract(write, [before.members], sparing=holding, by="sync")
+    if not allow_mass_retraction:
+        inputs.refuse_mass_retraction(write, before, "that came from this view")
     set_names(write, dict(write.rows(SQL["renamed_by_host"])))
     # Summaries quote types, so a new one is logged as a new name is.
     log_entities(write, write.column(SQL["retype"]))

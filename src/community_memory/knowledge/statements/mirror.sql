@@ -12,10 +12,6 @@ SET synced_at = excluded.synced_at, digest = excluded.digest, last_write = exclu
 -- name: stop
 DELETE FROM mirror WHERE team_id = %(team)s;
 
--- name: count_active
-SELECT count(*) FROM relationship
-WHERE team_id = %(team)s AND relationship_id <= %(last)s AND status = 'active';
-
 -- name: renamed_by_host
 -- Keyed entities whose stored name the host no longer gives them anywhere.
 SELECT e.entity_id, min(m.name COLLATE "C")

@@ -2,15 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain
 
 from community_memory.database.scope import Transaction
 from community_memory.database.statements import load_sql
 from community_memory.knowledge.duplicates.similar import similar_entities
-from community_memory.knowledge.read import read_entities, read_relationships
-from community_memory.knowledge.records import Notice, Relationship, Status
-from community_memory.knowledge.text import fold, quoted, shortened
+from community_memory.knowledge.read import quote_triple, read_entities, read_relationships
+from community_memory.knowledge.records import RETRACTORS, Notice, Relationship, Status
+from community_memory.knowledge.text import fold, quoted
 from community_memory.knowledge.write.fields import is_note
 
 SQL = load_sql(__file__)
@@ -35,13 +35,18 @@ class Outcome:
     may_have_siblings: bool
     may_differ_in_type: bool = False
     #: The relationships that were made active again, each with the status that it had.
-    revived: Sequence[tuple[int, Status]] = ()
+    revived: Mapping[int, Status] = field(default_factory=dict)
+    replaced: Sequence[Relationship] = ()
+    #: The replacements that contradict what their writer can't change, with those relationships.
+    disputed: Mapping[int, Sequence[int]] = field(default_factory=dict)
 
 
 def notices_of(tx: Transaction, outcome: Outcome) -> list[Notice]:
     """Call it in the write's transaction, as it reads the scratch tables."""
     reply = outcome.reply
-    revived = {number: was for number, was in outcome.revived if reply[number].status == "active"}
+    revived = {
+        number: was for number, was in outcome.revived.items() if reply[number].status == "active"
+    }
     fresh = {n: r for n, r in reply.items() if n > outcome.relationships_before or n in revived}
     first_naming: dict[str, str] = {}
     for r in reply.values():
@@ -50,6 +55,8 @@ def notices_of(tx: Transaction, outcome: Outcome) -> list[Notice]:
     notices = [
         *(_held(r) for r in reply.values() if r.hold),
         *(_revived(reply[number], was) for number, was in revived.items()),
+        *_not_revived(tx, outcome),
+        *_conflicts(tx, outcome),
     ]
     if outcome.has_new_entities:
         notices += _similar(tx, outcome.entities_before, first_naming)
@@ -62,14 +69,52 @@ def notices_of(tx: Transaction, outcome: Outcome) -> list[Notice]:
 
 
 def _held(r: Relationship) -> Notice:
-    message = f"{_triple(r)} is on hold, so it stays {r.status} until the hold is lifted."
+    message = f"{quote_triple(r)} is on hold, so it stays {r.status} until the hold is lifted."
     return Notice("held", message, r.relationship_id)
 
 
 def _revived(r: Relationship, was: str) -> Notice:
     return Notice(
-        "revived", f"{_triple(r)} had been {was}, and is active again.", r.relationship_id
+        "revived", f"{quote_triple(r)} had been {was}, and is active again.", r.relationship_id
     )
+
+
+def _not_revived(tx: Transaction, outcome: Outcome) -> Iterator[Notice]:
+    ended_now = {r.relationship_id for r in outcome.replaced}
+    ended = {
+        number: r
+        for number, r in outcome.reply.items()
+        if number <= outcome.relationships_before and number not in outcome.revived
+        if r.status != "active" and not r.hold and r.relationship_id not in ended_now
+    }
+    if not ended:
+        return
+    endings = tx.rows(SQL["endings"], numbers=list(ended))
+    successors = read_relationships(tx, (row.superseded_by or 0 for row in endings))
+    for number, ended_by, superseded_by in endings:
+        r, successor = ended[number], successors.get(superseded_by)
+        cause = f" by {quote_triple(successor)}" if successor else RETRACTORS[ended_by]
+        yield Notice(
+            "not_revived",
+            f"{quote_triple(r)} was {r.status}{cause}, and stays so. "
+            "If it holds again, send it with revive.",
+            r.relationship_id,
+            (successor.relationship_id,) if successor else (),
+        )
+
+
+def _conflicts(tx: Transaction, outcome: Outcome) -> Iterator[Notice]:
+    for number, rivals in outcome.disputed.items():
+        if (r := outcome.reply[number]).status == "active":
+            named = read_relationships(tx, rivals[:_MOST_NAMED]).values()
+            whose = ", ".join(f"{quote_triple(n)} ({quoted(n.owner_profile_id)})" for n in named)
+            yield Notice(
+                "conflict",
+                f"It contradicts what you can't change: {whose}. They are now in conflict, until "
+                "one has the better sources, is retracted, or is chosen by an operator.",
+                r.relationship_id,
+                tuple(n.relationship_id for n in named),
+            )
 
 
 def _similar(tx: Transaction, above: int, first_naming: Mapping[str, str]) -> Iterator[Notice]:
@@ -127,16 +172,11 @@ def _other_values(
     stored = read_relationships(tx, chain.from_iterable(named.values()))
     for number, older in named.items():
         more = " and others" if len(others[number]) > _MOST_NAMED else ""
+        advice = "use replace" if len(others[number]) == 1 else "give its ID in supersedes"
         yield Notice(
             "other_values",
-            f"The team also accepts {', '.join(_triple(stored[n]) for n in older)}{more}. "
-            "To correct your own, use replace.",
+            f"The team also accepts {', '.join(quote_triple(stored[n]) for n in older)}{more}. "
+            f"If this takes the place of one, {advice}.",
             fresh[number].relationship_id,
             tuple(stored[n].relationship_id for n in older),
         )
-
-
-def _triple(r: Relationship) -> str:
-    # Each part is cut by itself, so that a long subject leaves room for the rest.
-    parts = r.subject.name, r.predicate, r.object.name if r.object else str(r.value)
-    return repr(" ".join(map(shortened, parts)))

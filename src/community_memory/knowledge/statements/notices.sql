@@ -12,7 +12,7 @@ SELECT s.position, old.*
 FROM (
     SELECT position, predicate_id, scope, valid_from, valid_to, given_subject_id AS subject_id,
            CASE WHEN given_subject_id = subject_id THEN object_id ELSE subject_id END AS object_id
-    FROM stated WHERE position = ANY (%(positions)s::integer[])
+    FROM stated WHERE position = ANY (%(positions)s::integer[]) AND replaces_in IS NULL
 ) AS s, LATERAL (
     SELECT r.relationship_id, r.scope, other_id
     FROM about(%(team)s, s.subject_id, s.predicate_id, NULL) AS r, LATERAL (
@@ -23,3 +23,7 @@ FROM (
       AND tstzrange(r.valid_from, r.valid_to) && tstzrange(s.valid_from, s.valid_to)
     LIMIT %(most)s
 ) AS old;
+
+-- name: endings
+SELECT relationship_id, ended_by, superseded_by FROM relationship
+WHERE team_id = %(team)s AND relationship_id = ANY (%(numbers)s::bigint[]);

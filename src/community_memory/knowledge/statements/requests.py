@@ -19,7 +19,7 @@ SQL = load_sql(__file__)
 
 KEPT_HOURS = 48
 
-_Reply = tuple[list[Relationship], list[Notice]]
+_Reply = tuple[list[Relationship], list[Notice], list[Relationship]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,8 +65,8 @@ def keep(tx: Transaction, request: Request, numbers: list[int], reply: Remembere
         id=request.id_digest,
         body=request.body_digest,
         numbers=numbers,
-        reply=_replies().dump_json((list(reply), reply.notices)).decode(),
-        has_notices=bool(reply.notices),
+        reply=_replies().dump_json((list(reply), reply.notices, reply.replaced)).decode(),
+        has_notices=bool(reply.notices or reply.replaced),
     )
 
 

@@ -23,7 +23,7 @@ def find_triple(
     value: str | None,
     *,
     profile: str | None,
-    prefer_held: bool,
+    hold: bool | None,
 ) -> int:
     """The one match. The profile's own come before others', and active ones before ended ones."""
     subject, predicate = clean_name(subject, "subject"), clean_name(predicate, "predicate")
@@ -47,13 +47,17 @@ def find_triple(
         raise NotFound(f"This team has no relationship {quoted(f'{subject} {predicate} {text}')}.")
 
     def rank(row: Any) -> tuple[bool, ...]:
-        return row.owner == profile, prefer_held and row.hold, row.status == "active"
+        return row.owner == profile, hold is False and row.hold, row.status == "active"
 
     best = max(map(rank, rows))
-    numbers = sorted({row.relationship_id for row in rows if rank(row) == best})
+    rows = sorted((row for row in rows if rank(row) == best), key=lambda row: not row.accepted)
+    # An operator's retraction covers the equivalents, and its hold every scope and time.
+    whole_triple = profile is None and hold is not None
+    meant = {(r.subject_id, r.object_id, r.positive if whole_triple else r.variant) for r in rows}
     # Where none is the profile's own, any one of them serves to say whose they are.
-    if len(numbers) == 1 or (profile is not None and not best[0]):
-        return int(numbers[0])
+    if len(meant) == 1 or (profile is not None and not best[0]):
+        return int(rows[0].relationship_id)
+    numbers = sorted({row.relationship_id for row in rows})
     listed = read_relationships(tx, numbers[:_MATCHES_LISTED]).values()
     more = f"; and {len(numbers) - len(listed):,} more" * (len(numbers) > len(listed))
     raise BadInput(

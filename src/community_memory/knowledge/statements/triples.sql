@@ -1,5 +1,6 @@
 -- name: matches
-SELECT r.relationship_id, r.status, r.hold,
+SELECT r.relationship_id, r.status, r.hold, r.subject_id, r.object_id, r.variant, r.positive,
+       is_accepted_tier(r.tier) AS accepted,
        (SELECT name FROM profile WHERE team_id = %(team)s AND profile_id = r.profile_id) AS owner
 FROM (SELECT predicate_id FROM predicate WHERE team_id = %(team)s AND folded = %(folded)s) AS p,
      unnest(%(subjects)s::bigint[]) AS subject,

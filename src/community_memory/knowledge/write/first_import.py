@@ -18,8 +18,10 @@ def store_first(write: Write) -> Stored | None:
     if write.last.relationship > 0 or not write.value(SQL["suits"]):
         return None
     quota.note_start(write)
-    resolve_mentions(write)
+    respelt = resolve_mentions(write)
     added = write.run(SQL["add"])
     note_added(write, added)
+    if respelt:
+        write.run(SQL["spell"], respelt=respelt)
     write.run(SQL["touch_single_valued"])
     return Stored(created=added, updated=0)

@@ -38,6 +38,30 @@ SELECT %(team)s, row_number() OVER (), (SELECT min(resolved) FROM mention WHERE 
        source_ids, 'imported', %(write)s, %(written_at)s
 FROM pooled;
 
+-- name: spell
+-- As in the first row that states each.
+WITH numbers AS MATERIALIZED (
+    SELECT array_agg(resolved ORDER BY number) AS of FROM mention
+), first AS MATERIALIZED (
+    SELECT DISTINCT ON (1, 2, 3)
+           (SELECT of FROM numbers)[subject] AS subject_id,
+           ((SELECT of FROM numbers)[predicate])::integer AS predicate_id,
+           (SELECT of FROM numbers)[object] AS object_id,
+           spelling_of((SELECT %(respelt)s::jsonb), subject, predicate, object) AS spelling
+    FROM (
+        SELECT unnest(position) AS position, unnest(subject) AS subject,
+               unnest(predicate) AS predicate, unnest(object) AS object
+        FROM plain
+    ) AS unpacked
+    ORDER BY 1, 2, 3, position
+), respelt AS MATERIALIZED (
+    SELECT r.relationship_id, f.spelling
+    FROM first AS f, LATERAL about(%(team)s, f.subject_id, f.predicate_id, f.object_id) AS r
+    WHERE f.spelling IS NOT NULL
+)
+UPDATE relationship AS r SET spelling = n.spelling
+FROM respelt AS n WHERE r.team_id = %(team)s AND r.relationship_id = n.relationship_id;
+
 -- name: touch_single_valued
 -- Only these can clash, so only these need settling.
 INSERT INTO touched

@@ -10,7 +10,7 @@ from community_memory.database.scope import Transaction
 from community_memory.database.statements import load_sql
 from community_memory.errors import BadInput
 from community_memory.knowledge.records import Statement
-from community_memory.knowledge.text import clean_name, clean_text, digest, fold
+from community_memory.knowledge.text import clean_name, clean_text, digest, fold, value_token
 from community_memory.knowledge.write import fields, plain
 from community_memory.knowledge.write.blocks import Block
 from community_memory.knowledge.write.mentions import Mention as Mention
@@ -40,6 +40,12 @@ class Checked(NamedTuple):
     evidence: str | None
 
 
+class Taken(NamedTuple):
+    statements: int
+    #: For a ``packed`` import: each position at which the statements' ``file`` changes, with it.
+    files: list[tuple[int, str | None]]
+
+
 def take_in(
     tx: Transaction,
     statements: Iterable[Statement | Block],
@@ -48,8 +54,8 @@ def take_in(
     source: str | None = None,
     small: bool = False,
     packed: bool = False,
-) -> int:
-    """Fill the tables ``incoming`` and ``mention``, and give the number of statements.
+) -> Taken:
+    """Fill the tables ``incoming`` and ``mention``.
 
     With ``packed``, plain statements wait in the table ``plain`` until they are unpacked.
     """
@@ -60,7 +66,7 @@ def take_in(
     intake = _Intake(tx, Mentions(tx.ids, profile=profile, source=source), packed=packed)
     intake.add_all(statements)
     intake.send()
-    return intake.position
+    return Taken(intake.position, intake.files)
 
 
 def check_one(tx: Transaction, statement: Statement, *, profile: str) -> Checked:
@@ -93,9 +99,12 @@ class _Intake:
         self._rows: list[tuple[object, ...]] = []
         self._chars = self._sent = 0
         self.position = 0
+        self.files: list[tuple[int, str | None]] = []
 
     def add_all(self, pieces: Iterable[Statement | Block]) -> None:
         for s in pieces:
+            if self._packed and (not self.files or s.file != self.files[-1][1]):
+                self.files.append((self.position + 1, s.file))
             if isinstance(s, Block):
                 self._add_block(s)
             else:
@@ -192,6 +201,8 @@ class _Intake:
             *standing,
             fold(qualifiers.scope or "") if replaces else None,
             *((True, *s.past) if isinstance(s, fields.Restatement) else _NO_PAST),
+            (s.revive is not None and fields.yes_or_no(s.revive, "revive")) or None,
+            value and value_token(value),
         )
 
     def _entity(

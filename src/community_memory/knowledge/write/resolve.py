@@ -12,7 +12,8 @@ SQL = load_sql(__file__)
 _KEYS_IN_MESSAGE = 20
 
 
-def resolve_mentions(write: Write) -> None:
+def resolve_mentions(write: Write) -> str | None:
+    """Gives the mentions whose spelling isn't their record's, for ``store``."""
     last = write.last
     write.run(SQL["add_profiles"])
     last.predicate += write.run(SQL["add_predicates"], last=last.predicate)
@@ -24,6 +25,8 @@ def resolve_mentions(write: Write) -> None:
     if mention := write.row(SQL["first_unresolved"]):
         raise BadInput(f"{mention.place}: {_why_unresolved(write, mention)}")
     write.run(SQL["fill_types"])
+    respelt: str | None = write.value(SQL["respelt"])
+    return respelt
 
 
 def ambiguous(name: str, keys: list[str]) -> str:

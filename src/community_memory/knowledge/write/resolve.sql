@@ -6,7 +6,7 @@ SELECT %(team)s,
        (SELECT coalesce(max(profile_id), 0) FROM profile WHERE team_id = %(team)s)
            + row_number() OVER (ORDER BY folded),
        folded
-FROM (SELECT DISTINCT folded FROM mention WHERE kind = 'profile') AS m
+FROM (SELECT DISTINCT folded FROM mention WHERE kind = 'profile' AND creates) AS m
 WHERE NOT EXISTS (SELECT FROM profile WHERE team_id = %(team)s AND name = m.folded OFFSET 0);
 
 -- name: add_predicates
@@ -15,7 +15,7 @@ SELECT %(team)s, %(last)s + row_number() OVER (ORDER BY number), name, folded
 FROM (
     SELECT DISTINCT ON (folded) number, name, folded
     FROM mention AS m
-    WHERE kind = 'predicate'
+    WHERE kind = 'predicate' AND creates
       AND NOT EXISTS (SELECT FROM predicate WHERE team_id = %(team)s AND folded = m.folded OFFSET 0)
     ORDER BY folded, number
 ) AS first;
@@ -94,3 +94,12 @@ FROM mention AS m,
 WHERE m.type IS NOT NULL AND m.creates AND e.type IS NULL
 ORDER BY e.entity_id, m.number
 ON CONFLICT (team_id, entity_id) DO UPDATE SET type = excluded.type;
+
+-- name: respelt
+-- The mentions that spell a name otherwise than its record does, as JSON. NULL if there are none.
+SELECT jsonb_object_agg(number, name)::text FROM mention AS m
+WHERE name IS NOT NULL AND CASE kind
+    WHEN 'entity' THEN (SELECT folded = m.folded AND name <> m.name FROM entity
+                        WHERE team_id = %(team)s AND entity_id = m.resolved)
+    WHEN 'predicate' THEN (SELECT name <> m.name FROM predicate
+                           WHERE team_id = %(team)s AND predicate_id = m.resolved) END;

@@ -1,6 +1,6 @@
 -- name: details
 SELECT r.relationship_id, r.stated_tier, r.origin, r.host_conflict_key, r.host_preferred,
-       r.retracted_by,
+       r.ended_by AS retracted_by,
        CASE r.host_conflict_resolved WHEN true THEN 'resolved' WHEN false THEN 'open' END
            AS conflict_status,
        ARRAY(

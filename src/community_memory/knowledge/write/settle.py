@@ -46,6 +46,7 @@ def _gather(write: Write, questions: set[Question]) -> dict[int, Side]:
             SQL["tied"],
             conflicts=list({row.conflict_id for row in rows} - {None}),
             host_keys=list({row.host_conflict_key for row in rows} - {None}),
+            rivals=list({rival for row in rows for rival in row.disputes}),
         )
         questions = {tuple(row) for row in tied} - asked
     return sides

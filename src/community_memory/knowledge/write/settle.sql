@@ -64,6 +64,9 @@ FROM (
 WHERE (
     SELECT count(conflict_id) + count(host_conflict_key) > 0 OR min(other_id) < max(other_id)
            OR (bool_or(positive) AND NOT bool_and(positive))
+           OR bool_or(EXISTS (
+               SELECT FROM dispute WHERE team_id = %(team)s AND relationship_id = a.relationship_id
+               OFFSET 0))
     FROM answers(%(team)s, q.subject_id, q.predicate_id, q.object_id) AS a, LATERAL (
         SELECT CASE WHEN a.subject_id = q.subject_id THEN a.object_id ELSE a.subject_id END
     ) AS answer (other_id)
@@ -78,7 +81,9 @@ SELECT r.relationship_id, r.subject_id, r.predicate_id, r.object_id, r.variant,
        r.source_ids && ARRAY(
            SELECT source_id FROM source WHERE team_id = %(team)s AND authoritative
        ) AS authoritative,
-       r.conflict_id, r.host_conflict_key, r.host_conflict_resolved, r.host_preferred, r.undirected
+       r.conflict_id, r.host_conflict_key, r.host_conflict_resolved, r.host_preferred, r.undirected,
+       ARRAY(SELECT rival_id FROM dispute
+             WHERE team_id = %(team)s AND relationship_id = r.relationship_id) AS disputes
 FROM unnest(%(subjects)s::bigint[], %(predicates)s::integer[], %(objects)s::bigint[])
          AS q (subject_id, predicate_id, object_id),
      LATERAL answers(%(team)s, q.subject_id, q.predicate_id, q.object_id) AS r;
@@ -97,6 +102,11 @@ FROM (
     SELECT r.* FROM unnest(%(host_keys)s::text[]) AS key, LATERAL (
         SELECT subject_id, predicate_id, object_id FROM relationship
         WHERE team_id = %(team)s AND host_conflict_key = key OFFSET 0
+    ) AS r
+    UNION ALL
+    SELECT r.* FROM unnest(%(rivals)s::bigint[]) AS number, LATERAL (
+        SELECT subject_id, predicate_id, object_id FROM relationship
+        WHERE team_id = %(team)s AND relationship_id = number OFFSET 0
     ) AS r
 ) AS tied;
 

@@ -6,6 +6,8 @@ tiers and names. Anything that calls for a judgement is left to the general path
 test holds the two equal.
 """
 
+from typing import Any
+
 from psycopg.types.json import Jsonb
 
 from community_memory.database import due
@@ -13,6 +15,7 @@ from community_memory.database.statements import load_sql
 from community_memory.knowledge.read import relationship_from
 from community_memory.knowledge.records import Statement
 from community_memory.knowledge.statements.notices import Outcome
+from community_memory.knowledge.text import fold
 from community_memory.knowledge.write.brief import Attempt
 from community_memory.knowledge.write.intake import Checked, Mention, check_one
 from community_memory.search.state import WORDS_VERSION
@@ -44,6 +47,9 @@ def remember_alone(attempt: Attempt, statement: Statement, profile: str) -> Outc
     )
     if row is None:
         return None
+    if row.relationship_id > row.relationships_before and (spelling := _respelt(checked, row)):
+        tx.run(SQL["spell"], number=row.relationship_id, spelling=spelling)
+        row = row._replace(spelling=spelling)
     if row.sequence_rose:
         due.note_change(tx)
     return Outcome(
@@ -61,6 +67,16 @@ def _may_be_one(subject: Mention, target: Mention | None) -> bool:
     if target is None:
         return False
     return subject.folded == target.folded or (bool(subject.key) and subject.key == target.key)
+
+
+def _respelt(checked: Checked, row: Any) -> list[str]:
+    """The names that the statement spells otherwise than their records do."""
+    given = checked.subject, checked.predicate, checked.object
+    return [
+        mention.name
+        for mention, name in zip(given, (row.head_name, row.predicate, row.tail_name), strict=True)
+        if mention and mention.name and mention.name != name and mention.folded == fold(name)
+    ]
 
 
 def _terms(checked: Checked) -> dict[str, list[tuple[str, int]]]:

@@ -1,11 +1,14 @@
 """Store the statements that were taken in: add the new relationships, and restate the rest."""
 
-from dataclasses import replace
-from typing import Literal, NamedTuple
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal
 
 from community_memory.database.statements import load_sql
 from community_memory.knowledge.records import Retractor, Status
-from community_memory.knowledge.write import quota, supersede
+from community_memory.knowledge.write import quota, supersede, tombstones
+from community_memory.knowledge.write import replace as replacing
+from community_memory.knowledge.write.inputs import NOBODY, Members
 from community_memory.knowledge.write.resolve import resolve_mentions
 from community_memory.knowledge.write.transaction import Write
 from community_memory.search import term_index
@@ -23,30 +26,48 @@ _INDEXED_PER_PAGE = 5_000
 _TOO_MANY_FOR_A_BAD_PLAN = 200
 
 
-class Stored(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Stored:
     created: int
     updated: int
-    #: Stated, but left as they were because they are on hold.
+    #: Stated, but left as they were: because they are on hold, or had ended and weren't revived.
     held: int = 0
+    not_revived: int = 0
     #: Other relationships, which the statements took the place of.
     superseded: int = 0
-    #: The remembered relationships that are active again, each with the status that it had.
-    revived: tuple[tuple[int, Status], ...] = ()
+    replaced: replacing.Replaced = field(default_factory=replacing.Replaced)
+    #: The relationships that are active again, each with the status that it had.
+    revived: Mapping[int, Status] = field(default_factory=dict)
 
 
 def store(
-    write: Write, origin: Origin, *, revive: bool, exact: bool = False, rereading: bool = False
+    write: Write,
+    origin: Origin,
+    *,
+    revive: bool = False,
+    barred: Sequence[tombstones.Barred] = (),
+    exact: bool = False,
+    whole: bool = False,
+    held_elsewhere: Members = NOBODY,
+    protect_files: bool = False,
+    rereading: bool = False,
 ) -> Stored:
-    """Fills ``stated``, which holds each statement with its names resolved.
+    """Fills ``stated``, which holds each statement that isn't ``barred``, with its names resolved.
 
-    With ``revive``, stating a retracted or superseded relationship makes it active again.
+    With ``revive``, every statement acts as if it had said so itself.
     With ``exact``, the statements are the whole truth about a relationship, and don't add to it.
+    With ``whole``, they have the last word on what was imported, unless it is ``held_elsewhere``.
+    With ``protect_files``, a replacement changes nothing that a file or a view holds.
     With ``rereading``, they come from a file that may once have been imported as directed.
     """
     quota.note_start(write)
     before = replace(write.last)
-    resolve_mentions(write)
-    write.run(SQL["fill_stated"], known_entities=before.entity)
+    write.run(
+        SQL["fill_stated"],
+        respelt=resolve_mentions(write),
+        known_entities=before.entity,
+        barred=[each.position for each in barred],
+    )
     # Planning costs a small write more than running does, so steps with no work are skipped.
     has = write.row(SQL["survey_stated"])
     if (has.repeats or has.existing) and not write.small:
@@ -58,13 +79,15 @@ def store(
                 write.run(SQL["gather_judgements"])
     touched = write.value(SQL["count_touched"], last=write.before.relationship)
     arrival = {"origin": origin, "retractor": _RETRACTORS[origin]}
-    held, revived = 0, []
+    ended = []
     if has.existing:
-        with write.hashing_joins():
-            held = write.value(SQL["silence_held"])
-        revived = write.rows(SQL["restate"], **arrival, revive=revive, exact=exact)
+        rules = {"revive": revive, "exact": exact, "whole": whole, "held_elsewhere": held_elsewhere}
+        ended = write.rows(SQL["restate"], **arrival, **rules)
         if exact:
             _drop_unstated_evidence(write)
+    revived = {row.relationship_id: row.old_status for row in ended if not row.stays}
+    holds = [row.old_hold for row in ended if row.stays] + [each.hold for each in barred]
+    held = sum(holds)
     # A team with no relationships has no directed ones to look for.
     rereading = rereading and has.undirected and before.relationship > 0
     if has.new:
@@ -79,12 +102,19 @@ def store(
             term_index.index_relationships(write, [row.relationship_id for row in page])
         for page in write.pages(SQL["with_only_a_new_value"], _INDEXED_PER_PAGE):
             term_index.index_new_values(write, [row.relationship_id for row in page])
-    updated = write.value(SQL["count_touched"], last=write.before.relationship) - touched
-    superseded = supersede.replaced(write) if has.replacements else 0
-    if rereading:
-        superseded += supersede.directed_forms(write)
     created = write.last.relationship - before.relationship
-    return Stored(created, updated, held, superseded, tuple(revived))
+    updated = write.value(SQL["count_touched"], last=write.before.relationship) - touched
+    if revived:
+        supersede.parts(write, revived)
+    replaced = replacing.Replaced()
+    if has.replacements:
+        from_file = origin != "remembered"
+        replaced = replacing.replace(
+            write, revived, from_file=from_file, protect_files=protect_files
+        )
+    superseded = len(replaced.ended) + (supersede.directed_forms(write) if rereading else 0)
+    not_revived = holds.count(False)
+    return Stored(created, updated, held, not_revived, superseded, replaced, revived)
 
 
 def note_added(write: Write, added: int) -> None:
@@ -97,21 +127,6 @@ def note_added(write: Write, added: int) -> None:
 def stored_numbers(write: Write, positions: list[int] | None = None) -> list[int]:
     """The relationship that each statement made or met, in the statements' order."""
     return write.column(SQL["numbers"], positions=positions)
-
-
-def retract_unstated(write: Write, origin: Origin, *, also_profile: str | None = None) -> int:
-    """Retract what came the same way before, and wasn't stated this time.
-
-    An import answers for the profiles of its rows and ``also_profile``; a mirror for all.
-    """
-    with write.hashing_joins():
-        return write.run(
-            SQL["retract_unstated"],
-            origin=origin,
-            retractor=_RETRACTORS[origin],
-            also_profile=also_profile,
-            last=write.before.relationship,
-        )
 
 
 def _drop_unstated_evidence(write: Write) -> None:

@@ -5,6 +5,8 @@
 INSERT INTO stated
 WITH numbers AS MATERIALIZED (
     SELECT array_agg(resolved ORDER BY number) AS of FROM mention
+), respelt AS MATERIALIZED (
+    SELECT %(respelt)s::jsonb AS names
 ), resolved AS NOT MATERIALIZED (
     SELECT (SELECT of FROM numbers)[subject] AS given_subject_id,
            ((SELECT of FROM numbers)[predicate])::integer AS predicate_id,
@@ -14,7 +16,7 @@ WITH numbers AS MATERIALIZED (
            CASE stated_tier WHEN 'fact' THEN 0 WHEN 'validated_claim' THEN 1
                             WHEN 'candidate' THEN 3 WHEN 'hypothesis' THEN 4 ELSE 2 END AS doubt,
            *
-    FROM incoming
+    FROM incoming WHERE position <> ALL (%(barred)s::integer[])
 ), ordered AS (
     SELECT CASE WHEN undirected THEN least(given_subject_id, given_object_id)
                 ELSE given_subject_id END AS subject_id,
@@ -30,7 +32,7 @@ WITH numbers AS MATERIALIZED (
     FROM ordered
     WINDOW w AS (
         ORDER BY subject_id, predicate_id, object_id, variant, profile_id,
-                 coalesce(status, 'active'), doubt, hold DESC, host_id, status, position
+                 coalesce(status, 'active'), doubt, revive, hold DESC, host_id, status, position
         ROWS CURRENT ROW)
 )
 SELECT subject_id, object_id, variant, source_id, position, predicate_id, profile_id, same_triple,
@@ -42,7 +44,10 @@ SELECT subject_id, object_id, variant, source_id, position, predicate_id, profil
        CASE WHEN source_id IS NULL THEN '{}' ELSE ARRAY[source_id] END AS source_ids,
        value, evidence_digest, evidence, scope, valid_from, valid_to, stated_tier, status,
        host_id, host_version, host_conflict_key, host_conflict_resolved, host_preferred,
-       undirected, replaces_in, has_past, stated_at, revised_at, hold, retracted_by, given_subject_id
+       undirected, replaces_in, has_past, stated_at, revised_at, hold, retracted_by, given_subject_id,
+       revive,
+       CASE WHEN (SELECT names IS NOT NULL FROM respelt)
+            THEN spelling_of((SELECT names FROM respelt), subject, predicate, object) END AS spelling
 FROM compared AS s;
 
 -- name: survey_stated
@@ -91,51 +96,58 @@ WHERE s.leads AND s.host_conflict_key IS NULL AND coalesce(s.status, 'active') =
   AND (s.subject_id, s.predicate_id, s.object_id, s.variant, s.profile_id)
     = (rest.subject_id, rest.predicate_id, rest.object_id, rest.variant, rest.profile_id);
 
--- name: silence_held
--- Stating a relationship that is on hold adds nothing to it, not even evidence. Counts those.
-WITH held AS MATERIALIZED (
-    SELECT * FROM stated
-    WHERE existing_id IN (SELECT relationship_id FROM relationship WHERE team_id = %(team)s AND hold)
-), silenced AS (
-    UPDATE stated AS s SET evidence = NULL, evidence_digest = NULL
-    WHERE evidence IS NOT NULL AND (subject_id, predicate_id, object_id, variant, profile_id) IN (
-        SELECT subject_id, predicate_id, object_id, variant, profile_id FROM held)
-)
-SELECT count(*) FROM held WHERE coalesce(status, 'active') = 'active';
-
 -- name: restate
--- Gives the relationships that `remember` revived, with the status that each had.
+-- Gives the relationships that had ended and were stated as active, and whether each stays ended.
 WITH revision AS MATERIALIZED (
-    SELECT old.relationship_id, old.status AS old_status, s.hold IS TRUE AS hold, new.*, derived.*, revises.version AS revised,
+    SELECT old.relationship_id, old.status AS old_status, old.hold AS old_hold, fate.stays,
+           s.hold IS TRUE AS hold, new.*, derived.*, revises.version AS revised,
            revises.version AND (
                is_accepted(old.status, old.tier)
                OR is_accepted(new.status, derived.tier)) AS material,
            revises.version OR revises.detail AS updated
     FROM stated AS s,
     LATERAL (
-        SELECT * FROM relationship WHERE team_id = %(team)s AND relationship_id = s.existing_id
+        SELECT *, relationship_id <@ (SELECT %(held_elsewhere)s::int8multirange) AS elsewhere
+        FROM relationship WHERE team_id = %(team)s AND relationship_id = s.existing_id
         OFFSET 0
     ) AS old,
     LATERAL (
-        SELECT coalesce(s.status, CASE WHEN %(revive)s THEN 'active' ELSE old.status END) AS status,
+        SELECT old.hold OR (old.status <> 'active' AND (
+            s.has_past OR %(revive)s OR s.revive
+            -- What a file ended returns with a file, unless another still holds it as ended.
+            OR (old.ended_by IN ('import', 'sync') AND %(origin)s::origin <> 'remembered'
+                AND (s.status IS NOT NULL OR NOT old.elsewhere))
+        ) IS NOT TRUE) AS stays,
+        %(exact)s OR (%(whole)s AND old.origin = 'imported' AND NOT old.elsewhere) AS has_last_word,
+        is_tentative(old.stated_tier) AND NOT is_tentative(s.stated_tier) AS accepts
+        OFFSET 0
+    ) AS fate,
+    LATERAL (
+        SELECT coalesce(s.status, 'active') AS status,
                CASE WHEN %(exact)s THEN s.source_ids
                     -- What was cited for a candidate is no support once it is accepted.
-                    WHEN is_tentative(old.stated_tier) AND NOT is_tentative(s.stated_tier)
-                    THEN s.source_ids
+                    WHEN fate.accepts THEN ARRAY(
+                        SELECT unnest(old.accepted_source_ids) INTERSECT SELECT unnest(old.source_ids)
+                        UNION SELECT unnest(s.source_ids) ORDER BY 1)
                     WHEN s.source_ids <@ old.source_ids THEN old.source_ids
                     ELSE ARRAY(SELECT DISTINCT unnest(old.source_ids || s.source_ids) ORDER BY 1)
                END AS source_ids,
+               CASE WHEN %(exact)s OR NOT is_tentative(s.stated_tier) THEN NULL
+                    WHEN is_tentative(old.stated_tier) THEN old.accepted_source_ids
+                    ELSE old.source_ids END AS accepted_source_ids,
                -- Stating it with no tier accepts a candidate or a hypothesis, but doesn't take
                -- away a validated_claim or fact that an import stated.
                CASE WHEN s.stated_tier IS NULL AND is_accepted_tier(old.stated_tier)
                          AND NOT %(exact)s THEN old.stated_tier
                     ELSE s.stated_tier END AS stated_tier,
+               CASE WHEN fate.has_last_word OR s.replaces_in IS NOT NULL OR old.status <> 'active'
+                    THEN s.spelling ELSE old.spelling END AS spelling,
                CASE WHEN %(exact)s THEN s.host_id
                     ELSE coalesce(s.host_id, old.host_id) END AS host_id,
                CASE WHEN %(exact)s THEN s.host_version
                     ELSE coalesce(s.host_version, old.host_version) END AS host_version,
                %(exact)s OR s.host_conflict_key IS NOT NULL AS rejudged,
-               CASE WHEN s.has_past THEN s.retracted_by ELSE %(retractor)s END AS retracted_by
+               CASE WHEN s.has_past THEN s.retracted_by ELSE %(retractor)s END AS ended_by
         OFFSET 0
     ) AS new,
     LATERAL (
@@ -155,44 +167,43 @@ WITH revision AS MATERIALIZED (
                     ELSE old.host_preferred END AS host_preferred
     ) AS derived,
     LATERAL (
-        SELECT (new.status, derived.tier, new.source_ids, new.host_id, new.host_version)
+        SELECT (new.status, derived.tier, new.source_ids, new.spelling, new.host_id, new.host_version)
                IS DISTINCT FROM
-               (old.status, old.tier, old.source_ids, old.host_id, old.host_version) AS version,
+               (old.status, old.tier, old.source_ids, old.spelling, old.host_id, old.host_version)
+                   AS version,
                (new.stated_tier, derived.host_conflict_key, derived.host_conflict_resolved,
                 derived.host_preferred, s.hold IS TRUE)
                IS DISTINCT FROM
                (old.stated_tier, old.host_conflict_key, old.host_conflict_resolved,
                 old.host_preferred, old.hold) AS detail
     ) AS revises
-    WHERE s.existing_id IS NOT NULL AND NOT old.hold
-      AND (revises.version OR revises.detail OR derived.origin <> old.origin)
+    WHERE s.existing_id IS NOT NULL AND (revises.version OR revises.detail OR derived.origin <> old.origin)
       -- A candidate leaves an accepted relationship as it is, unless it revives it, or comes from
-      -- a host or a replacing import, whose rows are all that still holds.
-      AND (NOT is_tentative(s.stated_tier) OR is_tentative(old.stated_tier) OR %(exact)s
-           OR (old.status <> 'active' AND new.status = 'active')
-           OR (%(revive)s AND %(origin)s::origin = 'imported' AND old.origin = 'imported'))
+      -- a host or a file whose rows are all that still holds.
+      AND (NOT is_tentative(s.stated_tier) OR is_tentative(old.stated_tier) OR fate.has_last_word
+           OR (old.status <> 'active' AND new.status = 'active'))
 ), restated AS (
     UPDATE relationship AS r
     SET status = n.status, tier = n.tier, stated_tier = n.stated_tier, source_ids = n.source_ids,
+        accepted_source_ids = n.accepted_source_ids, spelling = n.spelling,
         origin = n.origin, host_id = n.host_id, host_version = n.host_version,
         host_conflict_key = n.host_conflict_key, host_conflict_resolved = n.host_conflict_resolved,
         host_preferred = n.host_preferred, hold = n.hold,
-        retracted_by = CASE WHEN n.status <> 'retracted' THEN NULL
-                            WHEN r.status = 'retracted' THEN r.retracted_by
-                            ELSE n.retracted_by END,
+        ended_by = CASE n.status WHEN 'active' THEN NULL WHEN r.status THEN r.ended_by
+                                 ELSE n.ended_by END,
         superseded_by = CASE WHEN n.status = 'superseded' THEN r.superseded_by END,
         version = r.version + (n.revised AND r.revised_in <> %(write)s)::integer,
         revised_in = CASE WHEN n.revised THEN %(write)s ELSE r.revised_in END,
         revised_at = CASE WHEN n.revised THEN %(written_at)s ELSE r.revised_at END
     FROM revision AS n
-    WHERE r.team_id = %(team)s AND r.relationship_id = n.relationship_id
+    WHERE r.team_id = %(team)s AND r.relationship_id = n.relationship_id AND NOT n.stays
     RETURNING r.relationship_id, r.subject_id, r.predicate_id, r.object_id, n.material, n.updated
 ), noted AS (
     INSERT INTO touched
     SELECT relationship_id, subject_id, predicate_id, object_id, material FROM restated WHERE updated
 )
-SELECT relationship_id, old_status FROM revision
-WHERE %(origin)s::origin = 'remembered' AND old_status <> 'active' AND status = 'active';
+SELECT relationship_id, old_status, old_hold, stays FROM revision
+WHERE old_status <> 'active' AND status = 'active';
 
 -- name: add
 -- In the order of the identity index. `stated` was written in that order, but gathering repeats
@@ -201,7 +212,7 @@ INSERT INTO relationship (
     team_id, relationship_id, profile_id, subject_id, predicate_id, object_id, variant, value,
     positive, scope, valid_from, valid_to, status, stated_tier, tier, source_ids, origin,
     revised_in, host_id, host_version, host_conflict_key, host_conflict_resolved, host_preferred,
-    undirected, hold, stated_at, revised_at, retracted_by
+    undirected, hold, stated_at, revised_at, ended_by, spelling
 )
 SELECT %(team)s, %(last)s + row_number() OVER identity, profile_id, subject_id, predicate_id,
        object_id, variant, value, positive, scope, valid_from, valid_to, coalesce(status, 'active'),
@@ -212,8 +223,8 @@ SELECT %(team)s, %(last)s + row_number() OVER identity, profile_id, subject_id, 
        source_ids, %(origin)s::origin, %(write)s, host_id, host_version, host_conflict_key,
        host_conflict_resolved, host_preferred, undirected IS TRUE, hold IS TRUE,
        CASE WHEN has_past THEN stated_at ELSE %(written_at)s END, revised_at,
-       CASE WHEN status = 'retracted' THEN
-           CASE WHEN has_past THEN retracted_by ELSE %(retractor)s END END
+       CASE WHEN has_past THEN retracted_by WHEN status <> 'active' THEN %(retractor)s END,
+       spelling
 FROM stated
 WHERE leads AND existing_id IS NULL
 WINDOW identity AS (
@@ -269,6 +280,8 @@ WITH added AS (
     FROM stated AS s, LATERAL identified(
         %(team)s, s.subject_id, s.predicate_id, s.object_id, s.variant, s.profile_id) AS r
     WHERE s.evidence_digest IS NOT NULL
+      -- A relationship that stays ended gains nothing from being stated.
+      AND (r.status = 'active' OR (s.status <> 'active' AND (s.has_past OR NOT r.hold)))
       -- A candidate lends no evidence to a relationship that was stated as accepted.
       AND (is_tentative(r.stated_tier) OR NOT is_tentative(s.stated_tier))
     ON CONFLICT DO NOTHING
@@ -298,19 +311,3 @@ FROM stated AS s, LATERAL identified(
     %(team)s, s.subject_id, s.predicate_id, s.object_id, s.variant, s.profile_id) AS r
 WHERE %(positions)s::integer[] IS NULL OR s.position = ANY (%(positions)s::integer[])
 ORDER BY s.position;
-
--- name: retract_unstated
-WITH retracted AS (
-    UPDATE relationship AS r
-    SET status = 'retracted', retracted_by = %(retractor)s, version = version + 1,
-        revised_in = %(write)s, revised_at = %(written_at)s
-    WHERE team_id = %(team)s AND status = 'active' AND origin = %(origin)s::origin
-      AND relationship_id <= %(last)s
-      AND (origin = 'mirrored' OR profile_id = ANY (ARRAY(
-          SELECT resolved FROM mention WHERE kind = 'profile'
-          UNION
-          SELECT profile_id FROM profile WHERE team_id = %(team)s AND name = %(also_profile)s)))
-      AND NOT EXISTS (SELECT FROM stated WHERE existing_id = r.relationship_id)
-    RETURNING relationship_id, subject_id, predicate_id, object_id, is_accepted_tier(tier)
-)
-INSERT INTO touched SELECT * FROM retracted;

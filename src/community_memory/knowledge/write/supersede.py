@@ -1,22 +1,11 @@
-"""End the relationships that a write's statements take the place of, without being given their IDs.
+"""End relationships that others take the place of, and give a copy what its original had."""
 
-These read the table ``stated``, which ``store`` fills.
-"""
+from collections.abc import Iterable, Sequence
 
 from community_memory.database.statements import load_sql
-from community_memory.knowledge.text import fold
 from community_memory.knowledge.write.transaction import Write
 
 SQL = load_sql(__file__)
-
-
-def replaced(write: Write) -> int:
-    """Carry out ``replace``, as if the statements had come one by one. Gives the number ended."""
-    # Only Python can fold a scope, so it is asked which stored spellings mean which.
-    scopes = write.column(SQL["scopes_at_stake"])
-    with write.hashing_joins():
-        pairs = write.rows(SQL["replaced"], scopes=scopes, folded=[fold(s) for s in scopes])
-    return supersede(write, dict(pairs))
 
 
 def directed_forms(write: Write) -> int:
@@ -35,3 +24,15 @@ def keep_directed_endings(write: Write, *, revive: bool) -> int:
 def supersede(write: Write, successors: dict[int, int]) -> int:
     """Supersede each relationship that is active with its successor, and count them."""
     return write.run(SQL["supersede"], numbers=list(successors), successors=[*successors.values()])
+
+
+def parts(write: Write, revived: Iterable[int]) -> int:
+    """A revived relationship takes the place of what dated replacements had left of it."""
+    return supersede(write, dict(write.rows(SQL["parts"], numbers=list(revived))))
+
+
+def inherit(write: Write, pairs: Sequence[tuple[int, int]]) -> None:
+    """Give the second of each pair the disputes and the files of the first."""
+    if pairs:
+        numbers, copies = map(list, zip(*pairs, strict=True))
+        write.run(SQL["inherit"], numbers=numbers, copies=copies, newest=write.before.relationship)

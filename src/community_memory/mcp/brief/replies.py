@@ -32,7 +32,7 @@ def recall(reply: Recall) -> list[str]:
 
 
 def remembered(reply: Remembered) -> list[str]:
-    """Only the IDs, as the writer has the statements. Its notices follow."""
+    """Only the IDs, as the writer has the statements. What they replaced follows, and notices."""
     ids = [each.relationship_id for each in reply.relationships]
     notices, crowded = reply.notices, []
     others = [notice for notice in notices if notice.code == "other_values"]
@@ -43,10 +43,11 @@ def remembered(reply: Remembered) -> list[str]:
         places = [place for place, id in enumerate(ids, 1) if id in noticed]
         crowded = [
             f"Notice other_values: statements {', '.join(map(str, places))} stand beside other "
-            "values. If one corrects those, send it with replace."
+            "values. To correct one, use replace or supersedes."
         ]
     return [
         *(line(r.relationship_id, _standing(r)) for r in reply.relationships),
+        *(f"Replaced {statement(r)}" for r in reply.replaced),
         *(f"Notice {n.code} {n.relationship_id}: {field(n.message)}" for n in notices),
         *crowded,
     ]

@@ -72,7 +72,7 @@ _TOOLS = [
         "remember",
         replies.remembered,
         "Store what you learn, as short statements or notes. Reuse existing names. Gives an ID for "
-        "each, then notices. Never store a clue.",
+        "each, what it replaced, and notices. Never store a clue.",
         relationships="",
         subject="",
         predicate="A short verb phrase",
@@ -81,7 +81,8 @@ _TOOLS = [
         note="Free text, in place of predicate and object",
         source="Where you learnt it",
         evidence="The source's words",
-        replace="Supersede your other statements with this subject and predicate",
+        replace="It has changed: ends the old value",
+        revive="Bring back what was retracted or replaced",
         supersedes="The ID that this corrects",
         polarity="",
         scope="Where it holds",
@@ -102,7 +103,7 @@ _TOOLS = [
         predicate="",
         object="",
         value="",
-        hold="Keep it from being remembered back",
+        hold="Keep it from being revived",
     ),
     _brief(
         "trace_memory",

@@ -1,15 +1,14 @@
 """The discovery test: hide some of a team's links, and see whether the clues lead to them."""
 
-import secrets
-from collections.abc import Generator, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Generator
+from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
 
 from community_memory.administration.settings import update_settings
 from community_memory.database.scope import Plans, Team, Transaction
 from community_memory.database.statements import load_sql
-from community_memory.database.teams import delete_team
+from community_memory.database.teams import scratch_team
 from community_memory.detection.run import detect
 from community_memory.errors import BadInput, Unavailable
 from community_memory.knowledge.records import Statement
@@ -57,7 +56,7 @@ def evaluate(team: Team, *, seed: int = 0) -> Evaluation:
     """Measure how well clues find hidden links, in a copy of the team that is then removed."""
     if type(seed) is not int or not 0 <= seed < 2**32:
         raise BadInput(f"The seed must be a whole number from 0 to {2**32 - 1}.")
-    with _scratch_team(team) as scratch:
+    with scratch_team(team.database, "evaluation") as scratch:
         with team.transaction(snapshot=True) as tx, tx.hashing_joins():
             pairs, threshold, hidden = _hide(tx, seed)
             update_settings(scratch, **chosen_settings(tx) | _SCRATCH_SETTINGS)
@@ -75,15 +74,6 @@ def evaluate(team: Team, *, seed: int = 0) -> Evaluation:
     return Evaluation(
         seed, pairs, pairs // HIDE_ONE_IN, count, with_clues / count, without / count, room
     )
-
-
-@contextmanager
-def _scratch_team(team: Team) -> Iterator[Team]:
-    scratch = team.database.team(f"scratch-evaluation-{secrets.token_hex(6)}", create=True)
-    try:
-        yield scratch
-    finally:
-        delete_team(scratch)
 
 
 def _hide(tx: Transaction, seed: int) -> tuple[int, int, list[Any]]:

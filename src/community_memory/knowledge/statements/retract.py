@@ -1,0 +1,129 @@
+"""Withdraw relationships, and hold them so that they stay withdrawn."""
+
+from typing import Any
+
+from community_memory.database import audit
+from community_memory.database.ids import not_found
+from community_memory.database.scope import Team, Transaction
+from community_memory.database.statements import load_sql
+from community_memory.errors import BadInput, Forbidden, NotFound
+from community_memory.knowledge.read import read_relationships
+from community_memory.knowledge.records import Relationship, Statement
+from community_memory.knowledge.statements.triples import find_triple
+from community_memory.knowledge.text import fold, profile_name, quoted
+from community_memory.knowledge.write import fields, inputs, tombstones
+from community_memory.knowledge.write.brief import Attempt, write_briefly
+from community_memory.knowledge.write.intake import take_in
+from community_memory.knowledge.write.ledger import writing
+from community_memory.knowledge.write.store import store, stored_numbers
+from community_memory.knowledge.write.transaction import Write
+
+SQL = load_sql(__file__)
+
+
+def retract(
+    team: Team,
+    relationship_id: str | None = None,
+    *,
+    profile: str | None = None,
+    subject: str | None = None,
+    predicate: str | None = None,
+    object: str | None = None,
+    value: str | None = None,
+    hold: bool | None = None,
+    protect_files: bool = False,
+) -> Relationship:
+    """Withdraw a relationship, given by its ID or as a triple.
+
+    A profile may retract its own, and with ``protect_files`` not what was imported or mirrored.
+    With no profile it is an operator's retraction, which covers the equivalents too.
+    With ``hold``, it can't be revived, and after an operator's nobody can state that triple.
+    ``hold=False`` lifts that.
+    """
+    triple = subject, predicate, object, value
+    if relationship_id and any(triple):
+        raise BadInput("Give either a relationship's ID or its triple, not both.")
+    hold = fields.yes_or_no(hold, "hold")
+    owner = None if profile is None else profile_name(profile)
+
+    def work(attempt: Attempt) -> Relationship:
+        with writing(attempt.tx, small=attempt.small) as write:
+            if relationship_id is not None and not any(triple):
+                number = write.ids.parse("rel", relationship_id)
+            else:
+                try:
+                    number = find_triple(write, *triple, profile=owner, hold=hold)
+                except NotFound:
+                    lifts = owner is None and hold is False
+                    if not (lifts and (number := _lift_purged(write, Statement(*triple)))):
+                        raise
+            if owner is None:
+                _as_operator(write, number, hold)
+            else:
+                require_own(write, number, owner, protect_files=protect_files)
+                _as_owner(write, number, hold)
+        return read_relationships(attempt.tx, [number])[number]
+
+    return write_briefly(team, work)
+
+
+def require_own(tx: Transaction, number: int, profile: str, *, protect_files: bool) -> None:
+    owner, known_id = tx.value(SQL["owner"], number=number), tx.ids.format("rel", number)
+    if owner is None:
+        raise not_found("rel")
+    if owner != profile_name(profile):
+        raise Forbidden(
+            f"{known_id} belongs to the profile {quoted(owner)}. "
+            "A profile changes only its own relationships."
+        )
+    if protect_files and inputs.filed(tx, [number]):
+        raise Forbidden(
+            f"{known_id} came from a file or a view, so only an operator can change it. "
+            "To dispute it, remember what is right, with replace."
+        )
+
+
+def _as_owner(write: Write, number: int, hold: bool | None) -> None:
+    if hold is False and tombstones.holders(write, number):
+        raise Forbidden("An operator has put this on hold, and only an operator can lift that.")
+    write.run(SQL["retract"], numbers=[number], by="owner")
+    if hold is not None:
+        write.run(SQL["set_hold"], numbers=[number], hold=hold)
+
+
+def _as_operator(write: Write, number: int, hold: bool | None) -> None:
+    rows = _same_triple(write, number)
+    covered = [number]
+    if hold is not False:
+        covered += [row.relationship_id for row in rows if row.active and (hold or row.equivalent)]
+    known_id = write.ids.format("rel", number)
+    if write.run(SQL["retract"], numbers=covered, by="operator"):
+        audit.record(write, "relationship.retract", known_id)
+    if hold:
+        is_new = not tombstones.holders(write, number)
+        tombstones.hold(write, covered)
+        if write.run(SQL["set_hold"], numbers=covered, hold=True) or is_new:
+            audit.record(write, "relationship.hold", known_id)
+    elif hold is False:
+        lifted = tombstones.lift(write, tombstones.holders(write, number))
+        held = [row.relationship_id for row in rows] if lifted else [number]
+        if write.run(SQL["set_hold"], numbers=held, hold=False) or lifted:
+            audit.record(write, "relationship.release", known_id)
+
+
+def _same_triple(write: Write, number: int) -> list[Any]:
+    """The team's relationships that say the same, for any scope or time, as entity or as value."""
+    rows = write.rows(SQL["same_triple"], number=number)
+    if not rows:
+        raise not_found("rel")
+    return [row for row in rows if row.same_end or fold(row.text) == fold(row.given_text)]
+
+
+def _lift_purged(write: Write, statement: Statement) -> int:
+    """A hold that has outlived its relationship has only a hash, so the triple is stored again."""
+    take_in(write, [statement._replace(status="retracted")], profile="default", small=write.small)
+    if not tombstones.lift_incoming(write):
+        return 0
+    store(write, "remembered")
+    (number,) = stored_numbers(write)
+    return number

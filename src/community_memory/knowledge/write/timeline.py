@@ -1,0 +1,162 @@
+"""What each ``replace`` contradicts, and what is left of that. No database here."""
+
+from bisect import bisect_right, insort
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from operator import attrgetter
+from typing import NamedTuple
+
+from community_memory.knowledge.conflicts.clashes import DAWN, DOOM, Span
+
+#: A subject, a predicate and a folded scope.
+Question = tuple[int, int, str]
+
+
+@dataclass(eq=False, slots=True)
+class Claim:
+    """An active relationship."""
+
+    number: int
+    profile: int
+    #: Its other end, for each question that it answers. An undirected one answers two.
+    answers: dict[Question, int]
+    positive: bool
+    accepted: bool
+    validity: Span
+    conflict: int | None
+    #: A file holds it, and this writer may not change it.
+    protected: bool
+    #: The position of its last statement in this write, or 0. No earlier replacement ends it.
+    stated_at: int
+    #: The replacement that ended it, and the times that it has left.
+    successor: int | None = None
+    left: list[Span] = field(default_factory=list)
+
+
+class Replacement(NamedTuple):
+    position: int
+    question: Question
+    claim: Claim
+    accepted: bool
+    single_valued: bool
+    #: It was active before this write, so this may be a late retry.
+    repeated: bool
+
+
+class SeveralValues(Exception):
+    def __init__(self, replacement: Replacement, claims: Sequence[Claim]) -> None:
+        self.replacement, self.claims = replacement, claims
+
+
+class _Piece(NamedTuple):
+    end: datetime
+    start: datetime
+    claim: Claim
+
+
+_END = attrgetter("end")
+
+
+class Timeline:
+    """Apply replacements in the order of their statements."""
+
+    def __init__(self, claims: Iterable[Claim], now: datetime, *, from_file: bool) -> None:
+        self._now = now
+        self._from_file = from_file
+        self._waiting = sorted(claims, key=lambda claim: -claim.stated_at)
+        # In the order of their ends, so that a long history isn't read again for each statement.
+        self._pieces: dict[Question, list[_Piece]] = defaultdict(list)
+
+    def apply(self, new: Replacement) -> list[Claim]:
+        """End what the writer's own claims say otherwise, and give the others' that do."""
+        while self._waiting and self._waiting[-1].stated_at <= new.position:
+            claim = self._waiting.pop()
+            self._add(claim, claim.validity)
+        start, end = new.claim.validity
+        # With no start, it says what holds from now on, and what has already ended is history.
+        since = self._now if start == DAWN and self._now < end else start
+        pieces = self._pieces[new.question]
+        rivals = [
+            piece
+            for piece in pieces[bisect_right(pieces, since, key=_END) :]
+            if piece.start < end and self._is_replaced(piece.claim, new)
+        ]
+        if new.claim.positive and not new.single_valued:
+            _refuse_several(new, rivals)
+        for piece in rivals:
+            if _may_change(new, piece.claim):
+                self._cut(piece, new)
+        return list(dict.fromkeys(p.claim for p in rivals if not _may_change(new, p.claim)))
+
+    def _is_replaced(self, old: Claim, new: Replacement) -> bool:
+        if old is new.claim or (old.accepted and not new.accepted):
+            return False
+        if self._from_file and _is_news_to(new, old):
+            return False  # Importing a file again changes nothing.
+        same_triple = old.answers[new.question] == new.claim.answers[new.question]
+        if not (same_triple or (old.positive and new.claim.positive)):
+            return False
+        return _may_change(new, old) or (old.accepted and not _agrees(old, new))
+
+    def _cut(self, piece: _Piece, new: Replacement) -> None:
+        old, (start, end) = piece.claim, new.claim.validity
+        old.successor = old.successor or new.claim.number
+        old.left.remove((piece.start, piece.end))
+        for question in old.answers:
+            pieces = self._pieces[question]
+            at = bisect_right(pieces, piece.end, key=_END) - 1
+            while pieces[at] != piece:
+                at -= 1
+            del pieces[at]
+        # The same statement with other dates corrects the dates, and leaves nothing of the old.
+        if not _agrees(old, new):
+            if piece.start < start:
+                self._add(old, (piece.start, start))
+            if end < piece.end:
+                self._add(old, (end, piece.end))
+
+    def _add(self, claim: Claim, span: Span) -> None:
+        claim.left.append(span)
+        for question in claim.answers:
+            insort(self._pieces[question], _Piece(span[1], span[0], claim), key=_END)
+
+
+def _may_change(new: Replacement, old: Claim) -> bool:
+    return old.profile == new.claim.profile and not old.protected
+
+
+def _agrees(old: Claim, new: Replacement) -> bool:
+    same_triple = old.answers[new.question] == new.claim.answers[new.question]
+    return same_triple and old.positive == new.claim.positive
+
+
+def _is_news_to(new: Replacement, old: Claim) -> bool:
+    return new.repeated and old.number > new.claim.number and not old.stated_at
+
+
+def _refuse_several(new: Replacement, rivals: Sequence[_Piece]) -> None:
+    """Values that hold at once are a list, and nothing says which of them has changed."""
+    values = [
+        piece
+        for piece in rivals
+        if piece.claim.positive
+        and piece.claim.accepted == new.accepted
+        and not _agrees(piece.claim, new)
+    ]
+    # A value that its own writer added later was meant to stand beside it.
+    if any(_is_news_to(new, p.claim) and _may_change(new, p.claim) for p in values):
+        values.append(_Piece(DOOM, DAWN, new.claim))
+    # The sides of one conflict are rivals for one place.
+    conflicts = {
+        p.claim.answers[new.question]: p.claim.conflict for p in values if p.claim.conflict
+    }
+    latest: tuple[datetime, Hashable] = DAWN, None
+    for end, start, claim in sorted(values, key=attrgetter("start")):
+        value = claim.answers[new.question]
+        place = ("conflict", conflicts[value]) if value in conflicts else value
+        if start < latest[0] and place != latest[1]:
+            raise SeveralValues(new, list(dict.fromkeys(piece.claim for piece in values)))
+        if end > latest[0]:
+            latest = end, place
