@@ -49,6 +49,8 @@ def with_column(name, *cells):
         ("Is Deleted", ["0", "1"], "status", [None, "retracted"]),
         ("active", ["false", "t", ""], "status", ["retracted", None, None]),
         ("end_date", ["2020-06-01", ""], "valid_to", ["2020-06-01", None]),
+        ("deleted", ["1.0", "NULL"], "status", ["retracted", None]),
+        ("end_date", ["Present", "2020-06-01"], "valid_to", [None, "2020-06-01"]),
         ("until", ["2020-06-01"], "valid_to", ["2020-06-01"]),
         ("expires", ["2020-06-01"], "valid_to", ["2020-06-01"]),
         ("Start date", ["2020-06-01"], "valid_from", ["2020-06-01"]),
@@ -69,6 +71,7 @@ def test_plain_synonyms_are_read(table, name, cells, field, meant):
         ("confidenceScore", ["high"], "a confidence"),
         ("is_current", ["true", "false"], "true or false"),
         ("valid", ["1", "0"], "true or false"),
+        ("gone", ["1.0", "0.0", ""], "true or false"),
         ("obsolete", ["", "1"], "true or false"),
         ("left_on", ["present", "ongoing", "1/2/20"], "dates"),
         ("deleted_at", ["2020-01-01 10:00:00+00"], "dates"),
@@ -156,17 +159,20 @@ def test_from_and_to_are_a_period_beside_other_ends(table):
 
 
 @pytest.mark.parametrize("roles", [":START_ID,:END_ID,:TYPE", "_start,_end,_type"])
-@pytest.mark.parametrize("properties", ["from,to", "source,target", "type,relation"])
+@pytest.mark.parametrize(
+    "properties", ["from,to", "source,target", "type,relation", "subject,value"]
+)
 @pytest.mark.parametrize("cells", ["Oslo,Rome", "7,8"])
 def test_neo4js_role_columns_decide(roles, properties, cells):
     found = read(f"{properties},{roles}\n{cells},ann,acme,WORKS_AT\n")
-    assert found.triples == [("ann", "WORKS_AT", "acme")]
+    assert [s[:4] for s in found.statements] == [("ann", "WORKS_AT", "acme", None)]
 
 
 @pytest.mark.parametrize(
     "text",
     [
         "Service,Depends on\nAPI,DB\nWeb,API\n",
+        "0,1\nAPI,DB\nWeb,API\n",
         "Mitarbeiter,Beziehung,Firma\nAnn,arbeitet bei,Acme\nBo,arbeitet bei,Acme\n",
         "Service,Depends on\nAPI,DB\nService,Depends on\nWeb,API\n",
     ],
@@ -196,6 +202,9 @@ def test_an_empty_predicate_is_an_error_except_in_an_optional_label(table):
         (f"{HEADER}\nA,knows,#N/A\n", "line 2: The object's cell holds the error #N/A"),
         (f"{HEADER}\n#REF!,knows,B\n", "line 2: The subject's cell holds the error #REF!"),
         (f'{HEADER}\nA,owns,"B\nC,owns,D\nE,owns,12"\n', "line 2: A double quote opens.* line 4"),
+        ('from, to\nA, "B\nC, 12"\n', "line 2: A double quote opens"),
+        ("from,to\nA,B\n#N/A,\n", "line 3: The subject's cell holds the error #N/A"),
+        ("from,to\nA,B\nTotal:,2 rows\n", "line 3: This row looks like a total"),
         ('from\tto\n"A\tB\nC 12"\tD\n', "line 2: A double quote opens"),
     ],
 )
@@ -210,7 +219,7 @@ def test_a_company_named_total_and_prose_over_several_lines_are_data():
 
 
 def test_gephis_table_parted_by_spaces():
-    text = 'Source Target timeset\nMira Rui "[2020-01-01, 2020-06-01]"\n'
+    text = 'Id Source Target timeset\n0 Mira Rui "[2020-01-01, 2020-06-01]"\n'
     with pytest.raises(cm.BadInput, match="'timeset' holds Gephi's intervals"):
         read(text)
     assert read(text, columns={"timeset": None}).triples == [("Mira", None, "Rui")]
@@ -226,6 +235,11 @@ def test_gephis_table_parted_by_spaces():
 def test_a_markdown_page_is_refused(text, name):
     with pytest.raises(cm.BadInput, match="a Markdown page"):
         read(text, name)
+
+
+def test_prose_under_a_heading_is_not_a_list_of_edges():
+    with pytest.raises(cm.BadInput, match="only one column"):
+        read("# Team\n\nSome prose here.\nMore prose here.\n", "in")
 
 
 def test_the_rule_under_a_markdown_header_is_no_row():

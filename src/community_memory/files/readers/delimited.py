@@ -5,12 +5,10 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
 from itertools import chain, islice
 
 from community_memory.files.readers import edge_lists, neo4j
 from community_memory.files.report import Reading
-from community_memory.files.rows.columns import has_both_ends, match_columns
 from community_memory.files.rows.directions import all_undirected
 from community_memory.files.rows.node_tables import NO_EDGES, find_node_header
 from community_memory.files.rows.tables import (
@@ -61,7 +59,8 @@ def delimited_rows(stream: Stream, reading: Reading) -> Iterator[Row]:
     hint = _EXCEL_HINT.match(head)
     delimiter = reading.options.delimiter or (hint[1] if hint else _find_delimiter(head, reading))
     reading.format = {",": "CSV", "\t": "TSV"}.get(delimiter, f"CSV with {delimiter!r}")
-    rows = _rows(stream.lines(), delimiter, reading)
+    padded = head.count(delimiter + " ") == head.count(delimiter)
+    rows = _rows(stream.lines(), delimiter, padded, reading)
     return islice(rows, 1, None) if hint else rows
 
 
@@ -77,21 +76,24 @@ def _find_delimiter(head: str, reading: Reading) -> str:
     """The delimiter that reveals a header or, failing that, gives the most rows of one width."""
     regular = {}
     for delimiter in _DELIMITERS:
-        reader = csv.reader(io.StringIO(head, None), delimiter=delimiter, skipinitialspace=True)
-        rows: list[Row] = []
-        with suppress(csv.Error):
-            rows = take_head(enumerate(islice(reader, 10 * HEAD_ROWS)), reading)
+        rows = _first_rows(head, delimiter)
         wide = [row for row in rows if len(row[1]) > 1 and not row[1][0].startswith("# ")]
         if find_header(wide, reading) is not None or find_node_header(wide, reading) is not None:
             return delimiter
         regular[delimiter] = max(Counter(len(cells) for _, cells in wide).values(), default=0)
     # Gephi may part its cells by spaces, and quote those that hold one.
-    if has_both_ends(match_columns(head.split(maxsplit=2)[:2], {})):
+    rows = _first_rows(head, " ")
+    if len({len(cells) for _, cells in rows[:10]}) == 1 and find_header(rows[:1], reading) == 0:
         return " "
     return max(regular, key=regular.__getitem__)
 
 
-def _rows(lines: Iterator[str], delimiter: str, reading: Reading) -> Iterator[Row]:
+def _first_rows(head: str, delimiter: str) -> list[Row]:
+    reader = csv.reader(io.StringIO(head), delimiter=delimiter, skipinitialspace=True)
+    return list(islice((row for row in enumerate(reader) if "".join(row[1]).strip()), HEAD_ROWS))
+
+
+def _rows(lines: Iterator[str], delimiter: str, padded: bool, reading: Reading) -> Iterator[Row]:
     last_line = ""
 
     def remembered() -> Iterator[str]:
@@ -106,7 +108,7 @@ def _rows(lines: Iterator[str], delimiter: str, reading: Reading) -> Iterator[Ro
     while True:
         try:
             for cells in reader:
-                if reader.line_num != start and _holds_whole_rows(cells, delimiter):
+                if reader.line_num != start and _holds_whole_rows(cells, delimiter, padded):
                     raise csv.Error(f"the cell takes in the rows up to line {reader.line_num}")
                 yield start, cells
                 start = reader.line_num + 1
@@ -123,10 +125,10 @@ def _rows(lines: Iterator[str], delimiter: str, reading: Reading) -> Iterator[Ro
             start += 1
 
 
-def _holds_whole_rows(cells: list[str], delimiter: str) -> bool:
+def _holds_whole_rows(cells: list[str], delimiter: str, padded: bool) -> bool:
     """Whether each line of this row could be a row itself, as when one stray quote is closed by
-    another further down. A comma in prose doesn't count, as a space follows it."""
-    between_cells = re.compile(rf"(?<=\S){re.escape(delimiter)}(?! )")
+    another further down. A comma with a space after it is prose, unless the file pads them all."""
+    between_cells = re.compile(rf"(?<=\S){re.escape(delimiter)}" + ("" if padded else "(?! )"))
     lines = list(filter(str.strip, delimiter.join(cells).split("\n")))
     wanted = max(len(cells) - 1, 1)
     return len(lines) > 1 and all(len(between_cells.findall(line)) >= wanted for line in lines)

@@ -37,7 +37,8 @@ def is_parted_by_spaces(head: str, *, named_so: bool) -> bool:
         return True
     if any(re.search("[\t;,|]", line) for line in data) or " " not in data[0]:
         return False
-    return named_so or numbers or opens_with_comment(head)
+    is_heading = re.search(r"\n\s*\n\Z", _opening_comments(head))  # As Markdown sets one apart.
+    return named_so or numbers or (opens_with_comment(head) and not is_heading)
 
 
 def opens_with_comment(head: str) -> bool:

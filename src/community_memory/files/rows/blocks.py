@@ -1,6 +1,7 @@
 """From the columns of any kind of table to blocks of statements, some rows at a time."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from itertools import compress, filterfalse
 from typing import Any, NamedTuple
@@ -16,7 +17,7 @@ from community_memory.files.rows.columns import (
     match_columns,
     settle_columns,
 )
-from community_memory.files.rows.dates import with_iso_dates
+from community_memory.files.rows.dates import NO_DATE, with_iso_dates
 from community_memory.files.rows.directions import directions
 from community_memory.files.rows.unread import UnreadColumns
 from community_memory.knowledge.records import Statement
@@ -37,7 +38,7 @@ class Batch(NamedTuple):
     names: tuple[str, ...]
     lines: Sequence[int]
     #: Gives the cells at a position. They may be typed.
-    column: Callable[[int], Sequence[object]]
+    column: Callable[[int], Sequence[Any]]
     header_line: int | None = None
 
 
@@ -77,6 +78,9 @@ def in_blocks(batches: Iterable[Batch], reading: Reading) -> Iterator[Block]:
 
 
 def _without_blank_rows(batch: Batch) -> Batch:
+    with suppress(TypeError):  # The quickest test suits only text.
+        if batch.names and all(map(str.strip, batch.column(0))):
+            return batch
     blank = set(range(len(batch.lines)))
     for at in range(len(batch.names)):
         cells = batch.column(at)
@@ -114,7 +118,7 @@ def _fields(batch: Batch, positions: dict[str, int], reading: Reading) -> _Field
     names = {field: batch.names[at] for field, at in positions.items()}
     for flag in FLAGS.keys() & fields.keys():
         answer, field, text = FLAGS[flag]
-        said = converted(flag, fields.pop(flag), partial(yes_or_no, label=names[flag]))
+        said = converted(flag, fields.pop(flag), partial(_answer, name=names[flag]))
         given = fields.get(field) or [None] * len(said)
         fields[field] = [text if s is answer else old for s, old in zip(said, given, strict=True)]
     if "undirected" in fields:
@@ -128,6 +132,12 @@ def _fields(batch: Batch, positions: dict[str, int], reading: Reading) -> _Field
     if "predicate" in fields:
         _check_predicates(fields, names["predicate"], batch.lines, reading)
     return fields
+
+
+def _answer(cell: str | None, name: str) -> bool | None:
+    """pandas saves a column of 0 and 1 that has gaps as 0.0 and 1.0."""
+    text = (cell or "").strip()
+    return None if text.lower() in NO_DATE else yes_or_no(text.removesuffix(".0"), name)
 
 
 def _has_object(fields: _Fields, row: int) -> bool:

@@ -118,6 +118,8 @@ def match_columns(
     if lacks_direction("type", cells.get("type")) is not None:
         take("undirected", "undirected", "type")
         free.pop("type", None)
+    if roles:
+        free.pop("value", None)  # Beside an object, it is only a property.
     for field, word in _end_words(free, chosen).items():
         take(field, word)
     has_ends = has_both_ends(found)

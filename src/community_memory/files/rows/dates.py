@@ -18,6 +18,7 @@ MAX_WAITING_ROWS = 50_000
 
 _MAX_DATE_CHARS = 80
 NO_DATE = ("", "na", "n/a", "nan", "nat", "null", "none", "\\n", "-")
+_NO_END = ("present", "current", "ongoing", "never", "infinity")
 _YEAR_LAST = re.compile(r"([0-9]{1,2})([-/.]) ?([0-9]{1,2})\2 ?([0-9]{4}|[0-9]{2})(?![0-9])(.*)")
 _YEAR_FIRST = re.compile(r"([0-9]{4})(?:[-/.年] ?([0-9]{1,2})(?:[-/.月] ?([0-9]{1,2})日?(.*))?)?")
 _NUMBER = re.compile(r"[0-9]{5,}(?:\.[0-9]*)?")
@@ -91,8 +92,9 @@ def _rewritten(statement: Statement, order: DateOrder | None, reading: Reading) 
 
 
 def _both_meanings(statement: Statement, reading: Reading) -> tuple[Meanings, Meanings]:
+    end = None if str(statement.valid_to).strip().lower() in _NO_END else statement.valid_to
     try:
-        return date_meanings(statement.valid_from), date_meanings(statement.valid_to)
+        return date_meanings(statement.valid_from), date_meanings(end)
     except ValueError as error:
         raise reading.error(str(error), statement.line) from error
 

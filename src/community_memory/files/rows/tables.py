@@ -54,7 +54,10 @@ def read_in_blocks(
     names = first if has_header else _names_by_position(body, reading)
     data = records_below(names, chain(body, rest), reading, grid=grid)
     blocks = _checked(in_blocks(_batches(names, line, data), reading), reading)
-    if not has_header and reading.options.header is None:
+    # Lists of edges and of numbers have no header, though pandas may head names with 0 and 1.
+    numbers = all(_NUMBER.fullmatch(cell) for _, row in body[:2] for cell in _filled(row))
+    is_list = numbers or reading.extension in EDGE_LIST_EXTENSIONS
+    if not (has_header or is_list) and reading.options.header is None:
         blocks = _with_first_row_confirmed(blocks, head[start], reading)
     for block in blocks:
         if block.columns.keys().isdisjoint(("valid_from", "valid_to")):
@@ -218,8 +221,10 @@ def _checked(blocks: Iterator[Block], reading: Reading) -> Iterator[Block]:
                 raise reading.error(f"The {field}'s cell {FAULTS[cells[row]]}", block.lines[row])
         if not _TOTALS.isdisjoint(block.columns.get("subject", ())):
             for s in block.statements():
-                said = s.predicate or s.object or s.value or ""  # Total is also a company.
-                if s.subject in _TOTALS and not any(map(str.isalpha, said)):
+                said = (
+                    s.predicate or s.object or s.value or s.note or ""
+                )  # Total is also a company.
+                if s.subject in _TOTALS and not said[:1].isalpha():
                     raise reading.error("This row looks like a total. Remove it.", s.line)
         yield block
 
@@ -229,7 +234,7 @@ def _with_first_row_confirmed(
 ) -> Iterator[Block]:
     """A first row is data if its predicate or a name recurs. Otherwise it may be a header."""
     line, cells = first[0], _filled(first[1])
-    confirmed = reading.extension in EDGE_LIST_EXTENSIONS or all(map(_NUMBER.fullmatch, cells))
+    confirmed = False
     for block in blocks:
         below = (
             _filled([cell or "" for cell in s[:4]]) for s in block.statements() if s.line != line
@@ -263,7 +268,8 @@ def _is_data(cells: list[str], header: list[str], reading: Reading) -> bool:
 def _is_remark(cells: list[str]) -> bool:
     """A comment or a code fence. ``#general``, with cells beside it, is a name."""
     first = cells[0].lstrip()
-    return first.startswith("# ") or (first.startswith(("#", "```")) and len(_filled(cells)) == 1)
+    is_lone = first.startswith(("#", "```")) and len(_filled(cells)) == 1 and first not in FAULTS
+    return is_lone or first.startswith("# ")
 
 
 def _filled(cells: list[str]) -> list[str]:

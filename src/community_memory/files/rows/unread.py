@@ -6,6 +6,7 @@ Leaving such a column out would store those rows as current claims, so the user 
 import re
 from collections.abc import Iterable
 
+from community_memory.errors import BadInput
 from community_memory.files.report import Reading
 from community_memory.files.rows.cells import FAULTS
 from community_memory.files.rows.columns import SYNONYMS, column_word
@@ -50,36 +51,41 @@ class UnreadColumns:
     def check(self) -> None:
         for name, values in self._values.items():
             if column_word(name) not in self._declined and (doubt := self._doubt(name, values)):
-                what, field = doubt
-                spelt = name if name.isidentifier() else column_word(name)
-                remedy = (
-                    f"In the view, give it as one of our fields, such as {field}, or leave it out."
-                    if self._reading.format == "view"
-                    else f"Read it, as with --column {field}={spelt}, or leave it out with "
-                    f"--column {spelt}= if every row holds regardless."
-                )
-                raise self._reading.error(f"The column {quoted(name)} holds {what}. {remedy}")
+                raise self._refusal(name, *doubt)
         # A full sample won't change, so there is no need to judge it again.
         self._declined.update(column_word(name) for name in self._values if not self.wants(name))
 
-    def _doubt(self, name: str, values: set[str]) -> tuple[str, str] | None:
-        """What the column holds, and the field that it is likeliest to be meant for."""
+    def _refusal(self, name: str, what: str, field: str | None) -> BadInput:
+        spelt = name if name.isidentifier() else column_word(name)
+        read, leave = f"pass --column {field}={spelt}", f"pass --column {spelt}= to leave it out"
+        if self._reading.format == "view":
+            read, leave = f"name it {field} in the view", "leave it out of the view"
+        advice = f" To read it as {field}, {read}." if field else ""
+        return self._reading.error(
+            f"The column {quoted(name)} holds {what}.{advice} If every row holds anyway, {leave}."
+        )
+
+    def _doubt(self, name: str, values: set[str]) -> tuple[str, str | None] | None:
+        """What the column holds, and a field that could take it."""
         word, tokens = column_word(name), {token.lower() for token in _TOKEN.findall(name)}
-        filled = {value.strip().lower() for value in values if value not in FAULTS}
+        filled = {value.strip().lower().removesuffix(".0") for value in values - FAULTS.keys()}
         filled -= {*NO_DATE, "unknown"}
         if not (filled and word):
             return None
         if tokens & _CONFIDENCE:
-            return "a confidence, where a row here has a tier, such as hypothesis", "tier"
+            return "a confidence. Remove the doubtful rows, or give them the tier hypothesis", None
         is_measure = bool(tokens & _MEASURES)
         # A 1 in every row sets no row apart.
-        bits = not is_measure and filled <= {"0", "1"} and values != {"1"}
+        bits = not is_measure and filled <= {"0", "1"} and not values <= {"1", "1.0"}
         if bits or filled <= _BOOLEANS:
             return "true or false, which may mark rows as negated, deleted or active", "active"
         if _CREATION.search(word) or "validto" in self._declined:
             return None
         if word in ("timeset", "interval") and any(v.startswith(("<", "[", "(")) for v in filled):
-            return "Gephi's intervals, which need a column for each of their ends", "valid_to"
+            return (
+                "Gephi's intervals. Split them into valid_from and valid_to, or save as GEXF",
+                None,
+            )
         years = not is_measure and 2 * sum(map(looks_like_date, filled)) >= len(filled)
         if years or any(map(WRITTEN_DATE.fullmatch, filled)):
             return "dates, which may say when rows ended", "valid_to"
