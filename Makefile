@@ -5,13 +5,15 @@ export PATH := $(CURDIR)/.venv/bin:$(PATH):/usr/sbin
 
 ENVIRONMENT := .venv/.installed
 FAULTS ?= 1000
+LOWEST ?= .tools/lowest
 
-.PHONY: help demo quick test lint bench soak reference dist
+.PHONY: help demo quick test lowest lint bench soak reference dist
 
 help:
 	@echo "make demo       Load a sample team, and show its communities"
 	@echo "make quick      Run the linters and the quick tests, in about a minute"
 	@echo "make test       Run the linters and the tests"
+	@echo "make lowest     Run the quick, API, MCP and meaning tests on the oldest libraries allowed"
 	@echo "make lint       Run only the linters"
 	@echo "make bench      Measure speed and quality against the targets (choose with ARGS=…)"
 	@echo "make soak       Strike a fleet of workers with $(FAULTS) faults (repeat one with SEED=…)"
@@ -29,6 +31,12 @@ quick: lint
 test: lint
 	@scripts/install-programs postgresql redis pgbouncer chromium openssl typescript
 	.venv/bin/pytest --numprocesses 2 --dist worksteal $(ARGS)
+
+lowest: $(ENVIRONMENT)
+	@scripts/install-programs postgresql redis typescript
+	scripts/make-lowest-environment $(LOWEST)
+	$(LOWEST)/bin/pytest -m "not slow and not public_data" $(ARGS)
+	$(LOWEST)/bin/pytest -m "slow and not public_data" tests/api tests/mcp tests/search/meaning $(ARGS)
 
 lint: $(ENVIRONMENT)
 	.venv/bin/ruff check
