@@ -47,7 +47,6 @@ SQL = load_sql(__file__)
 _EXTRAS = {
     "excel": "python_calamine",
     "meaning": "onnxruntime",
-    "networkx": "networkx",
     "pandas": "pandas",
     "parquet": "pyarrow",
     "provider": "openai",
