@@ -123,11 +123,12 @@ def test_revoking_a_key_cancels_its_uploads(team, interrupt):
         ('subject,object,tier\nA,B,"it\'s a ""Secret"", \\\' Secret"', "tier can't be '…'"),
         ("Ann,Secret,Bo,Secret\n", "a.csv"),
         ("subject,object,approved\nA,B,true\nA,Secret,false", "The column 'approved'"),
+        ("graph [ node [ id 1 @Secret ] ]", "not valid GML"),
         ("A Secret report\n\nsubject,predicate,object\nA,likes,B", "Left out line 1"),
     ],
 )
 def test_a_jobs_record_keeps_no_cells_text(database, team, content, shown):
-    job = queued(team, content.encode())
+    job = queued(team, content.encode(), format="gml" if "graph [" in content else None)
 
     attempt(claim_next(database))
 

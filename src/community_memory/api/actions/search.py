@@ -3,8 +3,6 @@
 import json
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from pydantic import ConfigDict, Field
@@ -13,7 +11,7 @@ import community_memory as cm
 from community_memory.access.callers import Caller
 from community_memory.api.fields import Body
 from community_memory.api.threads import at_length
-from community_memory.retrieval.evaluation.questions import QuestionScore, evaluate_questions
+from community_memory.retrieval.evaluation.questions import QuestionScore, read_cases, score_cases
 from community_memory.retrieval.records import DEFAULT_LIMIT, MAX_LIMIT, MAX_QUERY_CHARS
 
 MAX_QUESTIONS = 1_000
@@ -57,11 +55,6 @@ async def evaluate(caller: Caller, request: EvaluationRequest) -> QuestionScore:
 
 
 def _evaluate(team: cm.Team, request: EvaluationRequest) -> QuestionScore:
-    """Through a file, so that the questions are read just as the command reads them."""
-    with TemporaryDirectory() as scratch:
-        path = Path(scratch, "questions")
-        path.write_text("\n".join(json.dumps(dict(each)) for each in request.questions))
-        try:
-            return evaluate_questions(team, path, limit=request.limit)
-        except cm.BadInput as error:
-            raise cm.BadInput(str(error).replace(f"{path}, line", "Question")) from None
+    lines = (json.dumps(dict(question)) for question in request.questions)
+    cases = read_cases((f"Question {n}", line) for n, line in enumerate(lines, 1))
+    return score_cases(team, cases, request.limit)

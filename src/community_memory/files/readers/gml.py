@@ -48,7 +48,7 @@ def _parse(text: str, reading: Reading) -> dict[str, Any]:
     except networkx.NetworkXError as error:
         place = re.fullmatch(r"(?s)(.*) at \(([0-9]+), [0-9]+\)", str(error))
         cause, line = (place[1], min(int(place[2]), len(lines) - 1)) if place else (error, None)
-        raise reading.error(f"This is not valid GML: {str(cause)[:100]}.", line) from error
+        raise reading.error(f"This is not valid GML: {quoted(cause)}.", line) from error
     except RecursionError as error:
         raise reading.error("The GML is nested hundreds of levels deep.") from error
     except (LookupError, TypeError, ValueError, AttributeError) as error:

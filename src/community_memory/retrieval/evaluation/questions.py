@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -49,7 +49,13 @@ def evaluate_questions(
     A question that needs nothing is answered by giving no result.
     """
     check_slots(limit, "limit", least=1)
-    cases = read_cases(Path(path))
+    cases = read_cases(_lines(Path(path)))
+    if not 0 < len(cases) <= MAX_QUESTIONS:
+        raise BadInput(f"{path} must hold from 1 to {MAX_QUESTIONS:,} questions.")
+    return score_cases(team, cases, limit)
+
+
+def score_cases(team: Team, cases: list[Case], limit: int) -> QuestionScore:
     missed = []
     for case in cases:
         # Values are compared whole, whatever the team's setting.
@@ -61,27 +67,28 @@ def evaluate_questions(
     return QuestionScore(len(cases), answered, answered / len(cases), tuple(missed))
 
 
-def read_cases(path: Path) -> list[Case]:
+def read_cases(lines: Iterable[tuple[str, str]]) -> list[Case]:
+    """Each line of JSON comes after its place, for messages."""
     cases = []
-    for number, line in _lines(path):
+    for place, line in lines:
         try:
             cases.append(_case(json.loads(line, parse_float=str)))
         except (json.JSONDecodeError, RecursionError):
             cause = "It isn't one JSON object. Give one question on each line, with no array."
-            raise BadInput(f"{path}, line {number}: {cause}") from None
+            raise BadInput(f"{place}: {cause}") from None
         except BadInput as error:
-            raise BadInput(f"{path}, line {number}: {error}") from None
-    if not 0 < len(cases) <= MAX_QUESTIONS:
-        raise BadInput(f"{path} must hold from 1 to {MAX_QUESTIONS:,} questions.")
+            raise BadInput(f"{place}: {error}") from None
     return cases
 
 
-def _lines(path: Path) -> Iterator[tuple[int, str]]:
+def _lines(path: Path) -> Iterator[tuple[str, str]]:
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
             raise BadInput(f"{path} is larger than the limit of {MAX_FILE_BYTES // 2**20} MB.")
         with path.open(encoding="utf-8-sig") as file:
-            yield from ((number, line) for number, line in enumerate(file, 1) if line.strip())
+            yield from (
+                (f"{path}, line {n}", line) for n, line in enumerate(file, 1) if line.strip()
+            )
     except OSError as error:
         raise BadInput(f"{path} can't be read: {error.strerror}.") from None
     except UnicodeDecodeError:
