@@ -58,3 +58,10 @@ def test_one_relationship_cannot_gather_text_without_end(small, field):
     with pytest.raises(cm.QuotaExceeded, match=r"evidence and sources to 22,000,.* allows 20,000"):
         restate(10)
     restate(0)
+
+
+def test_long_notes_count_by_their_size(small):
+    cm.remember(small, S(note="猫" * 4_000))
+
+    with pytest.raises(cm.QuotaExceeded, match="bytes of values"):
+        cm.remember(small, S(note="犬" * 4_000))

@@ -23,6 +23,9 @@ from community_memory.search.term_index import terms_of
 
 SQL = load_sql(__file__)
 
+# Longer text is indexed faster by the general path, which also weighs it against the quota.
+_LONGEST_TEXT_CHARS = 2_000
+
 
 def remember_alone(attempt: Attempt, statement: Statement, profile: str) -> Outcome | None:
     """Store the statement, or else write nothing and give None. Its plans can be kept."""
@@ -30,7 +33,8 @@ def remember_alone(attempt: Attempt, statement: Statement, profile: str) -> Outc
         return None
     tx = attempt.tx
     checked = check_one(tx, statement, profile=profile)
-    if _may_be_one(checked.subject, checked.object):
+    is_long = len(checked.value or "") + len(checked.evidence or "") > _LONGEST_TEXT_CHARS
+    if is_long or _may_be_one(checked.subject, checked.object):
         return None
     row = tx.row(
         SQL["remember"],
