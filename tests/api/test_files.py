@@ -57,6 +57,23 @@ def test_an_upload_is_imported_as_the_keys_profile(site, request_):
         assert tx.value("SELECT actor FROM audit WHERE action = 'import'").startswith("key_")
 
 
+def test_an_upload_revives_or_retracts_in_bulk_only_when_told_to(site):
+    team, key = site.empty_team()
+
+    def upload(rows, **options):
+        content = "subject,object\n" + "".join(f"{name},tea\n" for name in rows)
+        return imported(site, key, content=content, params={"name": "a.csv", **options})
+
+    upload("ABCD")
+    assert upload("E")["report"]["retracted"] == 0
+    cm.retract(team, cm.recall(team, entities=["A"]).results[0].relationship_id)
+
+    assert upload("A")["report"]["not_revived"] == 1
+    assert upload("A", revive=True)["report"]["updated"] == 1
+    assert "give allow_mass_retraction=true" in upload("A", replace=True)["error"]["message"]
+    assert upload("A", replace=True, allow_mass_retraction=True)["report"]["retracted"] == 4
+
+
 def test_one_bad_file_fails_the_job_and_stores_nothing(site):
     team, key = site.empty_team()
     good = b"subject,object\nLeaf,tea\n"

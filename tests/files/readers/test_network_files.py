@@ -222,7 +222,7 @@ def zipped(part):
     [
         ("graph [\n node [ id 1 ]\n edge [ source 1 ] ]", "Edge 1 must have one target"),
         ("graph [\n node [ id 1 name ] ]", "line 2: This is not valid GML"),
-        ("graph [\n node [ id 1 ]", "line 2: This is not valid GML: expected ']'"),
+        ("graph [\n node [ id 1 ]", "line 2: This is not valid GML: \"expected ']'"),
         ("graph [ " * 3000, "nested hundreds of levels"),
         ('*Vertices 1\n"Ada" 1\n', "line 2: .*starts with its number"),
         ("*Vertices 1\n*Partition x\n", r"line 2: .*'\*Partition'"),

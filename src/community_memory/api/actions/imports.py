@@ -28,6 +28,10 @@ class ImportRequest(Parameters):
     """The origin of rows that name none."""
     replace: bool = False
     """Retract the profile's imported relationships that the files no longer hold."""
+    allow_mass_retraction: bool = False
+    """Let `replace` retract over half of them."""
+    revive: bool = False
+    """Bring back what the files state, but was retracted or superseded."""
     dry_run: bool = False
     """Only report what was recognised, and what would change."""
     format: ImportFormat | None = None
