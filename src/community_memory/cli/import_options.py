@@ -81,7 +81,7 @@ _OPTIONS = (
         multiple=True,
         metavar="FIELD=COLUMN",
         callback=_columns,
-        help="Read a field from a column, by name or number. FIELD= reads it from none.",
+        help="Read a field from a column, by name or number. FIELD= or COLUMN= leaves one out.",
     ),
     click.option("--encoding", metavar="NAME", help="The text's encoding, if it isn't Unicode."),
     click.option(

@@ -11,7 +11,7 @@ from community_memory.files.readers import folders, formats
 from community_memory.files.readers.delimited import delimited_rows
 from community_memory.files.readers.graphrag import read_graphrag
 from community_memory.files.report import Reading, shown_name
-from community_memory.files.rows.columns import READABLE, field_named
+from community_memory.files.rows.columns import READABLE, field_named, find_column
 from community_memory.files.rows.node_tables import NodeTables
 from community_memory.files.rows.tables import take_head
 from community_memory.files.streams import Stream, open_stream, reporting_read_errors
@@ -47,6 +47,9 @@ def with_columns_found(statements: Iterable[_Piece], reading: Reading) -> Iterat
     for field, column in reading.options.columns.items():
         if column and field not in reading.columns:
             raise reading.error(f"There is no column {quoted(column)} to give the {field}.")
+        # Not an error, as the flag may be meant for another file of the import.
+        if field not in READABLE and find_column(field, list(reading.unused)) is None:
+            reading.note(f"There is no field or column {quoted(field)} to leave out.")
 
 
 def path_names(paths: AnyPath | Iterable[AnyPath]) -> list[Name]:

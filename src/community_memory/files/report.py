@@ -39,7 +39,7 @@ class Reading:
     is_table: bool = False
     _notes: dict[str, None] = field(default_factory=dict)
     _skipped: Counter[str] = field(default_factory=Counter)
-    _unused: dict[str, None] = field(default_factory=dict)
+    unused: dict[str, None] = field(default_factory=dict)
 
     @property
     def extension(self) -> str:
@@ -54,7 +54,7 @@ class Reading:
 
     def leave_out(self, names: Iterable[str]) -> None:
         """Record columns or attributes that feed no field."""
-        self._unused.update(dict.fromkeys(names))
+        self.unused.update(dict.fromkeys(names))
 
     def check_empty_rows(self, empty: int, rows: int) -> None:
         """Refuse a file that is nearly all blank rows and comments, rather than read on and on."""
@@ -67,10 +67,10 @@ class Reading:
     def report(self) -> FileReport:
         notes = list(self._notes)
         notes += [f"Left out {what}: {n:,}." for what, n in self._skipped.items() if n]
-        others = [name for name in self._unused if not name.lower().startswith("weight")]
+        others = [name for name in self.unused if not name.lower().startswith("weight")]
         if others:
             notes.append(f"Left out, as no field takes them: {listed(others)}.")
-        if len(others) < len(self._unused):
+        if len(others) < len(self.unused):
             notes.append(
                 "The file's weights were left out, as a weight is not independent support: "
                 "an edge's weight here is the number of sources behind it."

@@ -45,9 +45,9 @@ def with_column(name, *cells):
 @pytest.mark.parametrize(
     ("name", "cells", "field", "meant"),
     [
-        ("negated", ["TRUE", "no", ""], "polarity", ["negative", None, None]),
-        ("Is Deleted", ["0", "1"], "status", [None, "retracted"]),
-        ("active", ["false", "t", ""], "status", ["retracted", None, None]),
+        ("negated", ["TRUE", "no", ""], "polarity", ["negative", "positive", None]),
+        ("Is Deleted", ["0", "1"], "status", ["active", "retracted"]),
+        ("active", ["false", "t", ""], "status", ["retracted", "active", None]),
         ("end_date", ["2020-06-01", ""], "valid_to", ["2020-06-01", None]),
         ("deleted", ["1.0", "NULL"], "status", ["retracted", None]),
         ("end_date", ["Present", "2020-06-01"], "valid_to", [None, "2020-06-01"]),
@@ -55,6 +55,7 @@ def with_column(name, *cells):
         ("expires", ["2020-06-01"], "valid_to", ["2020-06-01"]),
         ("Start date", ["2020-06-01"], "valid_from", ["2020-06-01"]),
         ("note", ["Said so", ""], "evidence", ["Said so", None]),
+        ("revive", ["true"], "revive", ["true"]),
         ("replace", ["true"], "replace", ["true"]),
     ],
 )
@@ -93,9 +94,21 @@ def test_such_a_column_is_found_however_far_down_it_is_first_filled():
         read(with_column("left_on", *["present"] * 20_000, "2020-01-01"))
 
 
+def test_leaving_out_a_column_that_is_not_there_is_pointed_out():
+    assert "no field or column 'undirectd'" in read(HEADER, columns={"undirectd": None}).notes
+    assert "no field or" not in read(with_column("Left on", ""), columns={"lefton": None}).notes
+
+
+def test_a_row_follows_its_file_s_flag_both_ways(team, tmp_path):
+    for deleted, status in (("no", "active"), ("yes", "retracted"), ("no", "active")):
+        (path := tmp_path / "a.csv").write_text(with_column("deleted", deleted))
+        cm.import_files(team, path)
+        assert [r.status for r in stored(team)] == [status]
+
+
 def test_such_a_column_can_be_mapped(table):
     found = table(with_column("current", "Y", "N"), columns={"active": "current"})
-    assert found.column("status") == [None, "retracted"]
+    assert found.column("status") == ["active", "retracted"]
     found = table(with_column("left", "2020-01-01"), columns={"valid_to": "left"})
     assert found.column("valid_to") == ["2020-01-01"]
     assert table(with_column("until", "2020"), columns={"valid_to": None}).statements
@@ -118,6 +131,11 @@ def test_such_a_column_can_be_mapped(table):
 )
 def test_weights_times_of_creation_and_empty_columns_pass(table, name, cells):
     assert len(table(with_column(name, *cells)).statements) == len(cells)
+
+
+def test_either_of_two_flags_retracts_a_row():
+    found = read(with_column("deleted,active", "yes,yes", "no,no", "no,yes"))
+    assert found.column("status") == ["retracted", "retracted", "active"]
 
 
 def test_a_flag_that_is_neither_true_nor_false_names_its_line():

@@ -117,10 +117,13 @@ def _fields(batch: Batch, positions: dict[str, int], reading: Reading) -> _Field
         fields[field] = list(cells) if is_text else converted(field, cells, cell_text)
     names = {field: batch.names[at] for field, at in positions.items()}
     for flag in FLAGS.keys() & fields.keys():
-        answer, field, text = FLAGS[flag]
+        field, undoing, undone, usual = FLAGS[flag]
         said = converted(flag, fields.pop(flag), partial(_answer, name=names[flag]))
         given = fields.get(field) or [None] * len(said)
-        fields[field] = [text if s is answer else old for s, old in zip(said, given, strict=True)]
+        fields[field] = [
+            undone if answer is undoing else old or (None if answer is None else usual)
+            for answer, old in zip(said, given, strict=True)
+        ]
     if "undirected" in fields:
         fields["undirected"] = directions(fields["undirected"], names["undirected"], reading)
     for end in fields.keys() & ("subject", "object"):

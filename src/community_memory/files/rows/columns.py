@@ -14,11 +14,12 @@ from community_memory.knowledge.text import quoted
 
 #: The fields of a ``Statement`` that a column of the same name fills.
 FIELDS = tuple(f for f in Statement._fields if f not in ("supersedes", "file", "line"))
-#: Columns of true and false: the answer that matters, the field that it sets, and to what.
+#: Columns of true and false: the field that each sets, the answer that undoes a row, and the
+#: field's value for that answer and for the other.
 FLAGS = {
-    "negated": (True, "polarity", "negative"),
-    "deleted": (True, "status", "retracted"),
-    "active": (False, "status", "retracted"),
+    "negated": ("polarity", True, "negative", "positive"),
+    "deleted": ("status", True, "retracted", "active"),
+    "active": ("status", False, "retracted", "active"),
 }
 #: What ``--column`` can name.
 READABLE = (*FIELDS, *FLAGS)
