@@ -173,6 +173,10 @@ def test_an_exported_folder_and_a_backup_upload_again(site):
     folder = imported(site, site.empty_team()[1], files=files, params={"folder": True})
     restored = imported(site, site.empty_team()[1], content=backup)
 
+    again = imported(site, ours.operator, content=backup)
+
+    assert (again["status"], again["error"]["code"]) == ("failed", "bad_input")
+    assert "only into an empty team" in again["error"]["message"]
     assert folder["report"]["created"] >= 20
     assert (restored["report"]["files"][0]["format"], restored["report"]["created"]) == (
         "backup",

@@ -16,8 +16,8 @@ from community_memory import Statement as S
 from community_memory.access.sessions import begin_session
 from community_memory.database.embedded.cluster import SUPERUSER
 from community_memory.database.migrate import migrations
-from community_memory.files.backup.dump import backup_lines
 from community_memory.knowledge.statements.mirror import mirror_statements
+from tests.support.backups import backup_of, readable
 from tests.support.groups import clique
 from tests.support.postgres import Server, scratch_folder
 from tests.support.provider import running_provider
@@ -46,7 +46,7 @@ def checksums():
 def _team(team):
     runs = cm.list_runs(team)
     return {
-        "knowledge": list(backup_lines(team)),
+        "knowledge": readable(team),
         "conflicts": [[c.conflict_id, c.decided_by, c.positions] for c in cm.list_conflicts(team)],
         "keys": cm.list_keys(team),
         "runs": runs,
@@ -68,7 +68,7 @@ def _lasting(value):
     return [_lasting(inner) for inner in value] if isinstance(value, list) else value
 
 
-def _fill(database):
+def fill(database):
     team = database.team("Équipe", create=True)
     cm.update_settings(team, max_community_size=20)
     cm.set_predicate(team, "owned by", cardinality="one")
@@ -125,11 +125,12 @@ def _fill(database):
     begin_session(described, None)
 
 
-def _write(dump):
+def write(dump):
     with scratch_folder() as home:
         server = Server(home)
         with cm.connect(server.create_database("sample")) as database:
-            _fill(database)
+            fill(database)
+            backups = {team.name: backup_of(team).decode() for team in cm.list_teams(database)}
             expected = contents(database)
         with server.superuser("sample") as connection:
             # The record names the machine and the process that wrote it.
@@ -142,10 +143,11 @@ def _write(dump):
     kept = [line for line in script.splitlines() if line and not line.startswith(("--", "\\"))]
     dump.write_text("\n".join(kept) + "\n", encoding="utf-8")
     dump.with_suffix(".json").write_text(json.dumps(expected, indent=1) + "\n", encoding="utf-8")
+    dump.with_suffix(".backups").write_text(json.dumps(backups, indent=1) + "\n", encoding="utf-8")
     dump.with_suffix(".sha256").write_text("\n".join(checksums()) + "\n", encoding="utf-8")
 
 
 if __name__ == "__main__":
     FOLDER.mkdir(exist_ok=True)
     if not (path := FOLDER / f"{version('community-memory')}.sql").exists():
-        _write(path)
+        write(path)

@@ -1,16 +1,18 @@
 import json
+from contextlib import contextmanager
 
 import psycopg
 import pytest
 
 import community_memory as cm
-from community_memory.files.backup.dump import backup_lines
-from tests.release.stored_data import FOLDER, checksums, contents
+from tests.release.stored_data import FOLDER, checksums, contents, write
+from tests.support.backups import load, readable, rows_of
 from tests.support.postgres import migrated
 
 pytestmark = pytest.mark.slow
 
 DUMPS = sorted(FOLDER.glob("*.sql"))
+FRAME = ("community_memory_backup", "end")
 
 
 def within(old, new):
@@ -22,17 +24,25 @@ def within(old, new):
     return new
 
 
-@pytest.fixture(params=DUMPS, ids=lambda dump: dump.stem)
-def restored(request, postgres):
+@contextmanager
+def opened(dump, postgres):
     with postgres.temporary_database() as url:
         with psycopg.connect(url) as connection:
-            connection.execute(request.param.read_text(encoding="utf-8"))
+            connection.execute(dump.read_text(encoding="utf-8"))
         with cm.connect(migrated(url)) as database:
-            yield database, json.loads(request.param.with_suffix(".json").read_bytes())
+            yield database
+
+
+@pytest.fixture(params=DUMPS, ids=lambda dump: dump.stem)
+def restored(request, postgres):
+    with opened(request.param, postgres) as database:
+        yield database, json.loads(request.param.with_suffix(".json").read_bytes())
 
 
 def test_a_released_database_opens_whole_and_goes_on_working(restored):
     database, expected = restored
+    for stored in expected.values():
+        stored["knowledge"] = [line for line in stored["knowledge"] if line["kind"] not in FRAME]
     assert within(expected, contents(database)) == expected
 
     team = database.team("Équipe")
@@ -68,9 +78,9 @@ def by_identity(lines):
     return sorted(mapped, key=lambda line: [line[f] for f in line if f in {"kind", *ID_FIELDS}])
 
 
-@pytest.mark.parametrize("dump", DUMPS, ids=lambda dump: dump.stem)
-def test_a_released_backup_opens_whole(dump, database, tmp_path):
-    released = json.loads(dump.with_suffix(".json").read_bytes())
+@pytest.mark.parametrize("release", ["0.1.0", "0.2.0"])
+def test_a_backup_of_version_1_opens_whole(release, postgres, database, tmp_path):
+    released = json.loads((FOLDER / f"{release}.json").read_bytes())
     assert {"decision", "succession"} <= {line["kind"] for line in released["Équipe"]["knowledge"]}
     for name, stored in released.items():
         lines, backup = stored["knowledge"], tmp_path / "backup.jsonl"
@@ -78,8 +88,27 @@ def test_a_released_backup_opens_whole(dump, database, tmp_path):
         team = database.team(name, create=True)
         cm.import_files(team, [backup])
 
-        expected = by_identity(lines)
-        assert within(expected, by_identity(list(backup_lines(team)))) == expected
+        expected = by_identity(lines[1:-1])
+        assert within(expected, by_identity(readable(team))) == expected
+
+    with opened(FOLDER / f"{release}.sql", postgres) as upgraded:
+        ours, theirs = (rows_of(each.team("Équipe")) for each in (database, upgraded))
+    for table in "input", "tombstone":  # Which a migration has filled since.
+        assert len(ours[table]) == len(theirs[table])
+
+
+@pytest.mark.parametrize("release", [*(x.stem for x in sorted(FOLDER.glob("*.backups"))), "next"])
+def test_a_released_backup_restores_to_what_migrating_its_database_gives(
+    release, postgres, database, tmp_path
+):
+    """If a migration renames, drops or fills a column, the restore must do so for older schemas."""
+    dump = FOLDER / f"{release}.sql"
+    if release == "next":
+        write(dump := tmp_path / dump.name)
+    with opened(dump, postgres) as upgraded:
+        for name, backup in json.loads(dump.with_suffix(".backups").read_bytes()).items():
+            load(team := database.team(name, create=True), backup.encode())
+            assert rows_of(team) == rows_of(upgraded.team(name))
 
 
 def schema(database):

@@ -3,7 +3,7 @@
 import codecs
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import BinaryIO, get_args
 
@@ -30,29 +30,28 @@ def export(team: Team, format: ExportFormat, output: Output, *, run_id: str | No
     """
     check_choice("format", format, get_args(ExportFormat))
     if format == "relationships" and run_id is not None:
-        raise BadInput("A backup holds the team's knowledge as it is now, so it takes no run.")
+        raise BadInput("A backup holds the whole team as it is now, so it takes no run.")
     with _reporting_write_errors(output):
         if format == "graphrag":
             return _write_folder(team, output, run_id)
-        with _opened(output) as file:
+        with _opened(output) as file, team.transaction(snapshot=True) as tx:
             if format == "relationships":
-                return lines.write_json_lines(file, backup_lines(team))
-            with team.transaction(snapshot=True) as tx:
-                if format == "edges":
-                    edges = read_edges(tx, run_id)
-                    return lines.write_json_lines(file, lines.edge_documents(edges))
-                if format == "graphml-directed":
-                    return write_directed_graphml(file, StatementGraph(tx, run_id))
-                if format == "gexf":
-                    return write_gexf(file, StatementGraph(tx, run_id))
-                results = RunResults(tx, run_id)
-                if format == "communities":
-                    return lines.write_json_lines(file, lines.community_documents(results))
-                if format == "graphml":
-                    return write_graphml(file, results)
-                if file is not output:
-                    file.write(codecs.BOM_UTF8)  # Excel reads a file as UTF-8 only if it has this.
-                return lines.write_memberships(file, results)
+                with closing(backup_lines(tx)) as backup:  # Its cursor must end before ``tx`` does.
+                    return lines.write_lines(file, backup)
+            if format == "edges":
+                return lines.write_lines(file, lines.edge_lines(read_edges(tx, run_id)))
+            if format == "graphml-directed":
+                return write_directed_graphml(file, StatementGraph(tx, run_id))
+            if format == "gexf":
+                return write_gexf(file, StatementGraph(tx, run_id))
+            results = RunResults(tx, run_id)
+            if format == "communities":
+                return lines.write_lines(file, lines.community_lines(results))
+            if format == "graphml":
+                return write_graphml(file, results)
+            if file is not output:
+                file.write(codecs.BOM_UTF8)  # Excel reads a file as UTF-8 only if it has this.
+            return lines.write_memberships(file, results)
 
 
 def _write_folder(team: Team, output: Output, run_id: str | None) -> int:

@@ -1,7 +1,6 @@
 """Import files: all of them, or nothing."""
 
-import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from contextlib import closing
 from dataclasses import asdict, dataclass
 from functools import partial
@@ -25,9 +24,8 @@ from community_memory.files.options import (
     ReadOptions,
 )
 from community_memory.files.readers.formats import is_backup
-from community_memory.files.readers.json_values import json_values
 from community_memory.files.report import FileReport, Reading, shown_name
-from community_memory.files.streams import Stream, open_stream, reporting_read_errors
+from community_memory.files.streams import open_stream
 from community_memory.knowledge.records import ImportResult
 from community_memory.knowledge.statements.imports import Terms, import_pieces
 from community_memory.knowledge.write.inputs import Input
@@ -93,11 +91,10 @@ def import_files(
     (reading,) = readings
     with open_stream(names[0], reading, advance) as stream:
         if profile == "default" and source is None and not columns and is_backup(stream):
-            # Only now, as its models take a tenth of a second to load.
+            # Only now, as it takes a tenth of a second to load.
             from community_memory.files.backup.restore import restore
 
-            records = _backup_records(stream, reading)
-            result = restore(team, records, file=reading.name, replace=replace, dry_run=dry_run)
+            result = restore(team, stream, reading, dry_run=dry_run)
         else:
             result = store(read_stream(stream, reading))
     return report(result, readings)
@@ -112,12 +109,6 @@ def _lasting_path(name: Name) -> str | None:
         return shown_name(path.resolve())
     is_stream = not path.is_file() or name.startswith(("/dev/stdin", "/dev/fd/"))
     return None if is_stream else shown_name(path.parent.resolve() / path.name)
-
-
-def _backup_records(stream: Stream, reading: Reading) -> Iterator[tuple[int, object]]:
-    reading.format = "backup"
-    with reporting_read_errors(reading):
-        yield from json_values(stream, reading, json.JSONDecoder())
 
 
 def report(result: ImportResult, readings: Iterable[Reading]) -> ImportReport:

@@ -203,12 +203,12 @@ def test_communities_are_colours_and_carry_their_labels(team, run):
 
 def test_a_failed_export_leaves_the_old_file(team, run, tmp_path, monkeypatch):
     def disk_fills(edges):
-        yield {"first": "line"}
+        yield b"{}\n"
         raise OSError(28, "No space left on device")
 
     path = tmp_path / "edges.jsonl"
     path.write_text("old")
-    monkeypatch.setattr(lines, "edge_documents", disk_fills)
+    monkeypatch.setattr(lines, "edge_lines", disk_fills)
     with pytest.raises(cm.BadInput, match=r"Can't write .*edges\.jsonl: No space left"):
         cm.export(team, "edges", path)
     assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [(path.name, "old")]

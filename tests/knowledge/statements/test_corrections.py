@@ -1,16 +1,14 @@
 """Candidates, replace, notes, retraction by triple, holds, request IDs and the quota."""
 
-import json
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 import community_memory as cm
 from community_memory import Statement as S
-from community_memory.files.backup.dump import backup_lines
-from community_memory.files.backup.restore import restore
 from community_memory.knowledge.browse.history import history
 from community_memory.knowledge.write.quota import QuotaExceeded
+from tests.support.backups import backup_of, load
 from tests.support.knowledge import eligible, one, sequence, stored, triples
 
 
@@ -114,9 +112,9 @@ def test_a_hold_outlasts_statements_imports_merges_and_backups(team, other_team)
 
     one(team, "Z", "is", "Y")
     cm.merge_entities(team, ["B"], into="Z")
-    lines = list(backup_lines(team))
-    assert "Says so" not in json.dumps(lines)
-    restore(other_team, enumerate(lines), file="backup")
+    backup = backup_of(team)
+    assert b"Says so" not in backup
+    load(other_team, backup)
     for each in (team, other_team):
         assert one(each, "A", "uses", "Z").status == "retracted"
     assert not cm.retract(team, subject="A", predicate="uses", object="Z", hold=False).hold

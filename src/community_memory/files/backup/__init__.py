@@ -1,1 +1,1 @@
-"""A team's whole knowledge as one file, out and in again."""
+"""All that a team has made as one file, out and in again."""

@@ -1,93 +1,53 @@
-"""The lines of a backup. Fields and kinds may be added, but never renamed or removed."""
+"""Read a backup's lines, and refuse a file that isn't as it was written."""
 
-from typing import Annotated, Any, Literal
+import hashlib
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
 
-from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
+from psycopg.errors import DataError, IntegrityError, ProgramLimitExceeded
 
-from community_memory.knowledge.conflicts.policy import Cardinality
-from community_memory.knowledge.write.restate import WholeRelationship
+from community_memory.errors import BadInput
+from community_memory.files.report import Reading
+from community_memory.files.streams import MAX_DOCUMENT_BYTES, Stream, reporting_read_errors
+from community_memory.knowledge.text import shortened
 
-FORMAT_VERSION = 1
+Line = tuple[int, dict[str, Any]]
 
-
-class _Line(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
-
-class HeaderLine(_Line):
-    kind: Literal["community_memory_backup"] = "community_memory_backup"
-    version: int = FORMAT_VERSION
-
-
-class SettingsLine(_Line):
-    kind: Literal["settings"] = "settings"
-    settings: dict[str, Any]
+_MALFORMED = TypeError, ValueError, AttributeError, OverflowError, RecursionError
 
 
-class PredicateLine(_Line):
-    kind: Literal["predicate"] = "predicate"
-    name: str
-    cardinality: Cardinality
+def checked_lines(stream: Stream, reading: Reading) -> Iterator[Line]:
+    """Each line with its number. The last is checked and left out. Version 1 has no checksum."""
+    checksum, header, end = hashlib.sha256(), None, None
+    with reporting_read_errors(reading):
+        for number, text in stream.filled_lines(longest=MAX_DOCUMENT_BYTES):
+            with at_line(reading, number):
+                line = json.loads(text)
+                if end:
+                    raise BadInput("The backup is damaged: it goes on after its end.")
+                if line["kind"] == "end":
+                    end = line
+                    continue
+                if header is None:
+                    header = line = {key: int(line.get(key, 1)) for key in ("version", "schema")}
+                checksum.update(f"{text}\n".encode())
+            yield number, line
+    if not (header and end):
+        raise reading.error('The backup is cut short: its last line must be of the kind "end".')
+    if header["version"] > 1 and end.get("sha256") != checksum.hexdigest():
+        raise reading.error("The backup is damaged or was edited: its checksum doesn't match.")
 
 
-class SourceLine(_Line):
-    kind: Literal["source"] = "source"
-    name: str
-    authoritative: bool
-
-
-class EntityName(_Line):
-    name: str
-    key: str | None = None
-
-
-class EntityLine(EntityName):
-    kind: Literal["entity"] = "entity"
-    type: str | None = None
-    alias_of: EntityName | None = None
-
-
-class DismissalLine(_Line):
-    """An operator said that these are not duplicates."""
-
-    kind: Literal["dismissal"] = "dismissal"
-    entities: tuple[EntityName, EntityName]
-
-
-class DecisionLine(_Line):
-    """An operator preferred this relationship's position in its conflict."""
-
-    kind: Literal["decision"] = "decision"
-    prefer: str
-
-
-class SuccessionLine(_Line):
-    kind: Literal["succession"] = "succession"
-    superseded: str
-    by: str
-
-
-class RelationshipLine(WholeRelationship):
-    kind: Literal["relationship"] = "relationship"
-    version: int = Field(1, ge=1, lt=2**30)  # With room to be revised.
-
-
-class EndLine(_Line):
-    """Without it, a backup that was cut short would restore as if it were whole."""
-
-    kind: Literal["end"] = "end"
-
-
-Line = (
-    HeaderLine
-    | SettingsLine
-    | PredicateLine
-    | SourceLine
-    | EntityLine
-    | DismissalLine
-    | DecisionLine
-    | SuccessionLine
-    | RelationshipLine
-    | EndLine
-)
-LINE: TypeAdapter[Line] = TypeAdapter(Annotated[Line, Field(discriminator="kind")])
+@contextmanager
+def at_line(reading: Reading, number: int) -> Iterator[None]:
+    try:
+        yield
+    except BadInput as error:
+        raise reading.error(str(error), number) from error
+    except KeyError as error:
+        raise reading.error(f"The backup is damaged: {error} is missing.", number) from error
+    except (*_MALFORMED, DataError, IntegrityError, ProgramLimitExceeded) as error:
+        cause = shortened(" ".join(str(error).split()))
+        raise reading.error(f"The backup is damaged or cut short: {cause}", number) from error

@@ -1,49 +1,45 @@
--- name: aliases
-SELECT key, CASE WHEN key IS NULL THEN folded END AS folded
-FROM entity WHERE team_id = %(team)s AND alias_of IS NOT NULL;
+-- name: was_used
+SELECT last_entity_id > 0 FROM team WHERE team_id = %(team)s;
 
--- name: add_entities
--- Entities go in first. Otherwise a relationship's keyless name could resolve to a keyed entity
--- of the same name.
-WITH added AS (
-    INSERT INTO entity (team_id, entity_id, key, name, folded, type)
-    SELECT %(team)s, %(last)s + row_number() OVER (ORDER BY position), key, name, folded, type
-    FROM ROWS FROM (jsonb_to_recordset(%(rows)s) AS (key text, name text, folded text, type text))
-         WITH ORDINALITY AS line (key, name, folded, type, position)
-    WHERE CASE WHEN key IS NULL THEN NOT EXISTS (
-                   SELECT FROM entity WHERE team_id = %(team)s AND folded = line.folded AND key IS NULL
-                   OFFSET 0)
-               ELSE NOT EXISTS (SELECT FROM entity WHERE team_id = %(team)s AND key = line.key OFFSET 0)
-          END
-    ON CONFLICT DO NOTHING
-    RETURNING entity_id
+-- name: any_row
+SELECT FROM {table} WHERE team_id = %(team)s LIMIT 1;
+
+-- name: insert
+INSERT INTO {table} (team_id, {columns})
+SELECT %(team)s, {columns} FROM jsonb_populate_recordset(NULL::{table}, %(rows)s);
+
+-- name: update
+UPDATE {table} SET ({columns}) = (SELECT {columns} FROM jsonb_populate_record(NULL::{table}, %(row)s))
+WHERE team_id = %(team)s;
+
+-- name: is_consistent
+-- Anyone can compute a checksum, so check what could stall a process that other teams share.
+-- Numbers size its arrays and bound the quota's count, and it follows parents to their end.
+WITH numbers (lowest, highest, last) AS (
+    SELECT min(entity_id), max(entity_id), 'entity' FROM entity WHERE team_id = %(team)s
+    UNION ALL SELECT min(entity_id), max(entity_id), 'entity' FROM community_member WHERE team_id = %(team)s
+    UNION ALL SELECT min(subject_id), max(greatest(subject_id, object_id)), 'entity'
+              FROM relationship WHERE team_id = %(team)s
+    UNION ALL SELECT min(relationship_id), max(relationship_id), 'relationship'
+              FROM relationship WHERE team_id = %(team)s
+    UNION ALL SELECT min(number), max(number), 'other'
+              FROM relationship, unnest(source_ids || predicate_id::bigint) AS number
+              WHERE team_id = %(team)s
 )
-SELECT coalesce(max(entity_id), %(last)s) FROM added;
+SELECT %(token)s ~ '^[a-z0-9]{8}$' AND greatest(last_entity_id, last_relationship_id) <= 1e8
+   AND NOT EXISTS (
+       SELECT FROM numbers WHERE lowest < 1 OR highest > CASE last
+           WHEN 'entity' THEN last_entity_id WHEN 'relationship' THEN last_relationship_id ELSE 1e8 END)
+   AND NOT EXISTS (
+       SELECT FROM community AS child JOIN community AS parent USING (team_id)
+       WHERE team_id = %(team)s AND parent.lineage_id = child.parent_lineage_id
+         AND parent.level >= child.level
+         AND (alive(parent.born, parent.ended, child.born) OR alive(child.born, child.ended, parent.born)))
+FROM team WHERE team_id = %(team)s;
 
--- name: find_entity
-SELECT coalesce(alias_of, entity_id) FROM entity WHERE team_id = %(team)s AND key = %(key)s
-UNION ALL
-SELECT coalesce(alias_of, entity_id) FROM entity
-WHERE team_id = %(team)s AND folded = %(folded)s AND key IS NULL;
+-- name: take_token
+UPDATE team SET token = %(token)s, key_token = coalesce(key_token, token) WHERE team_id = %(team)s;
 
--- name: link
-UPDATE relationship SET superseded_by = %(new)s
-WHERE team_id = %(team)s AND relationship_id = %(old)s AND status = 'superseded';
-
--- name: set_versions
-UPDATE relationship AS r SET version = kept.version
-FROM unnest(%(numbers)s::bigint[], %(versions)s::integer[]) AS kept (relationship_id, version)
-WHERE team_id = %(team)s AND r.relationship_id = kept.relationship_id;
-
--- name: create_restored
-CREATE TEMPORARY TABLE restored (relationship_id bigint) ON COMMIT DROP;
-
--- name: note_restored
-INSERT INTO restored SELECT existing_id FROM stated WHERE existing_id IS NOT NULL;
-
--- name: unrestored
-SELECT relationship_id FROM relationship
-WHERE team_id = %(team)s AND status = 'active' AND origin = 'imported'
-  AND relationship_id <= %(last)s
-EXCEPT
-SELECT relationship_id FROM restored;
+-- name: outcome
+SELECT (SELECT count(*) FROM relationship WHERE team_id = %(team)s), token
+FROM team WHERE team_id = %(team)s;

@@ -18,29 +18,28 @@ from community_memory.files.writers.contents import MEMBERSHIP_COLUMNS, RunResul
 _FORMULA_START = re.compile(r"""(^|[;\t\r\n])(?=[ "]*[-+=@－＋＝＠])""")
 
 
-def write_json_lines(output: BinaryIO, documents: Iterable[object]) -> int:
-    count = 0
-    for document in documents:
-        # Some readers split lines at these too.
-        line = to_json(document).replace(b"\xe2\x80\xa8", rb"\u2028")
-        output.write(line.replace(b"\xe2\x80\xa9", rb"\u2029").replace(b"\xc2\x85", rb"\u0085"))
-        output.write(b"\n")
-        count += 1
-    return count
+def json_line(document: object) -> bytes:
+    # Some readers split lines at these too.
+    line = to_json(document).replace(b"\xe2\x80\xa8", rb"\u2028")
+    return line.replace(b"\xe2\x80\xa9", rb"\u2029").replace(b"\xc2\x85", rb"\u0085") + b"\n"
 
 
-def community_documents(results: RunResults) -> Iterator[dict[str, object]]:
+def write_lines(output: BinaryIO, lines: Iterable[bytes]) -> int:
+    return sum(1 for _ in map(output.write, lines))
+
+
+def community_lines(results: RunResults) -> Iterator[bytes]:
     for community in results.communities:
         place = results.place(community)
-        yield {field.name: getattr(community, field.name) for field in fields(community)} | {
-            "members": read_members(results.tx, place),
-            "sources": read_sources(results.tx, place),
-        }
+        own = {field.name: getattr(community, field.name) for field in fields(community)}
+        members, sources = read_members(results.tx, place), read_sources(results.tx, place)
+        yield json_line(own | {"members": members, "sources": sources})
 
 
-def edge_documents(edges: Iterable[Edge]) -> Iterator[dict[str, object]]:
+def edge_lines(edges: Iterable[Edge]) -> Iterator[bytes]:
     for e in edges:
-        yield {"a": e.a, "b": e.b, "weight": e.weight, "relationship_ids": e.relationship_ids}
+        ends = {"a": e.a, "b": e.b}
+        yield json_line(ends | {"weight": e.weight, "relationship_ids": e.relationship_ids})
 
 
 def write_memberships(output: BinaryIO, results: RunResults) -> int:

@@ -4,6 +4,8 @@ Each refuses only growth, so a team that is over a limit can still retract. A co
 something too, so it can't be free for ever, but it has far more room than an addition.
 """
 
+from functools import partial
+
 from community_memory.database.statements import load_sql
 from community_memory.errors import Forbidden
 from community_memory.knowledge.write.transaction import Write
@@ -17,6 +19,8 @@ TEXT_BYTES_EACH = 10_000
 ROOM_FOR_CORRECTIONS = 5
 #: A smaller quota has as much room for text and corrections as this one.
 SMALL_QUOTA = 100
+
+_STORED, _TEXT = "relationships, ended ones included,", "bytes of values, evidence and sources"
 
 
 class QuotaExceeded(Forbidden):
@@ -36,15 +40,7 @@ def check(write: Write) -> None:
     quota, most_active = write.settings.max_relationships, write.most_active
     if quota is None or most_active is None:
         return
-
-    def refuse(what: str, amount: int, most: int, remedy: str = "Purge some") -> None:
-        if amount > most:
-            allowing = f", which allows {most:,}" if most != most_active else ""
-            raise QuotaExceeded(
-                f"This would bring the team's {what} to {amount:,}, and its max_relationships is "
-                f"{quota:,}{allowing}, so nothing was stored. {remedy}, or have the quota raised."
-            )
-
+    refuse = partial(_refuse, quota, most_active)
     created, ended, parts = write.row(SQL["changes"], before=write.before.relationship)
     if (active := _count_if_over(write, most_active, "active")) - parts > most_active:
         refuse("active relationships", active, most_active, "Retract some")
@@ -55,9 +51,28 @@ def check(write: Write) -> None:
         quota_for_rows = quota
     if created:
         most = quota_for_rows * STORED_EACH
-        refuse("relationships, ended ones included,", _count_if_over(write, most, "stored"), most)
+        refuse(_STORED, _count_if_over(write, most, "stored"), most)
     most = roomy * TEXT_BYTES_EACH
-    refuse("bytes of values, evidence and sources", _text_if_over(write, most), most)
+    refuse(_TEXT, _text_if_over(write, most), most)
+
+
+def check_restored(write: Write, quota: int) -> None:
+    """All that the team holds, against the most that writes and corrections could have reached."""
+    refuse, room = partial(_refuse, quota, quota), max(quota, SMALL_QUOTA) * ROOM_FOR_CORRECTIONS
+    refuse("active relationships", write.value(SQL["active"]), quota, "Retract some")
+    refuse(_STORED, write.value(SQL["stored"]), room * STORED_EACH)
+    refuse(_TEXT, write.value(SQL["text_bytes"], relationship=0, source=0), room * TEXT_BYTES_EACH)
+
+
+def _refuse(
+    quota: int, most_active: int, what: str, amount: int, most: int, remedy: str = "Purge some"
+) -> None:
+    if amount > most:
+        allowing = f", which allows {most:,}" if most != most_active else ""
+        raise QuotaExceeded(
+            f"This would bring the team's {what} to {amount:,}, and its max_relationships is "
+            f"{quota:,}{allowing}, so nothing was stored. {remedy}, or have the quota raised."
+        )
 
 
 def _count_if_over(write: Write, most: int, statement: str) -> int:
