@@ -99,6 +99,7 @@ from .knowledge.records import Position as Position
 from .knowledge.records import Relationship as Relationship
 from .knowledge.records import Remembered as Remembered
 from .knowledge.records import Statement as Statement
+from .knowledge.redaction.matches import NameMatch as NameMatch
 from .knowledge.statements.imports import import_statements as import_statements
 from .knowledge.statements.mirror import stop_mirroring as stop_mirroring
 from .knowledge.statements.remember import remember as remember

@@ -4,6 +4,7 @@ import pytest
 
 import community_memory as cm
 from community_memory import Statement as S
+from community_memory.knowledge.statements.mirror import mirror_statements
 from tests.support.knowledge import changes, eligible, everything, one, stored
 
 NAME = "Ngozi Okonkwo"
@@ -69,6 +70,39 @@ def test_a_rewritten_statement_is_found_by_its_new_text(team, person):
     assert (again.relationship_id, again.version) == (first.relationship_id, 2)
     with team.transaction() as tx:
         assert tx.column("SELECT text FROM evidence") == ["[erased] saw it"]
+
+
+@pytest.mark.parametrize("way", ["import", "sync"])
+def test_the_original_rows_keep_what_was_rewritten_and_bring_no_name_back(team, way):
+    def send(rows):
+        if way == "import":
+            return cm.import_statements(team, rows, replace=True)
+        return mirror_statements(
+            team, rows, profile="h", allow_mass_retraction=False, dry_run=False
+        )
+
+    fields = ("value", "scope", "evidence", "source")
+    rows = [S(field, "is", **{"value": "x", field: f"By {NAME}"}) for field in fields]
+    rows.append(S(NAME, "works on", "Ledger"))
+    send(rows)
+    cm.purge(team, NAME)
+    rewritten = stored(team)
+
+    assert (send(rows).retracted, stored(team)) == (0, rewritten)
+    send([rows[0]._replace(status="retracted"), *rows[2:]])
+    ended = {r.subject.name for r in stored(team) if r.status == "retracted"}
+    assert (ended, "okonkwo" in everything(team)) == ({"value", "scope"}, False)
+
+
+@pytest.mark.slow
+def test_the_name_leaves_the_summary_of_a_community_that_it_was_not_in(team, person):
+    for name in ("Grid", "Bo", "Cy"):
+        one(team, name, "calls", "Grid")
+        one(team, name, "reviewer", value=NAME)
+    cm.detect(team)
+    assert any(NAME in c.summary and "Grid" in c.summary for c in cm.list_communities(team))
+    cm.purge(team, NAME)
+    assert "okonkwo" not in everything(team)
 
 
 def test_a_name_in_doubt_is_erased_only_where_it_is_chosen(team):

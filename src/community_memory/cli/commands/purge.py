@@ -23,8 +23,7 @@ from community_memory.wording import count
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
 
-    from community_memory import Purged
-    from community_memory.knowledge.redaction.matches import NameMatch
+    from community_memory import NameMatch, Purged
 
 
 @click.command()

@@ -12,6 +12,7 @@ from community_memory.knowledge.read import read_relationships
 from community_memory.knowledge.redaction.matches import MARKER, Action, Search, Text, identity
 from community_memory.knowledge.statements import requests
 from community_memory.knowledge.text import digest, fold, require_name
+from community_memory.knowledge.write import tombstones
 from community_memory.knowledge.write.fields import qualifiers
 from community_memory.knowledge.write.transaction import Write
 from community_memory.search import term_index
@@ -36,6 +37,7 @@ def rewrite(write: Write, search: Search, actions: dict[str, Action]) -> Rewritt
     if sources:
         numbers.update(write.column(SQL["citing"], sources=sources))
     revised = sorted(numbers)
+    tombstones.keep(write, revised)
     term_index.unindex(write, relationships=indexed)
     with _keeping_decisions(write):
         for old, text in edits:

@@ -112,7 +112,7 @@ def _apply(
         rereading=True,
     )
     runs = [(at, _input_of(file, read_from).key(profile)) for at, file in taken.files]
-    holding = inputs.stated(write, runs) if runs else {}
+    holding = inputs.stated(write, runs, barred) if runs else {}
     retracted = 0
     if whole:
         among = [each.members for each in ([everything] if everything else before.values())]

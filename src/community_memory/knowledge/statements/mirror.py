@@ -75,7 +75,7 @@ def _apply(write: Write, read: int, allow_mass_retraction: bool, revive: bool) -
     before = inputs.mirrored(write)
     barred = tombstones.bar(write, revive=revive)
     stored = store(write, "mirrored", revive=revive, barred=barred, exact=True)
-    holding = inputs.stated(write, [(1, 0)]).values()
+    holding = inputs.stated(write, [(1, 0)], barred).values()
     retracted = inputs.retract(write, [before.members], sparing=holding, by="sync")
     if not allow_mass_retraction:
         inputs.refuse_mass_retraction(write, before, "that came from this view")

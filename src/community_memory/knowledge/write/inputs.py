@@ -11,6 +11,7 @@ from community_memory.database.statements import load_sql
 from community_memory.errors import BadInput
 from community_memory.knowledge.records import Retractor
 from community_memory.knowledge.text import digest
+from community_memory.knowledge.write.tombstones import Barred
 from community_memory.knowledge.write.transaction import Write
 
 SQL = load_sql(__file__)
@@ -62,10 +63,17 @@ def filed(tx: Transaction, numbers: Iterable[int]) -> set[int]:
     return set(tx.column(SQL["filed"], numbers=list(numbers)))
 
 
-def stated(write: Write, runs: Sequence[tuple[int, int]]) -> dict[int, Members]:
-    """What each input has just stated. ``runs`` gives a position, and the input from there on."""
+def stated(
+    write: Write, runs: Sequence[tuple[int, int]], barred: Iterable[Barred] = ()
+) -> dict[int, Members]:
+    """What each input has just stated. ``runs`` gives a position, and the input from there on.
+
+    A row that is barred for having a purged name still holds its rewritten relationship.
+    """
     positions, keys = map(list, zip(*runs, strict=True))
-    return dict(write.rows(SQL["stated"], positions=positions, keys=keys))
+    held = {each.position: each.relationship_id for each in barred if each.restates}
+    rewritten = {"barred_at": list(held), "barred": list(held.values())}
+    return dict(write.rows(SQL["stated"], positions=positions, keys=keys, **rewritten))
 
 
 def record(write: Write, key: int, members: Members, *, and_no_more: bool) -> None:

@@ -45,7 +45,12 @@ WITH direct AS MATERIALIZED (
             SELECT relationship_id FROM identified(
                 %(team)s, s.subject_id, s.predicate_id, s.object_id, s.variant, s.profile_id)
         )) AS number
-        FROM stated AS s OFFSET 0
+        FROM stated AS s
+        UNION ALL
+        SELECT * FROM unnest(%(barred_at)s::integer[], %(barred)s::bigint[]) AS b (position, number)
+        WHERE EXISTS (
+            SELECT FROM relationship WHERE team_id = %(team)s AND relationship_id = number OFFSET 0)
+        OFFSET 0
     ) AS found
     GROUP BY 1
 )

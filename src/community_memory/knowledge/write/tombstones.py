@@ -21,6 +21,8 @@ class Barred(NamedTuple):
     position: int
     hold: bool
     relationship_id: int
+    #: It states that very relationship as active. One that a purge only rewrote is still stored.
+    restates: bool
 
 
 def bar(write: Write, *, only_holds: bool = False, revive: bool = False) -> list[Barred]:
@@ -34,7 +36,7 @@ def bar(write: Write, *, only_holds: bool = False, revive: bool = False) -> list
 
 
 def keep(write: Write, numbers: Sequence[int], *, source: int | None = None) -> None:
-    """Call before erasing relationships, so that no hold is lost and no file brings them back.
+    """Call before erasing or rewriting relationships: holds stay, and no file brings them back.
 
     With ``source``, only rows that cite it are kept out.
     """

@@ -6,7 +6,9 @@ SELECT EXISTS (SELECT FROM tombstone WHERE team_id = %(team)s);
 WITH named AS MATERIALIZED (
     SELECT number, folded, mention_token(key, entity_id, folded) AS token FROM mention
 ), found AS MATERIALIZED (
-    SELECT s.position, t.*, t.hold OR NOT (%(revive)s OR s.revive IS TRUE) AS stands
+    SELECT s.position, t.*, t.hold OR NOT (%(revive)s OR s.revive IS TRUE) AS stands,
+           coalesce(s.status, 'active') = 'active'
+           AND t.detail = detail_hash(s.variant, s.value_id, author.folded, NULL) AS restates
     FROM incoming AS s
     JOIN named AS head ON head.number = s.subject
     JOIN named AS verb ON verb.number = s.predicate
@@ -30,8 +32,8 @@ WITH named AS MATERIALIZED (
     WHERE team_id = %(team)s AND NOT hold
       AND relationship_id IN (SELECT relationship_id FROM found WHERE NOT stands)
 )
-SELECT DISTINCT ON (position) position, hold, relationship_id
-FROM found WHERE stands ORDER BY position, hold DESC, detail = 0 DESC;
+SELECT DISTINCT ON (position) position, hold, relationship_id, restates
+FROM found WHERE stands ORDER BY position, hold DESC, detail = 0 DESC, restates DESC;
 
 -- name: set_aside
 UPDATE mention SET creates = false, resolved = 0, type = NULL, name = NULL
@@ -61,7 +63,7 @@ FROM unnest(%(numbers)s::bigint[], %(tokens)s::bytea[]) AS given (number, token)
     SELECT * FROM relationship WHERE team_id = %(team)s AND relationship_id = number OFFSET 0
 ) AS r, LATERAL triple_hashes(r, given.token) AS triple
 WHERE r.hold OR r.origin <> 'remembered' OR r.relationship_id <@ (SELECT members FROM filed)
-ORDER BY 2, 3, r.hold DESC
+ORDER BY 2, 3, r.hold DESC, r.status
 ON CONFLICT (team_id, triple, detail) DO UPDATE SET hold = old.hold OR excluded.hold;
 
 -- name: hold
