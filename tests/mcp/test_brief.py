@@ -107,6 +107,8 @@ async def test_denials_disputes_guesses_and_clues_are_marked(site):
     assert re.search(r"\[denied\] Ledger \| NOT uses \| Mongo \| .* \| scope prod", ledger)
     assert "[hypothesis] Ledger | uses | Ada" in ledger
     assert "Warning conflict_unresolved" in leaf
+    position = r"^In dispute: rel_.* Leaf \| .*reports to .* [-\d]{10} \| stated by \w+$"
+    assert len(re.findall(position, leaf, re.MULTILINE)) == 2
     assert re.match(r"com_\w+ \[lead, not a fact, .* old, \d+ changes? behind\] ", near[4])
 
 

@@ -45,13 +45,14 @@ LATERAL (
 ORDER BY p.relationships[1];
 
 -- name: decide
+-- A digest of 0 means the positions as they are now. Settling the write puts the true one in.
 WITH side AS (
     SELECT * FROM relationship WHERE team_id = %(team)s AND relationship_id = %(relationship)s
 ), noted AS (
     INSERT INTO touched (subject_id, predicate_id, object_id, material)
     SELECT subject_id, predicate_id, object_id, false FROM side
 )
-UPDATE conflict SET preferred_id = %(relationship)s, decided_by = 'operator'
+UPDATE conflict SET preferred_id = %(relationship)s, decided_by = 'operator', positions_digest = 0
 WHERE team_id = %(team)s AND conflict_id = (SELECT conflict_id FROM side)
 RETURNING conflict_id;
 

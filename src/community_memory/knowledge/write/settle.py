@@ -13,6 +13,7 @@ from community_memory.knowledge.conflicts.clashes import (
     find_conflicts,
 )
 from community_memory.knowledge.conflicts.verdicts import judge, positions_digest
+from community_memory.knowledge.write import crowds
 from community_memory.knowledge.write.transaction import Write
 
 SQL = load_sql(__file__)
@@ -29,8 +30,27 @@ def settle(write: Write) -> None:
     if not write.small:
         write.run(SQL["analyse_touched"])
     write.run(SQL["retier"])
-    for page in write.pages(SQL["contested"], _QUESTIONS_PER_PAGE):
-        _rejudge(write, _gather(write, {tuple(row) for row in page}))
+    for page in write.pages(SQL["contested"], _QUESTIONS_PER_PAGE, many=crowds.MANY_ANSWERS):
+        left = {row[:3] for row in page if not (row.crowded and _settle_in_crowd(write, *row[:2]))}
+        if left:
+            _rejudge(write, _gather(write, left))
+
+
+def _settle_in_crowd(write: Write, subject: int, predicate: int) -> bool:
+    """Whether the touched sides could be placed without reading their many rivals."""
+    touched = crowds.touched_objects(write, subject, predicate)
+    if touched is None:
+        return False
+    rows = _sides(write, [(subject, predicate, target) for target in touched.objects])
+    placed = crowds.place_in_crowd(write, touched, [Side(*row) for row in rows])
+    if placed is not None:
+        _place(write, placed)
+    return placed is not None
+
+
+def _sides(write: Write, questions: Iterable[Question]) -> list[Any]:
+    subjects, predicates, objects = map(list, zip(*questions, strict=True))
+    return write.rows(SQL["sides"], subjects=subjects, predicates=predicates, objects=objects)
 
 
 def _gather(write: Write, questions: set[Question]) -> dict[int, Side]:
@@ -39,8 +59,7 @@ def _gather(write: Write, questions: set[Question]) -> dict[int, Side]:
     asked: set[Question] = set()
     while questions:
         asked |= questions
-        subjects, predicates, objects = map(list, zip(*questions, strict=True))
-        rows = write.rows(SQL["sides"], subjects=subjects, predicates=predicates, objects=objects)
+        rows = _sides(write, questions)
         sides |= {row.relationship_id: Side(*row) for row in rows}
         tied = write.rows(
             SQL["tied"],
@@ -56,19 +75,19 @@ def _rejudge(write: Write, sides: dict[int, Side]) -> None:
     numbers = list({side.conflict_id for side in sides.values()} - {None})
     former = {row.conflict_id: row for row in write.rows(SQL["conflicts"], numbers=numbers)}
     conflicts: list[tuple[object, ...]] = []
-    placed: dict[int, tuple[int | None, str | None]] = dict.fromkeys(sides, (None, None))
+    placed: crowds.Placements = dict.fromkeys(sides, (None, ()))
     for conflict in find_conflicts(sides.values()):
         old = _take_predecessor(conflict, former)
         write.last.conflict += old is None
         number = write.last.conflict if old is None else old.conflict_id
         positions = positions_digest(conflict)
-        stands = old and old.decided_by == "operator" and old.positions_digest == positions
+        stands = old and old.decided_by == "operator" and old.positions_digest in (positions, 0)
         chosen = sides.get(old.preferred_id) if stands else None
         winner, decided_by = judge(conflict, chosen.position if chosen else None)
         preferred = winner.sides[0].relationship_id if winner else None
         conflicts.append((number, positions, preferred, decided_by))
         for position in conflict:
-            held = None if position is winner else _multirange(position.contested)
+            held = () if position is winner else position.contested
             placed |= {side.relationship_id: (number, held) for side in position.sides}
 
     write.run(SQL["delete_conflicts"], numbers=list(former))
@@ -76,11 +95,15 @@ def _rejudge(write: Write, sides: dict[int, Side]) -> None:
         names = "numbers", "digests", "preferred", "judges"
         columns = map(list, zip(*conflicts, strict=True))
         write.run(SQL["save_conflicts"], **dict(zip(names, columns, strict=True)))
+    _place(write, placed)
+
+
+def _place(write: Write, placed: crowds.Placements) -> None:
     write.run(
         SQL["place_sides"],
         numbers=list(placed),
         conflicts=[number for number, _ in placed.values()],
-        held=[held for _, held in placed.values()],
+        held=[_multirange(held) for _, held in placed.values()],
     )
 
 

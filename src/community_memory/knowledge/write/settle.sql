@@ -43,7 +43,7 @@ INSERT INTO touched (relationship_id, material) SELECT relationship_id, true FRO
 
 -- name: contested
 -- The touched questions (see `Question` in settle.py) that have, or could have, a conflict.
-SELECT q.*
+SELECT q.*, crowded
 FROM (
     SELECT DISTINCT subject_id, predicate_id,
            CASE WHEN predicate_id <> ALL (ARRAY(
@@ -60,17 +60,21 @@ FROM (
               AND predicate_id = t.predicate_id AND subject_id = t.subject_id
             OFFSET 0)
     ) AS triple
-) AS q
-WHERE (
-    SELECT count(conflict_id) + count(host_conflict_key) > 0 OR min(other_id) < max(other_id)
+) AS q, LATERAL (
+    SELECT q.object_id IS NULL AND count(*) > %(many)s AS crowded,
+           count(conflict_id) + count(host_conflict_key) > 0 OR min(other_id) < max(other_id)
            OR (bool_or(positive) AND NOT bool_and(positive))
            OR bool_or(EXISTS (
                SELECT FROM dispute WHERE team_id = %(team)s AND relationship_id = a.relationship_id
-               OFFSET 0))
-    FROM answers(%(team)s, q.subject_id, q.predicate_id, q.object_id) AS a, LATERAL (
+               OFFSET 0)) AS clashing
+    FROM (
+        SELECT * FROM answers(%(team)s, q.subject_id, q.predicate_id, q.object_id)
+        LIMIT CASE WHEN q.object_id IS NULL THEN %(many)s + 1 END
+    ) AS a, LATERAL (
         SELECT CASE WHEN a.subject_id = q.subject_id THEN a.object_id ELSE a.subject_id END
     ) AS answer (other_id)
-)
+) AS found
+WHERE crowded OR clashing
 ORDER BY 1, 2, 3;
 
 -- name: sides

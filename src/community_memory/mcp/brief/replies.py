@@ -8,7 +8,7 @@ from community_memory.knowledge.browse.history import History
 from community_memory.knowledge.entities.directory import EntityPage
 from community_memory.knowledge.records import Relationship
 from community_memory.mcp.brief.lines import entity, field, line, more, quote, statement
-from community_memory.retrieval.records import Clue, Match, Recall
+from community_memory.retrieval.records import Clue, Degradation, Match, Recall
 from community_memory.wording import count, duration
 
 _MEMBERS_SHOWN = 5
@@ -27,7 +27,7 @@ def recall(reply: Recall) -> list[str]:
             if reply.unknown_words
             else []
         ),
-        *(f"Warning {each.code}: {field(each.message)}" for each in reply.degradations),
+        *(told for each in reply.degradations for told in _warning(each)),
     ]
 
 
@@ -103,6 +103,17 @@ def lead_marks(freshness: Freshness) -> list[str]:
 def _match(match: Match) -> str:
     shown = statement(match, "cut" if match.value_cut else None, whole=True)
     return f"{shown} | evidence {quote(match.excerpt)}" if match.excerpt else shown
+
+
+def _warning(degradation: Degradation) -> list[str]:
+    return [
+        f"Warning {degradation.code}: {field(degradation.message)}",
+        *(
+            f"In dispute: {statement(each, 'cut' if each.value_cut else None)}"
+            f" | stated by {field(each.owner_profile_id)}"
+            for each in degradation.positions
+        ),
+    ]
 
 
 def _clue(clue: Clue) -> str:
