@@ -20,7 +20,7 @@ class ListedTeam:
 
 @dataclass(frozen=True, slots=True)
 class Usage:
-    #: The active ones, which are what ``max_relationships`` counts.
+    #: The active ones, with the earlier values that dated replacements kept.
     relationships: int
     #: Retracted and superseded ones too.
     stored_relationships: int

@@ -46,6 +46,18 @@ def test_a_dated_correction_passes_at_the_quota_and_carries_no_addition(small):
     with pytest.raises(cm.QuotaExceeded, match="active relationships"):
         cm.remember(small, [change, S("F", "uses", "G")])
     cm.remember(small, change)
+    cm.remember(
+        small, S("A", "uses", "H", valid_from="2021-01-01", valid_to="2022-01-01", replace=True)
+    )
+
+
+def test_the_times_that_a_dated_correction_keeps_take_no_active_place(small):
+    cm.remember(small, S("A", "uses", "B", valid_from="2020-01-01"))
+    cm.remember(small, S("A", "uses", "C", valid_from="2021-01-01", replace=True))
+
+    cm.remember(small, S("D", "uses", "E"))
+    with pytest.raises(cm.QuotaExceeded, match="active relationships to 3"):
+        cm.remember(small, S("F", "uses", "G"))
 
 
 @pytest.mark.parametrize("field", ["evidence", "source"])

@@ -41,15 +41,17 @@ def check(write: Write) -> None:
     if quota is None or most_active is None:
         return
     refuse = partial(_refuse, quota, most_active)
-    created, ended, parts = write.row(SQL["changes"], before=write.before.relationship)
-    if (active := _count_if_over(write, most_active, "active")) - parts > most_active:
+    created = write.row(SQL["created"], before=write.before.relationship)
+    ended = write.row(SQL["ended"], before=write.before.relationship)
+    # Parts aren't counted as active, so the correction of one would look like an addition.
+    if (active := _count_if_over(write, most_active, "active")) - ended.parts > most_active:
         refuse("active relationships", active, most_active, "Retract some")
     roomy = max(quota, SMALL_QUOTA)
-    if ended and created - parts <= ended:
+    if ended.rows and created.rows - created.parts <= ended.rows:
         quota_for_rows = roomy = roomy * ROOM_FOR_CORRECTIONS
     else:
         quota_for_rows = quota
-    if created:
+    if created.rows:
         most = quota_for_rows * STORED_EACH
         refuse(_STORED, _count_if_over(write, most, "stored"), most)
     most = roomy * TEXT_BYTES_EACH

@@ -1,31 +1,22 @@
 -- name: active
-SELECT count(*) FROM relationship WHERE team_id = %(team)s AND status = 'active';
+-- A part, which holds the times that a dated replacement left to the old value, is history.
+SELECT count(*) FROM relationship WHERE team_id = %(team)s AND status = 'active' AND part_of IS NULL;
 
 -- name: stored
 SELECT count(*) FROM relationship WHERE team_id = %(team)s;
 
--- name: changes
--- A part is a copy of a superseded relationship, for the times that a dated replacement left it.
-WITH ended AS (
-    SELECT r.*
-    FROM (SELECT DISTINCT relationship_id AS number FROM touched) AS changed, LATERAL (
-        SELECT subject_id, predicate_id, object_id, profile_id, superseded_by FROM relationship
-        WHERE team_id = %(team)s AND relationship_id = number AND status <> 'active'
-          AND revised_in = %(write)s AND (number <= %(before)s OR superseded_by IS NOT NULL)
-        OFFSET 0
-    ) AS r
-)
-SELECT (SELECT count(*) FROM relationship
-        WHERE team_id = %(team)s AND relationship_id > %(before)s) AS created,
-       (SELECT count(*) FROM ended) AS ended,
-       (SELECT count(DISTINCT part.relationship_id) FROM ended, LATERAL (
-            SELECT relationship_id FROM relationship
-            WHERE team_id = %(team)s AND subject_id = ended.subject_id
-              AND predicate_id = ended.predicate_id AND object_id = ended.object_id
-              AND profile_id = ended.profile_id AND status = 'active'
-              AND relationship_id + 0 > %(before)s AND relationship_id <> ended.superseded_by
-            OFFSET 0
-        ) AS part) AS parts;
+-- name: created
+SELECT count(*) AS rows, count(part_of) AS parts FROM relationship
+WHERE team_id = %(team)s AND relationship_id > %(before)s;
+
+-- name: ended
+SELECT count(*) AS rows, count(part_of) AS parts
+FROM (SELECT DISTINCT relationship_id AS number FROM touched) AS changed, LATERAL (
+    SELECT part_of FROM relationship
+    WHERE team_id = %(team)s AND relationship_id = number AND status <> 'active'
+      AND revised_in = %(write)s AND (number <= %(before)s OR superseded_by IS NOT NULL)
+    OFFSET 0
+) AS ended;
 
 -- name: text_bytes
 -- Of the records above these numbers, and all the evidence of older relationships that have gained
