@@ -19,9 +19,7 @@ _ARRAY_OF_RECORDS = re.compile(r"\s*+\[(?=\s*+[\[\]{])")
 _NEXT_RECORD = re.compile(r"[^\s,]")
 
 
-def json_values(
-    stream: Stream, reading: Reading, decoder: json.JSONDecoder = _DECODER
-) -> Iterator[tuple[int, Any]]:
+def json_values(stream: Stream, reading: Reading) -> Iterator[tuple[int, Any]]:
     """Each top-level value, or each item of a top-level array. Only JSON Lines is streamed."""
     is_lines = _JSON_LINES.match(stream.head_text())
     for line, text in stream.filled_lines() if is_lines else [(1, stream.whole_text().rstrip())]:
@@ -42,7 +40,7 @@ def json_values(
             if array and at > array.end() and "," not in text[at:counted]:
                 raise reading.error("This is not valid JSON: a comma or ] is missing.", line)
             try:
-                value, at = decoder.raw_decode(text, counted)
+                value, at = _DECODER.raw_decode(text, counted)
             except json.JSONDecodeError as error:
                 cause = f"This is not valid JSON: {error.msg.removesuffix(' at')}."
                 raise reading.error(cause, line + text.count("\n", counted, error.pos)) from error
