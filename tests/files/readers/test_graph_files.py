@@ -277,7 +277,7 @@ every_form = pytest.mark.parametrize(
     ("attributes", "field", "expected"),
     [
         ({"negated": True}, "polarity", "negative"),
-        ({"negated": False}, "polarity", None),
+        ({"negated": False}, "polarity", "positive"),
         ({"deleted": True}, "status", "retracted"),
         ({"isActive": False}, "status", "retracted"),
         ({"until": "31.01.2020"}, "valid_to", "2020-01-31T00:00:00+00:00"),
