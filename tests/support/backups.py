@@ -3,12 +3,9 @@
 import io
 import tempfile
 
-from psycopg import sql
-from psycopg.sql import Identifier as Name
-
 import community_memory as cm
 from community_memory.files.backup.dump import readable_lines
-from community_memory.files.backup.tables import kept_tables
+from community_memory.files.backup.tables import kept_tables, on_table
 
 
 def backup_of(team):
@@ -33,12 +30,5 @@ def rows_of(team):
     with team.transaction(snapshot=True) as tx:
         tables = kept_tables(tx)
         tables["team"].remove("last_write")
-        query = sql.SQL("SELECT ROW({})::text FROM {}")
-        return {
-            table: sorted(
-                tx.column(
-                    query.format(sql.SQL(", ").join(map(Name, columns)), Name(table)).as_string()
-                )
-            )
-            for table, columns in tables.items()
-        }
+        query = "SELECT ROW({columns})::text FROM {table}"
+        return {name: sorted(tx.column(on_table(query, name, tables[name]))) for name in tables}

@@ -6,12 +6,10 @@ from collections.abc import Generator, Iterator
 from itertools import accumulate, chain, groupby
 from typing import Any
 
-from psycopg import sql
-
 from community_memory.database.migrate import applied
 from community_memory.database.scope import Transaction
-from community_memory.database.statements import Sql, load_sql
-from community_memory.files.backup.tables import FORMAT_VERSION, kept_tables
+from community_memory.database.statements import load_sql
+from community_memory.files.backup.tables import FORMAT_VERSION, kept_tables, on_table
 from community_memory.files.writers.lines import json_line
 from community_memory.knowledge.duplicates.dismissals import dismissed_pairs
 from community_memory.knowledge.read import read_entities
@@ -57,9 +55,7 @@ def _given(**fields: object) -> dict[str, Any]:
 
 def _rows(tx: Transaction) -> Iterator[dict[str, Any]]:
     for table, columns in kept_tables(tx).items():
-        listed = sql.SQL(", ").join(map(sql.Identifier, columns))
-        query = sql.SQL(SQL["rows"]).format(table=sql.Identifier(table), columns=listed)
-        for page in tx.pages(Sql(query.as_string()), _ROWS_PER_PAGE):
+        for page in tx.pages(on_table(SQL["rows"], table, columns), _ROWS_PER_PAGE):
             sizes = accumulate(len(row.text) for row in page)
             for _, part in groupby(zip(sizes, page, strict=True), lambda x: x[0] // _LINE_CHARS):
                 rows = json.loads(f"[{','.join(row.text for _, row in part)}]")

@@ -6,18 +6,17 @@ from itertools import chain, dropwhile
 from typing import Any
 
 import psycopg
-from psycopg import sql
 from psycopg.types.json import Jsonb
 
 from community_memory.administration.settings import change_settings
 from community_memory.database import audit
 from community_memory.database.migrate import applied
 from community_memory.database.scope import Team, Transaction
-from community_memory.database.statements import Sql, load_sql
+from community_memory.database.statements import load_sql
 from community_memory.errors import BadInput
 from community_memory.files.backup import first_format
 from community_memory.files.backup.lines import Line, at_line, checked_lines
-from community_memory.files.backup.tables import FORMAT_VERSION, kept_tables
+from community_memory.files.backup.tables import FORMAT_VERSION, kept_tables, on_table
 from community_memory.files.report import Reading
 from community_memory.files.streams import Stream
 from community_memory.knowledge.records import ImportResult
@@ -45,8 +44,8 @@ def restore(team: Team, stream: Stream, reading: Reading, *, dry_run: bool) -> I
             raise reading.error("This backup is from a later release. Upgrade Community Memory.")
         tx.lock_team()
         tables, quota = kept_tables(tx), read_settings(tx).max_relationships
-        others = tables.keys() - {"team"}
-        if tx.value(SQL["was_used"]) or any(_run(tx, "any_row", table, []) for table in others):
+        filled = (tx.run(on_table(SQL["any_row"], table)) for table in tables if table != "team")
+        if tx.value(SQL["was_used"]) or any(filled):
             raise reading.error(
                 f"A backup is restored only into an empty team, and {team.name!r} isn't one. "
                 "Restore it into a new team."
@@ -81,9 +80,9 @@ def _load(
             if table == "team":
                 (team,) = rows
                 settings, token = dict(team.pop("settings")), str(team.pop("token"))
-                _run(tx, "update", table, list(team), row=Jsonb(team))
+                tx.run(on_table(SQL["update"], table, team), row=Jsonb(team))
             else:
-                _run(tx, "insert", table, columns, rows=Jsonb(rows))
+                tx.run(on_table(SQL["insert"], table, columns), rows=Jsonb(rows))
     with tx.hashing_joins():  # The new rows have no statistics yet.
         if not (team and tx.value(SQL["is_consistent"], token=token)):
             raise reading.error("The backup has been edited: its records don't fit together.")
@@ -94,9 +93,3 @@ def _load(
         tx.run(SQL["take_token"], token=token)
         return
     reading.note("The original team is in this database, so the copy has new IDs.")
-
-
-def _run(tx: Transaction, name: str, table: str, columns: list[str], **params: object) -> int:
-    listed = sql.SQL(", ").join(map(sql.Identifier, columns))
-    statement = sql.SQL(SQL[name]).format(table=sql.Identifier(table), columns=listed)
-    return tx.run(Sql(statement.as_string()), **params)

@@ -1,7 +1,11 @@
 """What a backup holds: every table and column of a team's, except those that are listed here."""
 
+from collections.abc import Iterable
+
+from psycopg import sql
+
 from community_memory.database.scope import Transaction
-from community_memory.database.statements import load_sql
+from community_memory.database.statements import Sql, load_sql
 
 SQL = load_sql(__file__)
 
@@ -23,3 +27,8 @@ PRIVATE = (
 def kept_tables(tx: Transaction) -> dict[str, list[str]]:
     """Each table's columns, from the catalogue, so that a new one can't be forgotten."""
     return dict(tx.rows(SQL["columns"], left_out=[*DERIVED, *PRIVATE]))
+
+
+def on_table(statement: Sql, table: str, columns: Iterable[str] = ()) -> Sql:
+    listed = sql.SQL(", ").join(map(sql.Identifier, columns))
+    return Sql(sql.SQL(statement).format(table=sql.Identifier(table), columns=listed).as_string())
