@@ -250,7 +250,7 @@ def test_a_cut_or_damaged_file_stores_nothing(labelled, other_team):
         other = chance.choice([c for c in b'07x",]{' if c != backup[at]])
         damaged += [backup[:at], backup[:at] + bytes([other]) + backup[at + 1 :]]
     for each in damaged:
-        with pytest.raises(cm.BadInput, match=r"damaged|cut short|edited"):
+        with pytest.raises(cm.BadInput, match=r"damaged|cut short|edited|not UTF-8 text"):
             load(other_team, each)
     assert rows_of(other_team) == before
     load(other_team, backup.replace(b"\n", b"\r\n"))
