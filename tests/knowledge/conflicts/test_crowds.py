@@ -38,6 +38,21 @@ def test_adding_restating_and_retracting_judge_no_rival(team, judged):
     assert [result.value for result in cm.recall(team, "Hub").results] == ["a"]
 
 
+def test_support_still_wins_and_loses_a_large_conflict(team):
+    cm.set_predicate(team, "is", cardinality="one")
+    cm.set_source(team, "registry", authoritative=True)
+    cm.import_statements(team, (Statement("Hub", "is", value=str(n)) for n in range(300)))
+
+    def accepted_after(value, source=None, profile="default"):
+        cm.remember(team, [Statement("Hub", "is", value=value, source=source)], profile=profile)
+        return [each.value for each in cm.list_relationships(team).relationships]
+
+    assert accepted_after("a", "registry") == ["a"]
+    assert accepted_after("a", profile="bo") == ["a", "a"]
+    assert accepted_after("b", "wiki") == ["a", "a"]
+    assert accepted_after("b", "chat", profile="bo") == []
+
+
 def random_write(rng):
     """Mostly plain rivals of one question, and now and then whatever could upset the argument."""
 
