@@ -34,7 +34,7 @@ EXPANSION_ALLOWANCE_BYTES = 20_000_000
 MAX_ROWS_PER_BYTE = 2
 ROWS_ALLOWANCE = 1_000_000
 
-_BLOCK_BYTES = 1 << 16
+BLOCK_BYTES = 1 << 16
 _GZIP_MAGIC = b"\x1f\x8b"
 _CODE_FENCE = re.compile(r"\A\s*```\w*|```\s*\Z")
 # UTF-32's comes first, as it starts with UTF-16's.
@@ -49,7 +49,7 @@ class _Tap(io.RawIOBase):
     """Lets us look at the first block of a pipe and still read it whole. Counts the bytes read."""
 
     def __init__(self, source: IO[bytes] | gzip.GzipFile, watch: Callable[[int], None]) -> None:
-        self.head = source.read(_BLOCK_BYTES)
+        self.head = source.read(BLOCK_BYTES)
         self.given_bytes = 0
         self._source = source
         self._replay = io.BytesIO(self.head)
@@ -77,7 +77,7 @@ class Stream:
             unzipped = gzip.GzipFile(fileobj=io.BufferedReader(self._outer), mode="rb")
             self._tap = _Tap(unzipped, self._check_expansion)
         self.head = self._tap.head
-        self._bytes = io.BufferedReader(self._tap, _BLOCK_BYTES)
+        self._bytes = io.BufferedReader(self._tap, BLOCK_BYTES)
         self.is_packed = self._tap is not self._outer
         self._file = raw if not self.is_packed and raw.seekable() else None
         marked = (name for marks, name in _BYTE_ORDER_MARKS.items() if self.head.startswith(marks))
@@ -135,7 +135,7 @@ class Stream:
             yield piece
 
     def byte_blocks(self) -> Iterator[bytes]:
-        return iter(lambda: self._bytes.read(_BLOCK_BYTES), b"")
+        return iter(lambda: self._bytes.read(BLOCK_BYTES), b"")
 
     def check_document_size(self) -> None:
         """Refuse to go on if more has been read than a format that is held whole may have."""

@@ -79,6 +79,7 @@ def test_plain_synonyms_are_read(table, name, cells, field, meant):
         ("end_year", ["2019", ""], "dates"),
         ("left", ["Jan 2019"], "dates"),
         ("end_ts", ["1700000000"], "dates"),
+        ("state", ["active", "Deleted"], "'deleted'"),
         ("timeset", ['"<[2020.0, 2021.0]>"'], "Gephi's intervals"),
     ],
 )
@@ -125,6 +126,10 @@ def test_such_a_column_can_be_mapped(table):
         ("timestamp", ["1700000000"]),
         ("confidence", ["", ""]),
         ("timeset", [""]),
+        ("level", ["0", "1"]),
+        ("port", ["2049"]),
+        ("first_seen", ["2020-01-01"]),
+        ("started_at", ["2020-01-01"]),
         ("language", ["no", "sv"]),
         ("version", ["1.2.10"]),
     ],
@@ -159,6 +164,8 @@ def test_a_note_is_evidence_beside_a_triple_and_a_statement_without_one(table):
         "child,relation,parent\nAnn,reports to,Bo\n",
         "person,relation,company,from,to\nAnn,works at,Acme,2015,2019\n",
         "person,relation,company,from,to\nAnn,works at,Acme,spring,autumn\n",
+        "target,relation,source\nAnn,reports to,Bo\n",
+        "person,company,start,end\nAnn,Acme,Q1,Q3\n",
         "name,role,start,end\nAnn,CEO,2015-01-01,\n",
         "person,company,note\nAnn,Acme,Call back\n",
     ],
@@ -217,6 +224,8 @@ def test_an_empty_predicate_is_an_error_except_in_an_optional_label(table):
     [
         ("from,to\nA,B\nGrand Total,12\n", "line 3: This row looks like a total"),
         (f"{HEADER}\nA,knows,B\nTotal,2,2\n", "line 3: This row looks like a total"),
+        (f"{HEADER}\nA,cost,1\nTotal,cost,1\n", "line 3: This row looks like a total"),
+        (f"{HEADER}\nA,cost,500\nB,cost,1500\nSum,cost,2000\n", "line 4: .* a total"),
         (f"{HEADER}\nA,knows,#N/A\n", "line 2: The object's cell holds the error #N/A"),
         (f"{HEADER}\n#REF!,knows,B\n", "line 2: The subject's cell holds the error #REF!"),
         (f'{HEADER}\nA,owns,"B\nC,owns,D\nE,owns,12"\n', "line 2: A double quote opens.* line 4"),
@@ -233,6 +242,7 @@ def test_what_spreadsheets_and_stray_quotes_leave_behind_names_its_line(text, me
 
 def test_a_company_named_total_and_prose_over_several_lines_are_data():
     assert read(f"{HEADER}\nTotal,founded in,1924\n").triples == [("Total", "founded in", "1924")]
+    assert len(read(f"{HEADER}\nTotal,staff,9\nTotal,based in,France\n").triples) == 2
     assert read('from,to,evidence\nA,B,"a, b, c\nd, e, f"\n').column("line") == [2]
 
 

@@ -179,9 +179,11 @@ def test_pajek_decodes_characters_and_reads_past_time_ranges():
     *Arcs
     1 2 1 [5-10, 12-14] l "taught"
     """
-    found = read(text, "in.net")
-    assert found.triples == [("Dvořák &copy", "taught", "[1-2]")]
-    assert "time ranges, as Pajek's are not dates: 3." in found.notes
+    with pytest.raises(cm.BadInput, match=r"line 3: .*'\[3, 5-9\]' ends.*--column valid_to="):
+        read(text, "in.net")
+    declined = read(text, "in.net", columns={"valid_from": None, "valid_to": None})
+    unended = read(text.replace("-9]", "-*]").replace("-14]", "-*]"), "in.net")
+    assert declined.triples == unended.triples == [("Dvořák &copy", "taught", "[1-2]")]
 
 
 @pytest.mark.parametrize(

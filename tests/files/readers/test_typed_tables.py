@@ -43,6 +43,7 @@ JSON_FORMS = {
     "blank records": json.dumps([{}, RECORDS[0], {"subject": None, "object": " "}, RECORDS[1]]),
     "lines that hold lists": LINES.replace("}", ', "links": []}'),
     "an array of rows": json.dumps(ROWS),
+    "pandas' split": json.dumps({"columns": ROWS[0][::-1], "data": [r[::-1] for r in ROWS[1:]]}),
     "lines of rows": "\n".join(map(json.dumps, ROWS[1:])),
     "a code fence": f"```json\n{json.dumps(RECORDS)}\n```",
     "gzip": gzip.compress(LINES.encode()),
@@ -53,6 +54,15 @@ JSON_FORMS = {
 @pytest.mark.parametrize("form", JSON_FORMS)
 def test_json_reads_alike_in_any_layout_under_any_name(form, name):
     assert read(JSON_FORMS[form], name).triples == TRIPLES
+
+
+def test_a_json_array_is_not_held_whole(monkeypatch):
+    for module in ("streams", "readers.json_values"):
+        monkeypatch.setattr(f"community_memory.files.{module}.MAX_DOCUMENT_BYTES", 100_000)
+    records = RECORDS[:1] * 10_000
+    assert len(read(json.dumps(records), "in.json").statements) == len(records)
+    with pytest.raises(cm.BadInput, match="One JSON value is over the limit"):
+        read(json.dumps({"edges": records}), "in.json")
 
 
 def test_json_numbers_keep_their_spelling():

@@ -10,7 +10,7 @@ from community_memory.files.readers.markup import graph_elements
 from community_memory.files.report import Reading
 from community_memory.files.rows.attributes import MAX_STATEMENTS_PER_EDGE
 from community_memory.files.rows.directions import lacks_direction
-from community_memory.files.rows.graphs import Edge, graph_statements
+from community_memory.files.rows.graphs import TIMELESS, Edge, declines_times, graph_statements
 from community_memory.files.streams import Stream
 from community_memory.knowledge.records import Statement
 
@@ -19,7 +19,6 @@ _NOT_ATTRIBUTES = {"id", "source", "target", *_TIMES}
 _INTERVAL = re.compile(r"[\[(]([^,\[(]*),([^\])]*)[\])]")
 # A date, a year, which a file of numbers writes as 2007.0, or no limit.
 _TIME = re.compile(r"([0-9]{4}-.+)|([12][0-9]{3})(?:\.0)?|(?:[-+]?inf(?:inity)?)?", re.IGNORECASE)
-_TIMELESS = "To store every edge as current, pass --column valid_from= --column valid_to=."
 
 #: A start and an end, as written. Blank means no limit.
 _Spell = tuple[str, str]
@@ -49,7 +48,7 @@ def read_gexf(stream: Stream, reading: Reading) -> Iterator[Statement]:
             suffix = "" if _TIMES.isdisjoint(value.attrib) else " (over time)"
             attributes[titles.get((kind, number), number) + suffix] = value.get("value", "")
         reading.leave_out(parents.tag for parents in element.findall("parents"))
-        spells = _spells(element, line, reading)
+        spells = [] if declines_times(reading) else _spells(element, line, reading)
         if kind == "node":
             nodes.setdefault(own["id"], attributes)
             lifetimes[own["id"]] = spells
@@ -68,22 +67,19 @@ def read_gexf(stream: Stream, reading: Reading) -> Iterator[Statement]:
 
 def _spells(element: Element, line: int, reading: Reading) -> list[_Spell]:
     """When a node or an edge exists. There are none if it always does."""
-    chosen = reading.options.columns
-    if not (chosen.get("valid_from", True) or chosen.get("valid_to", True)):
-        return []
 
     def time(text: str) -> str:
         if not (found := _TIME.fullmatch(text.strip())):
-            raise reading.error(
-                f"The time {text[:40]!r} is not a date or a year. {_TIMELESS}", line
-            )
+            raise reading.error(f"The time {text[:40]!r} is not a date or a year. {TIMELESS}", line)
         return found[1] or found[2] or ""
 
     spells = []
     # Version 1.1 calls a spell a slice.
     for timed in [*element.iter("spell"), *element.iter("slice")] or [element]:
+        if _TIMES.isdisjoint(timed.attrib):
+            continue
         if "timestamp" in timed.attrib or "timestamps" in timed.attrib:
-            raise reading.error(f"A timestamp doesn't say how long this held. {_TIMELESS}", line)
+            raise reading.error(f"A timestamp doesn't say how long this held. {TIMELESS}", line)
         start, end = (timed.get(n) or timed.get(f"{n}open", "") for n in ("start", "end"))
         spells += _INTERVAL.findall(timed.get("intervals", "")) or [(start, end)]
     return [(time(start), time(end)) for start, end in spells if start or end]
@@ -94,7 +90,8 @@ def _overlaps(
 ) -> list[dict[str, str]]:
     """An edge holds while it and both of its nodes exist. A file's times all have one form, so
     they compare as text."""
-    limited = list(filter(None, lifetimes))
+    if not (limited := list(filter(None, lifetimes))):
+        return [{}]
     if prod(map(len, limited)) > MAX_STATEMENTS_PER_EDGE:
         raise reading.error(f"The edge has over {MAX_STATEMENTS_PER_EDGE:,} spells.", line)
     # Under GEXF's own names where the user says which attribute gives the field.
@@ -109,6 +106,6 @@ def _overlaps(
         if start < end or not end:
             periods.append({n: text for n, text in zip(names, (start, end), strict=True) if text})
     if not periods:
-        cause = f"The edge holds for no length of time while both of its nodes exist. {_TIMELESS}"
+        cause = f"The edge holds for no length of time while both of its nodes exist. {TIMELESS}"
         raise reading.error(cause, line)
     return periods

@@ -88,6 +88,8 @@ def _read_document(
     elif (nodes := take_nodes(document, items, reading)) is not None:
         reading.leave_out(document)
         return read_node_link(nodes, items, undirected, reading)
+    if items and isinstance(items[0], list) and isinstance(document.get("columns"), list):
+        items.insert(0, document.pop("columns"))  # As pandas splits a table from its header.
     reading.leave_out(document)
     statements = _read_list(next(iter(items), {}), enumerate(items, 1), stream, reading)
     return all_undirected(statements, reading) if undirected else statements

@@ -1,8 +1,7 @@
 """XML, parsed by expat within limits. Nothing is ever fetched."""
 
 import re
-from collections import ChainMap
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 from itertools import chain
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
@@ -19,14 +18,34 @@ MAX_ENTITY_CHARS = 300
 _PLAIN_ENTITY = re.compile(rf"(?:[^&]|&(?=#|(?:amp|lt|gt|quot|apos);)){{0,{MAX_ENTITY_CHARS}}}")
 _REQUIRED = {"node": ("id",), "edge": ("source", "target"), "key": ("id",), "data": ("key",)}
 
-#: "start", "end" or "text"; the tag or the text; the attributes; and the line.
-Event = tuple[str, str, dict[str, str], int]
 
+def parse_xml(
+    stream: Stream,
+    reading: Reading,
+    start: Callable[[str, dict[str, str], int], object],
+    end: Callable[[str], object],
+    text: Callable[[str], object],
+    *,
+    entities: bool = False,
+) -> Iterator[None]:
+    """Call the handlers, pausing after each block. ``start`` is also told the line.
 
-def xml_events(stream: Stream, reading: Reading, *, entities: bool = False) -> Iterator[Event]:
-    """With ``entities``, the file may declare short ones, as ontologies do for namespaces."""
+    With ``entities``, the file may declare short ones, as ontologies do for namespaces.
+    """
     parser = expat.ParserCreate()
-    events: list[Event] = []
+    depth = 0
+
+    def opened(tag: str, attributes: dict[str, str]) -> None:
+        nonlocal depth
+        if (depth := depth + 1) > MAX_DEPTH:
+            cause = f"The XML is nested over {MAX_DEPTH} levels deep."
+            raise reading.error(cause, parser.CurrentLineNumber)
+        start(tag, attributes, parser.CurrentLineNumber)
+
+    def closed(tag: str) -> None:
+        nonlocal depth
+        depth -= 1
+        end(tag)
 
     def refuse_if(unsafe: object) -> None:
         if unsafe:
@@ -41,14 +60,10 @@ def xml_events(stream: Stream, reading: Reading, *, entities: bool = False) -> I
     parser.EntityDeclHandler = lambda _name, is_parameter, text, *_: refuse_if(
         not entities or is_parameter or text is None or not _PLAIN_ENTITY.fullmatch(text)
     )
-    parser.StartElementHandler = lambda tag, attributes: events.append(
-        ("start", tag, attributes, parser.CurrentLineNumber)
-    )
-    parser.EndElementHandler = lambda tag: events.append(("end", tag, {}, 0))
-    parser.CharacterDataHandler = lambda text: events.append(("text", text, {}, 0))
+    parser.StartElementHandler, parser.EndElementHandler = opened, closed
+    parser.CharacterDataHandler = text
     # XML declares its own encoding, which only the user's word overrides.
     blocks = stream.text_blocks() if reading.options.encoding else stream.byte_blocks()
-    depth = 0
     for block in chain(blocks, [None]):
         stream.check_document_size()
         try:
@@ -61,12 +76,7 @@ def xml_events(stream: Stream, reading: Reading, *, entities: bool = False) -> I
         except (LookupError, ValueError) as error:
             cause = f"The XML's own encoding can't be used ({error}). Name it with --encoding."
             raise reading.error(cause) from error
-        for event in events:
-            depth += (event[0] == "start") - (event[0] == "end")
-            if depth > MAX_DEPTH:
-                raise reading.error(f"The XML is nested over {MAX_DEPTH} levels deep.", event[3])
-            yield event
-        events.clear()
+        yield
 
 
 def graph_elements(
@@ -76,25 +86,29 @@ def graph_elements(
     it. It then leaves the tree, which stays small. The root's tag must be ``reading.format``."""
     tree = TreeBuilder()
     opened: list[tuple[int, Element]] = []
-    graphs: ChainMap[str, str] = ChainMap()
-    for kind, text, attributes, line in xml_events(stream, reading):
-        if kind == "text":
-            tree.data(text)
-            continue
-        tag = text.rpartition(":")[2]
-        if kind == "start":
-            if not opened and tag != reading.format.lower():
-                cause = f"This XML is not {reading.format}: it starts with {quoted(text)}."
-                raise reading.error(cause)
-            for name in _REQUIRED.get(tag, ()):
-                if name not in attributes:
-                    raise reading.error(f"This <{tag}> has no {name}.", line)
-            opened.append((line, tree.start(tag, attributes)))
-            graphs = graphs.new_child(attributes) if tag == "graph" else graphs
-            continue
-        tree.end(tag)
+    graphs: list[dict[str, str]] = [{}]
+    found: list[tuple[int, Element, Mapping[str, str]]] = []
+
+    def start(name: str, attributes: dict[str, str], line: int) -> None:
+        tag = name.rpartition(":")[2]
+        if not opened and tag != reading.format.lower():
+            raise reading.error(f"This XML is not {reading.format}: it starts with {quoted(name)}.")
+        for required in _REQUIRED.get(tag, ()):
+            if required not in attributes:
+                raise reading.error(f"This <{tag}> has no {required}.", line)
+        opened.append((line, tree.start(tag, attributes)))
+        if tag == "graph":
+            graphs.append(graphs[-1] | attributes)
+
+    def end(_name: str) -> None:
         line, element = opened.pop()
-        graphs = graphs.parents if tag == "graph" else graphs
-        if tag in tags:
+        tree.end(element.tag)
+        if element.tag == "graph":
+            graphs.pop()
+        elif element.tag in tags:
             del opened[-1][1][-1]
-            yield line, element, graphs
+            found.append((line, element, graphs[-1]))
+
+    for _ in parse_xml(stream, reading, start, end, tree.data):
+        yield from found
+        found.clear()

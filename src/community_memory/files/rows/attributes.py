@@ -4,9 +4,9 @@ LightRAG and nano-graphrag wrap text in quotes and join repeated findings with `
 """
 
 import re
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
 from functools import lru_cache
-from itertools import product
+from itertools import filterfalse, product
 
 from community_memory.files.report import Reading
 from community_memory.files.rows.cells import cell_text, is_blank
@@ -16,6 +16,8 @@ from community_memory.knowledge.text import quoted
 Attributes = Mapping[str, object]
 #: For each role, the attributes that may fill it, best first.
 Roles = Mapping[str, tuple[str, ...]]
+#: From attributes and their line to the text for each role, and the other attributes.
+Pick = Callable[[Attributes, int | None], tuple[dict[str, str], Attributes]]
 
 #: One edge gives a statement for each of its keywords in each of its documents.
 MAX_STATEMENTS_PER_EDGE = 100_000
@@ -27,8 +29,6 @@ _UNKNOWN = ("unknown", "unknown_source")
 # between the dots is one of its settings.
 _CUT_MARK = re.compile(r"\.\.\.[^./\\]+\.\.\. ?(?:\([^()]*\))?")
 
-attribute_word = lru_cache(maxsize=1024)(column_word)
-
 
 class AttributeReader:
     """With ``wrapped``, quotes around a text are the tool's. Otherwise they are part of it."""
@@ -37,24 +37,28 @@ class AttributeReader:
         self.reading = reading
         self._wrapped = wrapped
 
-    def pick(
-        self, attributes: Attributes, roles: Roles, line: int | None, *, reported: Container[str]
-    ) -> tuple[dict[str, str], Attributes]:
-        """The text for each role, and the other attributes. The report names the attribute behind
-        each role that is ``reported``."""
-        rest = {name: value for name, value in attributes.items() if not is_blank(value)}
-        names = {attribute_word(name): name for name in rest}
-        texts = {}
-        for role, words in roles.items() if names else ():
-            if found := [names.pop(word) for word in words if word in names]:
-                best, *outranked = found
-                if text := self._text(best, rest[best], line):
-                    texts[role] = text
-                if role in reported:
-                    self.reading.columns.setdefault(role, best)
-                self.reading.leave_out(outranked)
-                rest = {name: rest[name] for name in rest if name not in found}
-        return texts, rest
+    def picker(self, roles: Roles, *, reported: Container[str]) -> Pick:
+        """The report names the attribute behind each role that is ``reported``."""
+
+        @lru_cache(maxsize=1024)
+        def layout(*filled: str) -> tuple[dict[str, str], list[str]]:
+            names = {column_word(name): name for name in filled}
+            best, taken = {}, set()
+            for role, words in roles.items():
+                if found := [names.pop(word) for word in words if word in names]:
+                    best[role], *outranked = found
+                    if role in reported:
+                        self.reading.columns.setdefault(role, best[role])
+                    self.reading.leave_out(outranked)
+                    taken.update(found)
+            return best, [name for name in filled if name not in taken]
+
+        def pick(attributes: Attributes, line: int | None) -> tuple[dict[str, str], Attributes]:
+            best, rest = layout(*filterfalse(lambda name: is_blank(attributes[name]), attributes))
+            texts = {r: t for r, n in best.items() if (t := self._text(n, attributes[n], line))}
+            return texts, {name: attributes[name] for name in rest}
+
+        return pick
 
     def parts(self, text: str | None) -> list[str]:
         if text is None:
@@ -74,6 +78,8 @@ class AttributeReader:
 
     def cited(self, said: list[str], texts: Mapping[str, str]) -> Iterable[tuple[str, str]]:
         """Each thing said, with each document that says it."""
+        if "source" not in texts and len(said) <= MAX_STATEMENTS_PER_EDGE:
+            return [(each, "") for each in said]
         named = list(filter(is_known, self.parts(texts.get("source"))))
         documents = [name for name in named if not _CUT_MARK.fullmatch(name)]
         if len(documents) < len(named):
@@ -85,6 +91,8 @@ class AttributeReader:
         return product(said, documents or [""])
 
     def _text(self, name: str, value: object, line: int | None) -> str:
+        if isinstance(value, str):
+            return value.strip()
         try:
             several = value if isinstance(value, list | tuple) else [value]
             return _SEPARATOR.join(filter(None, map(cell_text, several))).strip()

@@ -69,7 +69,10 @@ def in_blocks(batches: Iterable[Batch], reading: Reading) -> Iterator[Block]:
             layouts[batch.names] = positions
         for at, name in enumerate(map(str.strip, batch.names)):
             if at not in positions.values() and unread.wants(name):
-                unread.see(name, map(_text_if_any, batch.column(at)))
+                cells = batch.column(at)
+                with suppress(TypeError):  # Lists can't be in a set.
+                    cells = list(set(cells))
+                unread.see(name, map(_text_if_any, cells))
         if len(batch.lines) >= _ENOUGH_ROWS_TO_JUDGE:
             unread.check()
         yield Block(reading.name, batch.lines, _fields(batch, positions, reading))

@@ -189,14 +189,17 @@ def _reads_two_ways(words: list[str], positions: dict[str, int], sample: Sequenc
     a, b, predicate = (positions.get(field, -1) for field in ("subject", "object", "predicate"))
     if min(a, b) < 0:
         return False
+    if b < predicate < a and words[a] != "subject":
+        return True
     if words[a].startswith("parent"):
         return predicate >= 0 and b < a
     unread = {at for at, word in enumerate(words) if word and at not in positions.values()}
     unread -= {at for at in unread if words[at] in ("id", "weight", "unnamed0")}
     if (words[a], words[b]) not in _PERIODS or not unread:
         return False
+    names_before = sum(at < a and str(sample[at] or "")[:1].isalpha() for at in unread)
     after_a_triple = unread >= {predicate - 1, predicate + 1} and predicate < a
-    return after_a_triple or looks_like_date(sample[a] or sample[b])
+    return names_before > 1 or after_a_triple or looks_like_date(sample[a] or sample[b])
 
 
 def _end_words(free: Mapping[str, int], chosen: Columns) -> dict[str, str]:

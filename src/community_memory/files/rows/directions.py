@@ -29,9 +29,10 @@ def all_undirected(statements: Iterator[Statement], reading: Reading) -> Iterato
 def directions(cells: list[str | None], name: str, reading: Reading) -> list[str | None]:
     """The cells of a column such as Gephi's ``Type``, as ``undirected`` spells them."""
     word = name.strip().lower()
-    said = [lacks_direction("directed" if word == "directed" else "type", cell) for cell in cells]
+    kind = "directed" if word == "directed" else "type"
+    said = {cell: lacks_direction(kind, cell) for cell in set(cells)}
     if word in DIRECTION_WORDS:
-        odd = sum(s is None and bool(cell) for s, cell in zip(said, cells, strict=True))
+        odd = sum(said[cell] is None for cell in cells if cell)
         reading.skip(f"cells under {quoted(name)} that name no direction", odd)
-        return ["true" if s else None for s in said]
-    return [cell if s is None else str(s).lower() for s, cell in zip(said, cells, strict=True)]
+        return ["true" if said[cell] else None for cell in cells]
+    return [cell if said[cell] is None else str(said[cell]).lower() for cell in cells]

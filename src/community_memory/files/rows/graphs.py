@@ -2,36 +2,25 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 from community_memory.files.report import Reading
 from community_memory.files.rows import statement_graph
-from community_memory.files.rows.attributes import (
-    ORIGIN_ROLES,
-    AttributeReader,
-    Attributes,
-    attribute_word,
-)
-from community_memory.files.rows.columns import SYNONYMS
+from community_memory.files.rows.attributes import ORIGIN_ROLES, AttributeReader, Attributes
+from community_memory.files.rows.columns import SYNONYMS, column_word
 from community_memory.files.rows.directions import lacks_direction
 from community_memory.files.rows.nodes import Node, Nodes
 from community_memory.files.rows.records import Draft, read_drafts
 from community_memory.knowledge.records import Statement
 from community_memory.search.chunks import with_chunks
 
+TIMELESS = "To store every edge as current, pass --column valid_from= --column valid_to=."
+
 _EDGE_ROLES = {
     "predicate": (
-        *(
-            "predicate",
-            "labele",
-            "relation",
-            "relationship",
-            "relationtype",
-            "label",
-            "type",
-            "kind",
-        ),
-        *(word for word in SYNONYMS["predicate"] if word != "keywords" and len(word) > 1),
+        *("predicate", "labele", "relation", "relationship", "relationtype", "label", "type"),
+        *("kind", *(word for word in SYNONYMS["predicate"] if word != "keywords" and word[1:])),
     ),
     "keywords": ("keywords",),
     "evidence": ("evidence", "description"),
@@ -66,36 +55,38 @@ def graph_statements(
     entities.count_unused()
 
 
+def declines_times(reading: Reading) -> bool:
+    """Whether the user has passed the flags that ``TIMELESS`` names."""
+    return not any(reading.options.columns.get(f, True) for f in ("valid_from", "valid_to"))
+
+
 def _drafts(edges: Iterable[Edge], nodes: Nodes, reader: AttributeReader) -> Iterator[Draft]:
     chosen = reader.reading.options.columns
     # An attribute that the user gave to a field has no other role.
-    taken = {attribute_word(str(column or field)) for field, column in chosen.items()}
-    taken.discard(attribute_word(str(chosen.get("subject"))))  # That one is the nodes'.
+    taken = {column_word(str(column or field)) for field, column in chosen.items()}
+    taken.discard(column_word(str(chosen.get("subject"))))  # That one is the nodes'.
     roles = {role: tuple(w for w in words if w not in taken) for role, words in _EDGE_ROLES.items()}
-    roles |= {role: (attribute_word(str(chosen[role] or "")),) for role in roles if role in chosen}
+    roles |= {role: (column_word(str(chosen[role] or "")),) for role in roles if role in chosen}
+    pick = reader.picker(roles, reported=roles)
+    word_of = lru_cache(maxsize=1024)(column_word)
     for edge in edges:
-        a, b = (nodes.use(end) or Node(reader.bare(end)) for end in (edge.a, edge.b))
+        a = nodes.use(edge.a) or Node(reader.bare(edge.a))
+        b = nodes.use(edge.b) or Node(reader.bare(edge.b))
         attributes, undirected = {}, edge.undirected
         for name, value in edge.attributes.items():
             # Gephi's "Type: Undirected" and the like give the direction, and are no predicate.
-            if (said := lacks_direction(word := attribute_word(name), value)) is not None:
+            if (said := lacks_direction(word := word_of(name), value)) is not None:
                 undirected = said
             elif word != _SELECTED and not (word == "undirected" and word in taken):
                 attributes[name] = value
-        texts, rest = reader.pick(attributes, roles, edge.line, reported=roles)
+        texts, rest = pick(attributes, edge.line)
         if undirected and "undirected" not in chosen:
             texts.setdefault("undirected", "true")
         found = "\n".join(reader.parts(texts.get("evidence")))
         evidence = with_chunks(found, reader.parts(texts.get("chunks")))
         for predicate, source in reader.cited(_predicates(texts, reader), texts):
             statement = Statement(
-                a.name,
-                predicate,
-                b.name,
-                subject_id=a.key,
-                object_id=b.key,
-                subject_type=a.type,
-                object_type=b.type,
+                *(a.name, predicate, b.name, None, a.key, b.key, a.type, b.type),
                 source=source,
                 evidence=evidence,
                 undirected=texts.get("undirected"),

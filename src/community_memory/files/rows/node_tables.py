@@ -7,7 +7,7 @@ from itertools import chain
 
 from community_memory.files.report import Reading
 from community_memory.files.rows import columns
-from community_memory.files.rows.attributes import AttributeReader, Attributes, attribute_word
+from community_memory.files.rows.attributes import AttributeReader, Attributes
 from community_memory.files.rows.nodes import NAME_WORDS, Node, Nodes
 from community_memory.files.rows.tables import Row, find_header, records_below
 from community_memory.knowledge.records import Statement
@@ -43,14 +43,14 @@ def neo4j_node(properties: Attributes, labels: Iterable[str]) -> Attributes:
     # The first label is the type, but not one such as __Entity__ that a tool puts on every node.
     if kinds := [label for label in labels if label.strip() and not label.startswith("__")]:
         node["labelV"] = kinds[0]  # TinkerPop's name for it, which outranks a property "type".
-    ids = [name for name in node if attribute_word(name) == "id"]
+    ids = [name for name in node if columns.column_word(name) == "id"]
     if ids and not has_name(node):  # Where LangChain and others keep the name.
         node["name"] = node[ids[0]]
     return node
 
 
 def has_name(node: Attributes) -> bool:
-    return any(attribute_word(name) in NAME_WORDS for name, value in node.items() if value)
+    return any(columns.column_word(name) in NAME_WORDS for name, value in node.items() if value)
 
 
 class NodeTables:

@@ -9,9 +9,9 @@ from community_memory.files.rows.attributes import (
     ORIGIN_ROLES,
     AttributeReader,
     Attributes,
-    attribute_word,
     is_known,
 )
+from community_memory.files.rows.columns import column_word
 from community_memory.knowledge.records import Statement
 from community_memory.knowledge.text import fold
 
@@ -40,11 +40,11 @@ class Nodes:
         self, nodes: Mapping[str, Attributes], reader: AttributeReader, named_by: str | None = None
     ) -> None:
         self._reader = reader
-        roles = {"subject": (attribute_word(named_by),) if named_by else NAME_WORDS, **_ROLES}
-        reported = ("subject",) if named_by else ()
+        roles = {"subject": (column_word(named_by),) if named_by else NAME_WORDS, **_ROLES}
+        pick = reader.picker(roles, reported=("subject",) if named_by else ())
         self._texts = {}
         for node_id, attributes in nodes.items():
-            self._texts[node_id], rest = reader.pick(attributes, roles, None, reported=reported)
+            self._texts[node_id], rest = pick(attributes, None)
             reader.reading.leave_out(rest)
         self._nodes = self._identify()
         self._unused = set(self._nodes)

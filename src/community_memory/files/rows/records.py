@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import groupby, islice
+from operator import itemgetter
 from typing import Any, TypeVar
 
 from community_memory.files.report import Reading
@@ -19,6 +20,7 @@ _BATCH_ROWS = 500
 _DRAFTED = (*Statement._fields[: Statement._fields.index("polarity")], "undirected")
 # An edge may have no predicate, which a table allows only in a column such as "label".
 _DRAFTED_NAMES = tuple("label" if field == "predicate" else field for field in _DRAFTED)
+_drafted_columns = itemgetter(*map(Statement._fields.index, _DRAFTED))
 
 _Row = TypeVar("_Row")
 
@@ -35,7 +37,7 @@ def read_drafts(drafts: Iterable[Draft], reading: Reading) -> Iterator[Statement
     """The attributes give the rest of each statement, such as its polarity and its period."""
 
     def batch(some: list[Draft]) -> Batch:
-        own = [[getattr(statement, field) for statement, _ in some] for field in _DRAFTED]
+        own = _drafted_columns(list(zip(*(statement for statement, _ in some), strict=True)))
         rest = _batch([(statement.line, attributes) for statement, attributes in some])
         columns = [*own, *map(rest.column, range(len(rest.names)))]
         return rest._replace(names=(*_DRAFTED_NAMES, *rest.names), column=columns.__getitem__)

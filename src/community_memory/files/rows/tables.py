@@ -9,7 +9,7 @@ from community_memory.files.report import Reading, listed
 from community_memory.files.rows import columns
 from community_memory.files.rows.blocks import Batch, in_blocks
 from community_memory.files.rows.cells import FAULTS
-from community_memory.files.rows.dates import with_iso_dates
+from community_memory.files.rows.dates import looks_like_date, with_iso_dates
 from community_memory.knowledge.records import Statement
 from community_memory.knowledge.text import quoted
 from community_memory.knowledge.write.blocks import Block, one_by_one
@@ -219,14 +219,24 @@ def _checked(blocks: Iterator[Block], reading: Reading) -> Iterator[Block]:
             if not FAULTS.keys().isdisjoint(cells):
                 row = next(row for row, cell in enumerate(cells) if cell in FAULTS)
                 raise reading.error(f"The {field}'s cell {FAULTS[cells[row]]}", block.lines[row])
-        if not _TOTALS.isdisjoint(block.columns.get("subject", ())):
-            for s in block.statements():
-                said = (
-                    s.predicate or s.object or s.value or s.note or ""
-                )  # Total is also a company.
-                if s.subject in _TOTALS and not said[:1].isalpha():
-                    raise reading.error("This row looks like a total. Remove it.", s.line)
+        for word in _TOTALS.intersection(block.columns.get("subject", ())):
+            rows = list(block.statements())
+            own = [at for at, s in enumerate(rows) if s.subject == word]
+            # Total is also a company, which any other mention of it shows.
+            if all(_is_total(rows, at) for at in own) and all(s.object != word for s in rows):
+                cause = "This row looks like a total. Remove it, or spell out the name."
+                raise reading.error(cause, rows[own[0]].line)
         yield block
+
+
+def _is_total(rows: list[Statement], at: int) -> bool:
+    """Whether the row gives a number. A year is none, unless the rows above add up to it."""
+    s = rows[at]
+    said = (s.object or s.value or s.note or "").strip()
+    if s.predicate and looks_like_date(said):
+        above = (row.object or row.value or "" for row in rows[:at] if row.predicate == s.predicate)
+        return str(sum(int(text) for text in above if text.isdecimal() and not text[18:])) == said
+    return not said[:1].isalpha()
 
 
 def _with_first_row_confirmed(
@@ -236,11 +246,12 @@ def _with_first_row_confirmed(
     line, cells = first[0], _filled(first[1])
     confirmed = False
     for block in blocks:
-        below = (
-            _filled([cell or "" for cell in s[:4]]) for s in block.statements() if s.line != line
-        )
-        # A header may be repeated whole, which shows nothing.
-        confirmed = confirmed or any(row != cells and {*row} & {*cells} for row in below)
+        if not confirmed:
+            below = (
+                _filled([c or "" for c in s[:4]]) for s in block.statements() if s.line != line
+            )
+            # A header may be repeated whole, which shows nothing.
+            confirmed = any(row != cells and {*row} & {*cells} for row in below)
         yield block
     if not confirmed:
         raise reading.error(

@@ -19,12 +19,14 @@ _TOKEN = re.compile("[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _CONFIDENCE = {"confidence", "conf", "certainty", "probability", "prob", "likelihood"}
 _MEASURES = {
     *("id", "key", "index", "unnamed", "number", "weight", "value", "count", "score", "rank"),
-    *("strength", "degree", "distance", "length", "cost", "amount"),
+    *("strength", "degree", "distance", "length", "cost", "amount", "size", "level", "depth"),
+    *("port", "page", "layer", "hops", "version", "group", "community", "cluster"),
 }
 _CREATION = re.compile(
     "creat|insert|added|updat|modif|changed|stated|recorded|imported|loaded|published|birth|born"
-    "|^(?:date|time|datetime|timestamp|ts|year|when)$"
+    "|^(?:start|first)|extracted|ingested|generated|observed|^(?:date|time|datetime|timestamp|ts|year|when)$"
 )
+_ENDED = {"deleted", "retracted", "inactive", "expired", "ended", "revoked", "superseded"}
 _BOOLEANS = {
     *("true", "false", "t", "f", "yes", "no", "y", "n", "x"),
     *("wahr", "falsch", "vrai", "faux", "verdadero", "falso"),  # As Excel translates them.
@@ -74,6 +76,8 @@ class UnreadColumns:
             return None
         if tokens & _CONFIDENCE:
             return "a confidence. Remove the doubtful rows, or give them the tier hypothesis", None
+        if ended := filled & _ENDED:
+            return f"{quoted(min(ended))}, which may say that a row no longer holds", "status"
         is_measure = bool(tokens & _MEASURES)
         # A 1 in every row sets no row apart.
         bits = not is_measure and filled <= {"0", "1"} and not values <= {"1", "1.0"}
@@ -82,10 +86,7 @@ class UnreadColumns:
         if _CREATION.search(word) or "validto" in self._declined:
             return None
         if word in ("timeset", "interval") and any(v.startswith(("<", "[", "(")) for v in filled):
-            return (
-                "Gephi's intervals. Split them into valid_from and valid_to, or save as GEXF",
-                None,
-            )
+            return "Gephi's intervals. Save the graph as GEXF to keep them", None
         years = not is_measure and 2 * sum(map(looks_like_date, filled)) >= len(filled)
         if years or any(map(WRITTEN_DATE.fullmatch, filled)):
             return "dates, which may say when rows ended", "valid_to"

@@ -11,7 +11,7 @@ from xml.sax.xmlreader import AttributesImpl
 
 from community_memory.files.extras import needing
 from community_memory.files.readers.json_values import Values
-from community_memory.files.readers.markup import xml_events
+from community_memory.files.readers.markup import parse_xml
 from community_memory.files.readers.rdf.blank_nodes import with_stable_keys
 from community_memory.files.readers.rdf.triples import Term, Text, Triple
 from community_memory.files.report import Reading
@@ -56,11 +56,12 @@ def parse_rdf_xml(stream: Stream, reading: Reading) -> list[Triple]:
     """By way of our XML parser, as the RDF library would expand any entity, takes only UTF-8,
     and doesn't notice a file that was cut short."""
     writer = XMLGenerator(copy := io.StringIO(), "utf-8")
-    for kind, text, attributes, _ in xml_events(stream, reading, entities=True):
-        if kind == "start":
-            writer.startElement(text, AttributesImpl(attributes))
-        else:
-            (writer.endElement if kind == "end" else writer.characters)(text)
+
+    def start(tag: str, attributes: dict[str, str], _line: int) -> None:
+        writer.startElement(tag, AttributesImpl(attributes))
+        check_expansion(reading, stream.packed_bytes, copy.tell())  # A DTD may give long defaults.
+
+    for _ in parse_xml(stream, reading, start, writer.endElement, writer.characters, entities=True):
         check_expansion(reading, stream.packed_bytes, copy.tell())
     document = copy.getvalue().encode()
     return _Parser(document, reading).parse(document, RdfFormat.RDF_XML, "RDF/XML")
