@@ -247,12 +247,12 @@ def test_a_formula_needs_its_saved_value(cell, text):
         assert read(content, "in.xlsx").column("object") == ["Bob", text]
 
 
-def test_a_sheet_of_scattered_cells_is_refused_only_if_it_is_the_one_to_read(monkeypatch):
+def test_a_sheet_of_scattered_cells_is_refused_unless_another_is_chosen(monkeypatch):
     monkeypatch.setattr("community_memory.files.readers.workbook.SPAN_ALLOWANCE_CELLS", 100)
     content = saved(workbook(Data=ROWS, Solver=[[None] * n + [1] for n in range(30)]))
-    assert read(content, "in.xlsx").triples == TRIPLES
-    with pytest.raises(cm.BadInput, match=r"scattered over 30 rows and 30 columns.*limit of 100"):
-        read(content, "in.xlsx", sheet="Solver")
+    assert read(content, "in.xlsx", sheet="Data").triples == TRIPLES
+    with pytest.raises(cm.BadInput, match=r"over 30 rows and 30 columns.*limit of 100.*--sheet"):
+        read(content, "in.xlsx")
 
 
 def test_a_remark_beside_a_sheet_with_no_header_is_not_a_third_column():

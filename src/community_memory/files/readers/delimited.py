@@ -16,7 +16,7 @@ from community_memory.files.rows.tables import (
     HEAD_ROWS,
     Row,
     find_header,
-    read_in_blocks,
+    read_table,
     take_head,
 )
 from community_memory.files.streams import MAX_LINE_CHARS, Stream
@@ -38,7 +38,7 @@ def read_delimited(stream: Stream, reading: Reading) -> Iterator[Statement | Blo
         return neo4j.read_apoc_table(head[start:], rows, stream, reading)
     if not chosen and find_node_header(head, reading) == 0:
         raise reading.error(NO_EDGES)
-    pieces = read_in_blocks(chain(head, rows), reading)
+    pieces = read_table(chain(head, rows), reading)
     if edge_lists.says_undirected(opening):
         return all_undirected(one_by_one(pieces), reading)
     return pieces

@@ -86,9 +86,8 @@ def read_edges_with_attributes(stream: Stream, reading: Reading) -> Iterator[Sta
             ends = re.split(r"[\s,;]+", found[1].strip() if found else text)
             if len(ends) != 2:
                 raise reading.error("Expected two names, then their attributes in { }.", line)
-            yield Edge(
-                ends[0], ends[1], _attributes(found[2], line, reading) if found else {}, line
-            )
+            attributes = _attributes(found[2], line, reading) if found else {}
+            yield Edge(ends[0], ends[1], attributes, line)
 
     return graph_statements({}, edges(), reading)
 

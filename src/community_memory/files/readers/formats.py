@@ -10,7 +10,6 @@ from community_memory.files.readers.gexf import read_gexf
 from community_memory.files.readers.gml import read_gml
 from community_memory.files.readers.graphml import read_graphml
 from community_memory.files.readers.json_records import read_json
-from community_memory.files.readers.json_values import json_values
 from community_memory.files.readers.pajek import read_pajek
 from community_memory.files.report import Reading
 from community_memory.files.streams import Stream
@@ -84,13 +83,9 @@ def read(stream: Stream, reading: Reading) -> Iterator[Statement | Block]:
 
             return read_parquet(stream, reading)
         case "turtle" | "nquads" | "rdfxml" | "jsonld":
-            from community_memory.files.readers.rdf import statements as rdf
+            from community_memory.files.readers.rdf import statements, syntaxes
 
-            if found == "jsonld":
-                return rdf.read_json_ld(json_values(stream, reading), stream, reading)
-            if found == "rdfxml":
-                return rdf.read_rdf_xml(stream, reading)
-            return rdf.read_turtle(stream, reading, quads=found == "nquads")
+            return statements.statements(syntaxes.parse(stream, reading, found), reading)
 
 
 def recognise(stream: Stream, reading: Reading) -> ImportFormat:
@@ -100,7 +95,7 @@ def recognise(stream: Stream, reading: Reading) -> ImportFormat:
     for magic, found in _BY_MAGIC.items():
         if stream.head.startswith(magic):
             return found
-    unsupported.refuse_by_magic(stream.head, reading)
+    unsupported.refuse(unsupported.BY_MAGIC, stream.head.decode("latin-1"), reading)
     extension = reading.extension
     if extension in (".xlsx", ".parquet"):
         raise reading.error(
@@ -108,23 +103,18 @@ def recognise(stream: Stream, reading: Reading) -> ImportFormat:
         )
     text = stream.head_text()
     if _XML_OPENING.match(text):
-        return _by_root(text, reading) or _BY_EXTENSION.get(extension, "graphml")
+        tag, attributes = root.groups() if (root := _XML_ROOT.match(text)) else ("", "")
+        unsupported.refuse(unsupported.BY_XML_ROOT, tag, reading)
+        # A file of one resource may do without <rdf:RDF>.
+        other = "rdfxml" if "rdf:about" in attributes else _BY_EXTENSION.get(extension, "graphml")
+        return _BY_ROOT.get(tag, other)
     opening = _PREAMBLE.sub("", text, count=1)
     if extension not in (".csv", ".tsv"):
-        unsupported.refuse_by_opening(opening, extension, reading)
+        unsupported.refuse(unsupported.BY_OPENING, opening, reading)
+    if not opening.startswith(("{", "[")):
+        unsupported.refuse(unsupported.BY_EXTENSION, extension, reading)
     if extension in _BY_EXTENSION:
         return _BY_EXTENSION[extension]
     if edge_lists.ADJACENCY_OPENING.match(text):
         return "adjlist"
     return next((found for start, found in _BY_OPENING.items() if re.match(start, opening)), "csv")
-
-
-def _by_root(head: str, reading: Reading) -> ImportFormat | None:
-    if not (root := _XML_ROOT.match(head)):
-        return None
-    if root[1] in _BY_ROOT:
-        return _BY_ROOT[root[1]]
-    if "rdf:about" in root[2]:  # A file of one resource may do without <rdf:RDF>.
-        return "rdfxml"
-    unsupported.refuse_other_xml(root[1], reading)
-    return None

@@ -12,7 +12,7 @@ from typing import Any
 from community_memory.errors import BadInput
 from community_memory.files.readers.delimited import delimited_rows
 from community_memory.files.report import Reading, shown_name
-from community_memory.files.rows.cells import is_blank, statement_from
+from community_memory.files.rows.cells import is_blank
 from community_memory.files.rows.tables import records_below
 from community_memory.files.streams import open_stream
 from community_memory.files.unnamed import ReadablePath
@@ -34,44 +34,37 @@ def read_graphrag(relationships: ReadablePath, reading: Reading) -> Iterator[Sta
     reading.format = "GraphRAG output"
     rows = partial(_rows, relationships, reading)
     documents = _documents_by_chunk(rows)
-    types: dict[str, object] = {}
+    types: dict[str, str | None] = {}
     undescribed = set()
     for file, line, row in rows("entities", "title", "name", "type", "description"):
-        title = row.get("title", row.get("name"))
-        types.setdefault(str(title), row.get("type"))
+        title, kind = row.get("title", row.get("name")), row.get("type")
+        types.setdefault(str(title), kind)
         if is_blank(title) or is_blank(row.get("description")):
             undescribed.add(str(title))
             continue
-        fields = {"subject": title, "subject_type": row.get("type"), "predicate": "description"}
+        said = Statement(title, "description", value=row["description"], subject_type=kind)
         for source in _chunks_by_source(row, documents):
-            described = fields | {"value": row["description"], "source": source}
-            yield statement_from(described, file=file, line=line)
+            yield said._replace(source=source, file=file, line=line)
     for file, line, row in rows("relationships", "source", "target", "description"):
         if not row.keys() >= {"source", "target"}:
             raise BadInput(f"{file}: {_NO_ENDS}")
-        subject, target = row["source"], row["target"]
-        if is_blank(subject) or is_blank(target):
+        a, b = row["source"], row["target"]
+        if is_blank(a) or is_blank(b):
             # Extraction does produce these, and a user can hardly edit them out of Parquet.
             reading.skip("relationships with an unnamed end")
             continue
-        undescribed -= {str(subject), str(target)}
-        fields = {
-            "subject": subject,
-            "subject_type": types.get(str(subject)),
-            "object": target,
-            "object_type": types.get(str(target)),
-            "evidence": row.get("description"),
-        }
-        edge = statement_from(fields, file=file, line=line)
+        undescribed -= {a, b}
+        edge = Statement(a, object=b, subject_type=types.get(a), object_type=types.get(b))
         for source, chunks in _chunks_by_source(row, documents).items():
-            yield edge._replace(source=source, evidence=with_chunks(edge.evidence or "", chunks))
+            evidence = with_chunks(row.get("description") or "", chunks)
+            yield edge._replace(source=source, evidence=evidence, file=file, line=line)
     reading.skip("entities with no name, or with no description or relationship", len(undescribed))
     reading.leave_out(["weight"])
     reading.note("GraphRAG's own communities, reports and claims were left out.")
 
 
 def _rows(relationships: ReadablePath, folder: Reading, table: str, *names: str) -> _Rows:
-    """Those columns of a table that exist, with each row's file and number."""
+    """Those columns that exist, as text or lists of IDs, with each row's file and line."""
     path = relationships.with_name(relationships.name.replace("relationships", table))
     if not path.is_file():
         return
@@ -80,7 +73,7 @@ def _rows(relationships: ReadablePath, folder: Reading, table: str, *names: str)
         from community_memory.files.readers.parquet import Table
 
         with path.open("rb") as file:
-            for number, record in enumerate(Table(file, reading).records(wanted), 1):
+            for number, record in enumerate(Table(file, reading).records(wanted, _LISTS), 1):
                 yield reading.name, number, record
         return
     with open_stream(path, reading, lambda _: None) as stream:

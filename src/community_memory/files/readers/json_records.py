@@ -8,7 +8,6 @@ from community_memory.files.readers.json_values import Values, json_values, obje
 from community_memory.files.readers.memory_server import is_memory_record, read_memory
 from community_memory.files.readers.neo4j import is_apoc_record, read_apoc_records
 from community_memory.files.readers.node_link import as_node_link, read_node_link, take_nodes
-from community_memory.files.readers.unsupported import refuse_other_json
 from community_memory.files.report import Reading
 from community_memory.files.rows.cells import cell_text
 from community_memory.files.rows.columns import has_both_ends, match_columns
@@ -17,6 +16,7 @@ from community_memory.files.rows.records import read_records
 from community_memory.files.rows.tables import Row, read_table
 from community_memory.files.streams import Stream
 from community_memory.knowledge.records import Statement
+from community_memory.knowledge.write.blocks import one_by_one
 
 _LIST_KEYS = ("relationships", "relations", "edges", "links", "triples", "data", "rows", "rels")
 
@@ -32,14 +32,14 @@ def read_json(stream: Stream, reading: Reading) -> Iterator[Statement]:
         document = as_node_link(value, reading)
         key = next((key for key in _LIST_KEYS if isinstance(document.get(key), list)), None)
         if _is_linked_data(value, document[key] if key else [], reading):
-            from community_memory.files.readers.rdf.statements import read_json_ld
+            from community_memory.files.readers.rdf import statements, syntaxes
 
-            return read_json_ld(chain([first], values), stream, reading)
+            triples = syntaxes.parse_json_ld(chain([first], values), stream, reading)
+            return statements.statements(triples, reading)
         if key is not None:
             if extra := next(values, None):
                 raise reading.error(f"More JSON follows the object that holds {key!r}.", extra[0])
             return _read_document(document, key, stream, reading)
-        refuse_other_json(value.keys(), reading)
     return _read_list(value, chain([first], values), stream, reading)
 
 
@@ -58,7 +58,7 @@ def _read_list(
     first: object, values: Values, stream: Stream, reading: Reading
 ) -> Iterator[Statement]:
     if isinstance(first, list):
-        return read_table(_rows(values, reading), reading)
+        return one_by_one(read_table(_rows(values, reading), reading))
     if is_apoc_record(first):
         return read_apoc_records(objects(values, reading), stream, reading)
     read = read_memory if is_memory_record(first) else read_records

@@ -1,17 +1,16 @@
 """Parquet tables: one file, or a folder of parts."""
 
 import io
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 from typing import IO, Any
-from uuid import UUID
 
 from community_memory.errors import CommunityMemoryError
 from community_memory.files.extras import needing
 from community_memory.files.report import Reading
 from community_memory.files.rows.blocks import Batch, read_batches
-from community_memory.files.rows.cells import shortest_float
+from community_memory.files.rows.cells import cell_text, shortest_float
 from community_memory.files.rows.columns import match_columns
 from community_memory.files.streams import Stream, check_expansion, check_row_density
 from community_memory.knowledge.records import Statement
@@ -35,13 +34,15 @@ class Table:
         self._reading = reading
         self._size_bytes = file.seek(0, io.SEEK_END)
         with self._reporting_damage():
-            # In nanoseconds, the default, Spark's INT96 times wrap round after the year 2262.
             self._file = pyarrow.parquet.ParquetFile(
-                file, pre_buffer=False, buffer_size=1 << 20, coerce_int96_timestamp_unit="us"
+                file,
+                pre_buffer=False,
+                buffer_size=1 << 20,
+                # In nanoseconds, the default, Spark's INT96 times wrap round after the year 2262.
+                coerce_int96_timestamp_unit="us",
+                arrow_extensions_enabled=True,  # Or a UUID is only bytes.
             )
             self.names: list[str] = self._file.schema_arrow.names
-            # Some releases of the library give these as bytes, and others as UUIDs.
-            self._uuids = {c.path for c in self._file.schema if c.logical_type.type == "UUID"}
 
     def batches(self, shared: Mapping[str, str | None]) -> Iterator[Batch]:
         """``shared`` has the values that folders' names give to every row, as in ``year=2024/``."""
@@ -61,16 +62,19 @@ class Table:
         line = 1
         for batch in self._read(wanted):
             yield Batch(names, range(line, line := line + len(batch)), partial(column, batch))
-        yield Batch(
-            names, (), lambda _: ()
-        )  # So that a table with no rows has its columns checked.
+        # So that a table with no rows has its columns checked.
+        yield Batch(names, (), lambda _: ())
 
-    def records(self, names: list[str]) -> Iterator[dict[str, Any]]:
-        """Rows with those of the columns that exist."""
+    def records(self, names: list[str], lists: Container[str]) -> Iterator[dict[str, Any]]:
+        """Rows with those of the columns that exist. All but the ``lists`` are text."""
         present = [name for name in dict.fromkeys(names) if name in self.names]
         for batch in self._read(present):
             for row in zip(*(self._cells(batch, name) for name in present), strict=True):
-                yield dict(zip(present, row, strict=True))
+                cells = zip(present, row, strict=True)
+                try:
+                    yield {name: c if name in lists else cell_text(c) for name, c in cells}
+                except ValueError as error:
+                    raise self._reading.error(f"Can't read a cell: {error}.") from error
 
     def _read(self, names: list[str]) -> Iterator[Any]:
         left_bytes = ROWS_ALLOWANCE_BYTES + MAX_ROWS_EXPANSION * self._size_bytes
@@ -109,10 +113,7 @@ class Table:
                 return list(map(shortest_float, column.to_numpy(zero_copy_only=False)))
             if pyarrow.types.is_timestamp(column.type):  # Python has no nanoseconds.
                 column = column.cast(pyarrow.timestamp("us", column.type.tz), safe=False)
-            cells: list[Any] = column.to_pylist()
-        if name in self._uuids:
-            return [UUID(bytes=cell) if isinstance(cell, bytes) else cell for cell in cells]
-        return cells
+            return list(column.to_pylist())
 
     @contextmanager
     def _reporting_damage(self) -> Iterator[None]:

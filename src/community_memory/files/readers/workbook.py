@@ -8,15 +8,15 @@ from datetime import timedelta
 from itertools import zip_longest
 from typing import IO
 
-from community_memory.errors import BadInput, CommunityMemoryError
+from community_memory.errors import CommunityMemoryError
 from community_memory.files.extras import needing
-from community_memory.files.readers.unsupported import refuse_other_zip
+from community_memory.files.readers.unsupported import BY_ZIP_PARTS, refuse
 from community_memory.files.readers.workbook_survey import Package, Survey
 from community_memory.files.report import Reading, listed
 from community_memory.files.rows.cells import MERGED, cell_text
 from community_memory.files.rows.columns import MAX_COLUMNS
-from community_memory.files.rows.node_tables import NodeTables, find_node_header
-from community_memory.files.rows.tables import Row, find_header, read_in_blocks, take_head
+from community_memory.files.rows.node_tables import NodeTables
+from community_memory.files.rows.tables import Row, find_header, read_table, take_head
 from community_memory.files.streams import Stream, check_expansion
 from community_memory.knowledge.records import Statement
 from community_memory.knowledge.text import quoted
@@ -35,17 +35,13 @@ MAX_SPAN_PER_CELL = 20
 _NODE_SHEETS = ("nodes", "vertices")
 
 
-class _TooSparse(BadInput):
-    """A sheet that can't be loaded, which matters only if it is the one to read."""
-
-
 def read_workbook(stream: Stream, reading: Reading) -> Iterator[Statement | Block]:
     with stream.seekable() as file:
         book = _Book(file, reading)
     nodes = NodeTables()
     title = _choose_sheet(book, nodes, reading)
     reading.format = f"Excel, sheet {quoted(title)}"
-    yield from nodes.naming(read_in_blocks(book.rows(title), reading, grid=True), reading)
+    yield from nodes.naming(read_table(book.rows(title), reading, grid=True), reading)
     yield from nodes.descriptions()
 
 
@@ -56,7 +52,7 @@ class _Book:
         with _reporting_damage(reading):
             content = file.read()
             archive = zipfile.ZipFile(io.BytesIO(content))
-            refuse_other_zip(archive.namelist(), reading)
+            refuse(BY_ZIP_PARTS, "\n".join(archive.namelist()), reading)
             check_expansion(reading, len(content), sum(p.file_size for p in archive.infolist()))
             self._package = Package(archive)
             self._book = CalamineWorkbook.from_filelike(io.BytesIO(content))
@@ -98,10 +94,11 @@ class _Book:
             rows, columns = survey.last_row, survey.last_column
             allowed = SPAN_ALLOWANCE_CELLS + MAX_SPAN_PER_CELL * survey.cells
             if rows > MAX_ROWS or columns > MAX_COLUMNS or rows * columns > allowed:
-                raise _TooSparse(
-                    f"{self._reading.name}: The cells of the sheet {quoted(title)} are scattered "
-                    f"over {rows:,} rows and {columns:,} columns, with more gaps than the limit of "
-                    f"{SPAN_ALLOWANCE_CELLS:,}. Copy the table to a new sheet."
+                raise self._reading.error(
+                    f"The cells of the sheet {quoted(title)} are scattered over {rows:,} rows and "
+                    f"{columns:,} columns, with more gaps than the limit of "
+                    f"{SPAN_ALLOWANCE_CELLS:,}. Copy its table to a new sheet, or choose another "
+                    "with --sheet."
                 )
             self._loaded = self._book.get_sheet_by_name(title), survey
         return self._loaded
@@ -113,8 +110,7 @@ def _choose_sheet(book: _Book, nodes: NodeTables, reading: Reading) -> str:
     for title in book.titles if len(titles) > 1 else ():
         if title.strip().lower() in _NODE_SHEETS and title != reading.options.sheet:
             rows = book.rows(title)
-            if find_node_header(head := take_head(rows, reading), reading) is not None:
-                nodes.add(head, rows, reading)
+            if nodes.add(take_head(rows, reading), rows, reading):
                 titles.remove(title)
     if (wanted := reading.options.sheet) is not None:
         for title in titles:
@@ -122,11 +118,13 @@ def _choose_sheet(book: _Book, nodes: NodeTables, reading: Reading) -> str:
                 return title
         every = listed(book.titles)
         raise reading.error(f"There is no sheet named {quoted(wanted)}. The sheets are {every}.")
-    heads = _heads(book, titles, reading)
+    # The first is the likeliest, so it is the one left loaded.
+    found = [(title, take_head(book.rows(title), reading)) for title in reversed(titles)]
+    if not (heads := {title: head for title, head in reversed(found) if head}):
+        raise reading.error("The workbook is empty.")
     visible = [title for title in heads if title in book.visible] or list(heads)
-    likely = [
-        title for title in visible if find_header(heads[title], reading) is not None
-    ] or visible
+    headed = [title for title in visible if find_header(heads[title], reading) is not None]
+    likely = headed or visible
     if len(likely) > 1:
         raise reading.error(
             f"Several sheets could be meant: {listed(likely)}. Choose one with --sheet."
@@ -134,20 +132,6 @@ def _choose_sheet(book: _Book, nodes: NodeTables, reading: Reading) -> str:
     if others := [title for title in heads if title != likely[0]]:
         reading.note(f"Left out the other sheets: {listed(others)}. Read one with --sheet.")
     return likely[0]
-
-
-def _heads(book: _Book, titles: list[str], reading: Reading) -> dict[str, list[Row]]:
-    """The first rows of each sheet that has any. One that is too sparse to load shows none."""
-    heads: dict[str, list[Row]] = {}
-    for title in reversed(titles):  # The first is the likeliest, so it is the one left loaded.
-        try:
-            if head := take_head(book.rows(title), reading):
-                heads[title] = head
-        except _TooSparse:
-            heads[title] = []
-    if not heads:
-        raise reading.error("The workbook is empty.")
-    return dict(reversed(heads.items()))
 
 
 def _text(value: object) -> str:

@@ -1,14 +1,9 @@
 """From a row's cells, which may be typed, to a statement."""
 
-from collections.abc import Mapping
 from datetime import date, datetime, time
 from decimal import Decimal
 from numbers import Integral, Real
-from typing import Any
 from uuid import UUID
-
-from community_memory.errors import BadInput
-from community_memory.knowledge.records import Statement
 
 #: Stand-ins for a worksheet's cells that have no value of their own.
 UNSAVED, MERGED = "#UNSAVED!", "#MERGED!"
@@ -55,15 +50,3 @@ def shortest_float(narrow: object) -> float | None:
 
 def is_blank(cell: object) -> bool:
     return cell is None or (isinstance(cell, str) and not cell.strip())
-
-
-def statement_from(fields: Mapping[str, object], *, file: str, line: int | None) -> Statement:
-    """The statement in a row whose keys are relationship fields, and whose cells may be typed."""
-    texts: dict[str, Any] = {}
-    for field, cell in fields.items():
-        try:
-            texts[field] = cell if type(cell) is str else cell_text(cell)
-        except ValueError as error:
-            place = f"{file}, line {line}" if line else file
-            raise BadInput(f"{place}: Can't read the {field}: {error}.") from error
-    return Statement(file=file, line=line, **texts)

@@ -8,6 +8,7 @@ from functools import lru_cache
 import dateutil.parser
 import dateutil.tz
 
+from community_memory.errors import BadInput
 from community_memory.files.options import DateOrder
 from community_memory.files.report import Reading
 from community_memory.knowledge.records import Statement
@@ -34,8 +35,8 @@ WRITTEN_DATE = re.compile(
 # A year, a day as 20240131, or a Unix time.
 _NUMERIC_DATE = re.compile(r"(?:1[89]|2[01])\d\d(?:[01]\d[0-3]\d)?|1\d{9}(?:\d{3})?")
 
-# What a text means under each order that it can be read in.
-Meanings = dict[DateOrder, str | None]
+# A start and an end under each order that both can be read in.
+_Periods = dict[DateOrder, tuple[str | None, str | None]]
 
 
 def looks_like_date(cell: object) -> bool:
@@ -47,60 +48,51 @@ def with_iso_dates(statements: Iterable[Statement], reading: Reading) -> Iterato
     """Rewrite ``valid_from`` and ``valid_to``. Rows with a date such as 01/02/2024 are held back
     until one such as 31/01/2024 shows whether the file puts days or months first."""
     order = reading.options.date_order
-    waiting: list[Statement] = []
+    waiting: list[tuple[Statement, _Periods]] = []
     for statement in statements:
         if not (statement.valid_from or statement.valid_to or waiting):
             yield statement
             continue
-        start, end = _both_meanings(statement, reading)
-        if order is None and (len(start) == 1 or len(end) == 1):
-            (order,) = min(start, end, key=len)
+        periods = _periods(statement, reading)
+        if order is None and len(periods) == 1:
+            (order,) = periods
             reading.note(f"Dates were read {order}, as line {statement.line} shows them to be.")
-        if order is None and (waiting or _differ(start) or _differ(end)):
-            waiting.append(statement)
+        waiting.append((statement, periods))
+        if order is None and len(set(waiting[0][1].values())) > 1:
             if len(waiting) > MAX_WAITING_ROWS:
                 break
             continue
-        if waiting:
-            yield from (_rewritten(held, order, reading) for held in waiting)
-            waiting.clear()
-        yield _rewritten(statement, order, reading)
+        for held, periods in waiting:
+            # Only unambiguous dates get here without an order.
+            if (period := periods.get(order or "day-first")) is None:
+                taken = order or "in one order"
+                raise _refusal(held, f"is not {taken}, as this file's dates must be.", reading)
+            unchanged = period == (held.valid_from or None, held.valid_to or None)
+            yield held if unchanged else held._replace(valid_from=period[0], valid_to=period[1])
+        waiting.clear()
     if waiting:
-        first = waiting[0]
-        text = first.valid_from if _differ(_both_meanings(first, reading)[0]) else first.valid_to
-        raise reading.error(
-            f"The date {quoted(text)} could have its day or its month first. Say which with "
-            "--date-order day-first or --date-order month-first.",
-            first.line,
-        )
+        flags = "--date-order day-first or --date-order month-first"
+        cause = f"could have its day or its month first. Say which with {flags}."
+        raise _refusal(waiting[0][0], cause, reading)
 
 
-def _differ(meanings: Meanings) -> bool:
-    return len(set(meanings.values())) > 1
-
-
-def _rewritten(statement: Statement, order: DateOrder | None, reading: Reading) -> Statement:
-    order = order or "day-first"  # Only unambiguous dates get here without an order.
-    start, end = _both_meanings(statement, reading)
-    if order not in start or order not in end:
-        text = statement.valid_to if order in start else statement.valid_from
-        cause = f"The date {quoted(text)} is not {order}, as this file's dates were taken to be."
-        raise reading.error(cause, statement.line)
-    if (start[order], end[order]) == (statement.valid_from or None, statement.valid_to or None):
-        return statement
-    return statement._replace(valid_from=start[order], valid_to=end[order])
-
-
-def _both_meanings(statement: Statement, reading: Reading) -> tuple[Meanings, Meanings]:
-    end = None if str(statement.valid_to).strip().lower() in _NO_END else statement.valid_to
+def _periods(statement: Statement, reading: Reading) -> _Periods:
+    last = None if str(statement.valid_to).strip().lower() in _NO_END else statement.valid_to
     try:
-        return date_meanings(statement.valid_from), date_meanings(end)
+        start, end = date_meanings(statement.valid_from), date_meanings(last)
     except ValueError as error:
         raise reading.error(str(error), statement.line) from error
+    return {order: (start[order], end[order]) for order in start if order in end}
+
+
+def _refusal(statement: Statement, cause: str, reading: Reading) -> BadInput:
+    texts = (str(text).strip() for text in (statement.valid_from, statement.valid_to))
+    dates = " to ".join(quoted(text) for text in texts if _YEAR_LAST.match(text))
+    return reading.error(f"The date {dates} {cause}", statement.line)
 
 
 @lru_cache(maxsize=1 << 14)
-def date_meanings(cell: object) -> Meanings:
+def date_meanings(cell: object) -> dict[DateOrder, str | None]:
     """ISO 8601 text, or None for "no date", under each order that fits. Else ``ValueError``."""
     text = " ".join(str(cell).split())
     if text.lower() in NO_DATE:
@@ -110,7 +102,7 @@ def date_meanings(cell: object) -> Meanings:
             f"The date {quoted(text)} is a bare number, such as a spreadsheet's serial number or a "
             "Unix time. Format the column as dates, like 2024-01-31, and save it again."
         )
-    meanings: Meanings = {}
+    meanings: dict[DateOrder, str | None] = {}
     if parts := _YEAR_LAST.fullmatch(text):
         first, mark, second, year, clock = parts.groups()
         if len(year) == 2:

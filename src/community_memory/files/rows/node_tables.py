@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import chain
 
 from community_memory.files.report import Reading
@@ -59,19 +60,14 @@ class NodeTables:
     def __init__(self) -> None:
         self._records: dict[str, Attributes] = {}
         self._reading: Reading | None = None
-        self._nodes: Nodes | None = None
         self._matched = False
 
     def add(self, head: list[Row], rest: Iterator[Row], reading: Reading) -> bool:
         """Take the table if it is one of nodes, and say whether it was."""
         if (start := find_node_header(head, reading)) is None:
             return False
-        names = head[start][1]
-        layout = _Layout(names)
-        for line, cells in records_below(names, chain(head[start + 1 :], rest), reading):
-            node_id, record = layout.node(cells)
-            if not node_id:
-                raise reading.error("The node has no ID.", line)
+        rows = chain(head[start + 1 :], rest)
+        for line, node_id, record in _nodes(head[start][1], rows, reading):
             if self._records.setdefault(node_id, record) != record:
                 raise reading.error(
                     f"An earlier node also has the ID {quoted(node_id)}. If the tables are of "
@@ -95,14 +91,13 @@ class NodeTables:
             return
         if not self._matched and self._records:
             raise self._reading.error(NO_EDGES)
-        yield from self._known().descriptions()
-        self._known().count_unused()
+        yield from self._known.descriptions()
+        self._known.count_unused()
 
+    @cached_property
     def _known(self) -> Nodes:
-        if self._nodes is None:
-            assert self._reading is not None
-            self._nodes = Nodes(self._records, AttributeReader(self._reading, wrapped=False))
-        return self._nodes
+        assert self._reading is not None
+        return Nodes(self._records, AttributeReader(self._reading, wrapped=False))
 
     def _named(self, s: Statement, reading: Reading) -> Statement:
         a = self._end(Node(s.subject or "", s.subject_id, s.subject_type), reading)
@@ -120,7 +115,7 @@ class NodeTables:
         if not (node_id := (given.key or given.name).strip()):
             return given
         # A data frame with a gap in one of the tables saves that table's 84 as 84.0.
-        use, whole = self._known().use, node_id.removesuffix(".0")
+        use, whole = self._known.use, node_id.removesuffix(".0")
         node = use(node_id) or (whole.isdigit() and (use(whole) or use(f"{whole}.0")))
         if not node:
             reading.note("Some IDs are in no table of nodes, so they were read as names.")
@@ -143,29 +138,28 @@ def _id_column(names: Sequence[str]) -> int | None:
     return next((words.index(word) for word in _ID_WORDS if word in words), None)
 
 
-class _Layout:
-    """What each column of a node table holds."""
-
-    def __init__(self, names: Sequence[str]) -> None:
-        self._id_at = _id_column(names) or 0
-        self._group = self._labels_at = None
-        self._properties: dict[int, str] = {}
-        for at, name in enumerate(map(str.strip, names)):
-            neo4j = _NEO4J_COLUMN.fullmatch(name)
-            role = neo4j[2].upper() if neo4j else None
-            if role == "LABEL" or name == "_labels":
-                self._labels_at = at
-            elif at == self._id_at:
-                self._group = neo4j[3] if neo4j else None
-            elif name and role != "IGNORE":
-                self._properties[at] = neo4j[1] if neo4j else name
-
-    def node(self, cells: Sequence[str]) -> tuple[str, Attributes]:
-        node_id = cells[self._id_at].strip()
-        properties = {name: text for at, name in self._properties.items() if (text := cells[at])}
-        labels = [] if self._labels_at is None else re.split("[;:]", cells[self._labels_at])
-        node = neo4j_node(properties, labels)
-        if not (self._group and node_id):
-            return node_id, node
-        key = f"{self._group}:{node_id}"  # As a table of edges gives it.
-        return key, {**node, "key": key} | ({} if has_name(node) else {"name": node_id})
+def _nodes(
+    names: list[str], rows: Iterator[Row], reading: Reading
+) -> Iterator[tuple[int, str, Attributes]]:
+    """Each row's line, ID and attributes."""
+    id_at, group, labels_at = _id_column(names) or 0, None, None
+    properties: dict[int, str] = {}
+    for at, name in enumerate(map(str.strip, names)):
+        neo4j = _NEO4J_COLUMN.fullmatch(name)
+        role = neo4j[2].upper() if neo4j else None
+        if role == "LABEL" or name == "_labels":
+            labels_at = at
+        elif at == id_at:
+            group = neo4j[3] if neo4j else None
+        elif name and role != "IGNORE":
+            properties[at] = neo4j[1] if neo4j else name
+    for line, cells in records_below(names, rows, reading):
+        if not (node_id := cells[id_at].strip()):
+            raise reading.error("The node has no ID.", line)
+        labels = [] if labels_at is None else re.split("[;:]", cells[labels_at])
+        node = neo4j_node({name: cells[at] for at, name in properties.items() if cells[at]}, labels)
+        if group:
+            named = {} if has_name(node) else {"name": node_id}
+            node_id = f"{group}:{node_id}"  # As a table of edges gives it.
+            node = {**node, **named, "key": node_id}
+        yield line, node_id, node

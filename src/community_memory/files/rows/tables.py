@@ -32,11 +32,7 @@ _TOTALS = frozenset(
 )
 
 
-def read_table(rows: Iterable[Row], reading: Reading) -> Iterator[Statement]:
-    return one_by_one(read_in_blocks(rows, reading))
-
-
-def read_in_blocks(
+def read_table(
     rows: Iterable[Row], reading: Reading, *, grid: bool = False
 ) -> Iterator[Statement | Block]:
     """A row with too many cells is an error, as an unquoted delimiter may have shifted them.

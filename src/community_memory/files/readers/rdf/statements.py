@@ -5,13 +5,10 @@ from collections.abc import Iterator
 from functools import lru_cache
 from urllib.parse import unquote
 
-from community_memory.files.readers.json_values import Values
-from community_memory.files.readers.rdf import syntaxes
 from community_memory.files.readers.rdf.scaffolding import without_scaffolding
 from community_memory.files.readers.rdf.triples import OWL, TYPE, Text, Triple, is_blank_node
 from community_memory.files.readers.rdf.wikibase import claims
 from community_memory.files.report import Reading
-from community_memory.files.streams import Stream
 from community_memory.knowledge.records import Statement
 
 # Predicates that name their subject, best first: skos:prefLabel, rdfs:label, foaf:name and so on.
@@ -22,22 +19,7 @@ _TYPES_OF_EVERYTHING = (f"{OWL}NamedIndividual", f"{OWL}Thing")
 _PERSONAL_PROPERTIES = {"givenname", "familyname", "firstname", "lastname", "surname", "birthdate"}
 
 
-def read_turtle(stream: Stream, reading: Reading, *, quads: bool = False) -> Iterator[Statement]:
-    reading.format = "RDF"
-    return _statements(syntaxes.parse_turtle(stream, reading, quads=quads), reading)
-
-
-def read_rdf_xml(stream: Stream, reading: Reading) -> Iterator[Statement]:
-    reading.format = "RDF/XML"
-    return _statements(syntaxes.parse_rdf_xml(stream, reading), reading)
-
-
-def read_json_ld(values: Values, stream: Stream, reading: Reading) -> Iterator[Statement]:
-    reading.format = "JSON-LD"
-    return _statements(syntaxes.parse_json_ld(values, stream, reading), reading)
-
-
-def _statements(triples: list[Triple], reading: Reading) -> Iterator[Statement]:
+def statements(triples: list[Triple], reading: Reading) -> Iterator[Statement]:
     triples = without_scaffolding(triples, reading)
     labels = _best_labels(triples)
 

@@ -4,13 +4,14 @@ import hashlib
 import io
 import json
 import re
-from collections.abc import Callable
+from functools import cache
 from typing import Any
 from xml.sax.saxutils import XMLGenerator
 from xml.sax.xmlreader import AttributesImpl
 
 from community_memory.files.extras import needing
-from community_memory.files.readers.json_values import Values
+from community_memory.files.options import ImportFormat
+from community_memory.files.readers.json_values import Values, json_values
 from community_memory.files.readers.markup import parse_xml
 from community_memory.files.readers.rdf.blank_nodes import with_stable_keys
 from community_memory.files.readers.rdf.triples import Term, Text, Triple
@@ -40,21 +41,25 @@ _SCHEMA_ORG_CONTEXT = {
 }
 
 
-def parse_turtle(stream: Stream, reading: Reading, *, quads: bool) -> list[Triple]:
-    """TriG's grammar holds Turtle's and N-Triples', but not N-Quads'."""
+def parse(stream: Stream, reading: Reading, syntax: ImportFormat) -> list[Triple]:
+    if syntax == "jsonld":
+        return parse_json_ld(json_values(stream, reading), stream, reading)
+    if syntax == "rdfxml":
+        return _parse_rdf_xml(stream, reading)
+    reading.format = "RDF"
     text = stream.whole_text() + "\n"
     if text.count("<<(") > MAX_TRIPLE_TERMS:
         raise reading.error(f"There are more triple terms than the limit of {MAX_TRIPLE_TERMS:,}.")
     document = text.encode(errors="replace")
-    lines = _Lines(document)
-    syntax, name = (RdfFormat.N_QUADS, "N-Quads") if quads else (RdfFormat.TRIG, "Turtle")
-    labels = set(_BLANK_LABEL.findall(text))
-    return _Parser(document, reading, labels).parse(lines, syntax, name, lambda: lines.number)
+    # TriG's grammar holds Turtle's and N-Triples', but not N-Quads'.
+    grammar = RdfFormat.N_QUADS if syntax == "nquads" else RdfFormat.TRIG
+    return _triples(document, grammar, reading, set(_BLANK_LABEL.findall(text)))
 
 
-def parse_rdf_xml(stream: Stream, reading: Reading) -> list[Triple]:
+def _parse_rdf_xml(stream: Stream, reading: Reading) -> list[Triple]:
     """By way of our XML parser, as the RDF library would expand any entity, takes only UTF-8,
     and doesn't notice a file that was cut short."""
+    reading.format = "RDF/XML"
     writer = XMLGenerator(copy := io.StringIO(), "utf-8")
 
     def start(tag: str, attributes: dict[str, str], _line: int) -> None:
@@ -63,64 +68,56 @@ def parse_rdf_xml(stream: Stream, reading: Reading) -> list[Triple]:
 
     for _ in parse_xml(stream, reading, start, writer.endElement, writer.characters, entities=True):
         check_expansion(reading, stream.packed_bytes, copy.tell())
-    document = copy.getvalue().encode()
-    return _Parser(document, reading).parse(document, RdfFormat.RDF_XML, "RDF/XML")
+    return _triples(copy.getvalue().encode(), RdfFormat.RDF_XML, reading)
 
 
 def parse_json_ld(values: Values, stream: Stream, reading: Reading) -> list[Triple]:
     """Numbers arrive as text, and so keep their spelling: JSON-LD would make 1.10 into 1.1E0."""
+    reading.format = "JSON-LD"
     items = []
     for line, value in values:
         stream.check_document_size()
         items.append(_self_contained(value, 0, line, reading))
-    document = json.dumps(items).encode()
-    return _Parser(document, reading).parse(document, RdfFormat.JSON_LD, "JSON-LD")
+    return _triples(json.dumps(items).encode(), RdfFormat.JSON_LD, reading)
 
 
-class _Parser:
-    """``labels`` are the blank nodes that a Turtle file names. Its others stand in brackets."""
+def _triples(
+    document: bytes, grammar: RdfFormat, reading: Reading, labels: set[str] | None = None
+) -> list[Triple]:
+    """``labels`` are the blank nodes that a Turtle file names. Its others stand in brackets. Other
+    syntaxes have been rewritten by now, so their lines mean nothing."""
+    lines = None if labels is None else _Lines(document)
+    source: Any = lines or document
+    blank_nodes: set[Term] = set()
 
-    def __init__(self, document: bytes, reading: Reading, labels: set[str] | None = None) -> None:
-        self._reading = reading
-        self._labels = labels
-        self._document_id = hashlib.sha256(document).hexdigest()[:12]
-        self._resources: dict[object, str] = {}
-        self._blank_nodes: set[Term] = set()
+    @cache  # So that triples share one string for each resource.
+    def resource(term: Any) -> str:
+        if not isinstance(term, pyoxigraph.BlankNode):
+            return str(term.value)
+        blank_nodes.add(label := f"_:{term.value}")
+        return label
 
-    def parse(
-        self, source: Any, syntax: RdfFormat, name: str, line: Callable[[], int] | None = None
-    ) -> list[Triple]:
-        triples = []
-        try:
-            # Lenient, as public data is full of IRIs with spaces and the like.
-            for quad in pyoxigraph.parse(source, syntax, base_iri=_BASE, lenient=True):
-                if not isinstance(quad.graph_name, pyoxigraph.DefaultGraph):
-                    self._reading.note("Named graphs were read as one, without their names.")
-                if isinstance(target := quad.object, pyoxigraph.Triple):
-                    self._reading.skip("triples about other triples")
-                    continue
-                subject, predicate = self._resource(quad.subject), self._resource(quad.predicate)
-                triples.append(Triple(subject, predicate, self._term(target), line and line()))
-        except SyntaxError as error:
-            cause = f"This is not valid {name}: {quoted(_PLACE.sub('', error.msg))}."
-            raise self._reading.error(cause, error.lineno if line else None) from error
-        if not self._blank_nodes:
-            return triples
-        bracketed = () if self._labels is None else self._blank_nodes - self._labels
-        return with_stable_keys(triples, self._document_id, bracketed)
-
-    def _term(self, term: Any) -> Term:
-        if isinstance(term, pyoxigraph.Literal):
-            return Text(term.value, (term.language or "").lower())
-        return self._resource(term)
-
-    def _resource(self, term: Any) -> str:
-        if (known := self._resources.get(term)) is None:
-            known = term.value
-            if isinstance(term, pyoxigraph.BlankNode):
-                self._blank_nodes.add(known := f"_:{known}")
-            self._resources[term] = known
-        return known
+    triples = []
+    try:
+        # Lenient, as public data is full of IRIs with spaces and the like.
+        for s, p, o, graph in pyoxigraph.parse(source, grammar, base_iri=_BASE, lenient=True):
+            if not isinstance(graph, pyoxigraph.DefaultGraph):
+                reading.note("Named graphs were read as one, without their names.")
+            if isinstance(o, pyoxigraph.Triple):
+                reading.skip("triples about other triples")
+                continue
+            is_text = isinstance(o, pyoxigraph.Literal)
+            target = Text(o.value, (o.language or "").lower()) if is_text else resource(o)
+            line = lines.number if lines else None
+            triples.append(Triple(resource(s), resource(p), target, line))
+    except SyntaxError as error:
+        name = grammar.name.replace("TriG", "Turtle")
+        cause = f"This is not valid {name}: {quoted(_PLACE.sub('', error.msg))}."
+        raise reading.error(cause, error.lineno if lines else None) from error
+    if not blank_nodes:
+        return triples
+    bracketed = () if labels is None else blank_nodes - labels
+    return with_stable_keys(triples, hashlib.sha256(document).hexdigest()[:12], bracketed)
 
 
 class _Lines:
