@@ -126,3 +126,13 @@ def test_one_file_does_not_undo_anothers_status_column(team, write, tmp_path):
     fixes.write_text("subject,predicate,object,status\nA,uses,B,active\n")
     cm.import_files(team, fixes)
     assert used(team) == "BC"
+
+
+def test_a_row_that_was_closed_at_a_date_returns_with_its_file_as_closed(team, write):
+    cm.import_files(team, write("a.csv", "B"))
+    one(team, "A", "uses", "X", valid_from="2999-01-01", replace=True)
+    cm.import_files(team, write("a.csv", ""), retract_missing=True)
+    assert used(team) == "X"
+    cm.import_files(team, write("a.csv", "B"), retract_missing=True)
+    active = [(r.object.name, bool(r.valid_to)) for r in stored(team) if r.status == "active"]
+    assert sorted(active) == [("B", True), ("X", False)]

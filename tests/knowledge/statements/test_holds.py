@@ -119,3 +119,28 @@ def test_a_purged_source_does_not_return_to_what_it_supported(team):
     cm.purge(team, "Leak")
     cm.import_statements(team, rows, replace=True)
     assert [(r.status, r.sources) for r in stored(team)] == [("active", ("wiki",))]
+
+
+@pytest.mark.parametrize("into", ["Vault", "The safe"])
+def test_a_merge_carries_nothing_past_a_hold(team, into):
+    (held,) = cm.remember(team, SECRET, profile="a")
+    cm.retract(team, held.relationship_id, hold=True)
+    twin = SECRET._replace(subject="The safe")
+    cm.remember(team, [twin, twin._replace(scope="x"), S("The safe", "is", "old")], profile="b")
+    cm.merge_entities(team, ["Vault", "The safe"], into=into)
+    assert triples(team) == {(into, "is", "old")}
+    cm.retract(team, held.relationship_id, hold=False)
+    assert not any(r.hold for r in stored(team))
+    assert cm.remember(team, twin._replace(revive=True), profile="b")[0].status == "active"
+
+
+@pytest.mark.parametrize("profile", [None, "a"])
+def test_an_id_from_before_a_merge_or_a_dated_change_still_retracts(team, profile):
+    first, _ = cm.remember(team, [SECRET, S("The safe", "is", "old")], profile="a")
+    change = S("Vault", "opens with", "Zoë", valid_from="2999-01-01", replace=True)
+    cm.remember(team, change, profile="a")
+    cm.remember(team, SECRET._replace(valid_from="2001-01-01", valid_to="2002-01-01"), profile="a")
+    cm.merge_entities(team, ["Vault"], into="The safe")
+    assert cm.retract(team, first.relationship_id, profile=profile).status == "retracted"
+    left = [r for r in stored(team) if r.status == "active" and r.object.name == "Émile"]
+    assert [r.valid_to.year for r in left] == [2002]

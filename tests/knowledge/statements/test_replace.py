@@ -7,6 +7,7 @@ import pytest
 
 import community_memory as cm
 from community_memory import Statement as S
+from community_memory.knowledge.write.timeline import Timeline
 from tests.support.knowledge import eligible, one, stored, triples
 
 NEXT_YEAR = f"{datetime.now(UTC).year + 1}-06-01"
@@ -193,3 +194,26 @@ def test_each_statement_keeps_its_writers_spelling(team, write, at_once):
     assert triples(team) == {("Sensor", "unit", "MW"), ("Grid", "Unit", "MW")}
     cm.rename_entity(team, "mw", "megawatt")
     assert {target for _, _, target in triples(team)} == {"megawatt"}
+
+
+def test_supersedes_says_which_of_several_values_has_changed(team):
+    tom, _ = cm.remember(team, [owner("Tom"), owner("Ann")])
+    change = owner("Bo", valid_from=NEXT_YEAR, replace=True, supersedes=tom.relationship_id)
+    assert [r.object.name for r in cm.remember(team, change).replaced] == ["Tom"]
+    assert cm.remember(team, change).replaced == []
+    assert (owners(team), owners(team, NEXT_YEAR)) == (["Ann", "Tom"], ["Ann", "Bo"])
+
+
+def test_reviving_as_a_candidate_ends_nothing_that_is_accepted(team):
+    cm.remember(team, [owner("Tom"), owner("Bo", valid_from=NEXT_YEAR, replace=True)])
+    cm.remember(team, owner("Tom", tier="candidate", revive=True))
+    assert owners(team) == ["Tom"]
+
+
+def test_a_denial_is_compared_only_with_its_own_triple(team, monkeypatch):
+    compared, compare = [], Timeline._is_replaced
+    monkeypatch.setattr(Timeline, "_is_replaced", lambda *a: compared.append(a) or compare(*a))
+    cm.import_statements(team, [owner(f"P{n}") for n in range(50)])
+    denials = [owner(f"P{n}", polarity="negative", replace=True) for n in range(50)]
+    assert cm.import_statements(team, denials).retracted == 50
+    assert len(compared) <= 2 * 50

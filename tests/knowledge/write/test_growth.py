@@ -1,5 +1,6 @@
 """Writes read a bounded number of rows for each that they change. Counted, never timed."""
 
+import re
 from contextlib import contextmanager
 
 import pytest
@@ -9,7 +10,7 @@ from community_memory import Statement as S
 from community_memory.knowledge.entities.upkeep import absorb
 from community_memory.knowledge.erase import erase, identify
 from community_memory.knowledge.read import find_entity
-from community_memory.knowledge.write import inputs
+from community_memory.knowledge.write import inputs, tombstones
 from community_memory.knowledge.write.intake import take_in
 from community_memory.knowledge.write.ledger import writing
 from community_memory.knowledge.write.store import store
@@ -68,3 +69,15 @@ def test_importing_after_a_dry_run_has_misled_the_planner(team):
         tx.run("ANALYZE entity, relationship")
     with linear_write(team, hubs("first")) as write:
         store(write, "imported", revive=False)
+
+
+def test_the_planner_expects_one_row_for_each_statement_that_meets_tombstones(team, hub):
+    """Where it expected each join to multiply them, it chose quadratic nested loops."""
+    cm.purge(team, "Hub")
+    with team.transaction() as tx:
+        rows = take_in(tx, hubs("first"), profile="default").statements
+        with writing(tx) as write:
+            assert len(tombstones.bar(write)) == SPOKES
+            rules = dict.fromkeys(("only_holds", "revive", "whole_triple"), False)
+            plan = "\n".join(write.column(f"EXPLAIN {tombstones.SQL['barred']}", **rules))
+    assert max(map(int, re.findall(r"rows=(\d+)", plan))) <= 5 * rows

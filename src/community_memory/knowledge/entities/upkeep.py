@@ -10,6 +10,7 @@ from community_memory.errors import BadInput
 from community_memory.knowledge.entities.aliases import find_unmerged
 from community_memory.knowledge.read import find_entity, read_entities
 from community_memory.knowledge.records import Entity, Statement
+from community_memory.knowledge.statements.retract import enforce_holds
 from community_memory.knowledge.text import fold, quoted, require_name
 from community_memory.knowledge.write import supersede, tombstones
 from community_memory.knowledge.write.intake import take_in
@@ -71,6 +72,7 @@ def absorb(write: Write, absorbed: list[int], target: int) -> None:
         write.run(SQL["make_alias"], number=number, target=target)
     _move_relationships(write, absorbed, target)
     tombstones.follow_names(write)
+    enforce_holds(write, write.column(SQL["held_about"], target=target))
     log_entities(write, [*absorbed, target])
 
 

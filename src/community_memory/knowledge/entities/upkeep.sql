@@ -46,6 +46,16 @@ FROM moving(%(team)s, %(absorbed)s::bigint[], %(target)s) AS m, LATERAL identifi
     %(team)s, m.new_subject_id, m.predicate_id, m.new_object_id, m.variant, m.profile_id
 ) AS there;
 
+-- name: held_about
+-- The relationships by which an operator holds a triple about this entity or one of its aliases.
+SELECT r.relationship_id
+FROM (SELECT DISTINCT relationship_id FROM tombstone WHERE team_id = %(team)s AND detail = 0) AS t,
+LATERAL (
+    SELECT relationship_id, subject_id, object_id FROM relationship
+    WHERE team_id = %(team)s AND relationship_id = t.relationship_id OFFSET 0
+) AS r
+WHERE ARRAY[r.subject_id, r.object_id] && ARRAY(SELECT * FROM namesakes(%(team)s, %(target)s));
+
 -- name: supersede_moved
 WITH successor AS MATERIALIZED (
     SELECT m.relationship_id, there.relationship_id AS successor_id

@@ -1,8 +1,9 @@
 """Bulk import: any number of statements, set-based, all or nothing."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import PurePath
 
 from community_memory.database import audit
@@ -111,7 +112,8 @@ def _apply(
         held_elsewhere=elsewhere,
         rereading=True,
     )
-    runs = [(at, _input_of(file, read_from).key(profile)) for at, file in taken.files]
+    places = {PurePath(each.name): each.key(profile) for each in read_from}
+    runs = [(at, _key_of(file, places)) for at, file in taken.files]
     holding = inputs.stated(write, runs, barred) if runs else {}
     retracted = 0
     if whole:
@@ -131,11 +133,10 @@ def _apply(
     return stored, retracted
 
 
-def _input_of(file: str | None, read_from: Sequence[Input]) -> Input:
-    """The input that is the file itself, or else the nearest folder around it."""
+def _key_of(file: str | None, places: Mapping[PurePath, int]) -> int:
+    """The input that is the file itself, or else the nearest folder around it, or the first."""
     path = PurePath(file or "")
-    places = {PurePath(each.name): each for each in read_from}
-    return next((places[p] for p in (path, *path.parents) if p in places), read_from[0])
+    return next(places[p] for p in chain([path], path.parents, places) if p in places)
 
 
 @contextmanager

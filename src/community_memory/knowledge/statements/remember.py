@@ -89,17 +89,22 @@ def _remember(attempt: Attempt, batch: _Batch) -> Remembered:
 def _store(attempt: Attempt, batch: _Batch) -> Outcome:
     with writing(attempt.tx, small=attempt.small) as write:
         barred = tombstones.bar(write, only_holds=True)
-        stored = store(write, "remembered", barred=barred, protect_files=batch.protect_files)
+        chosen = {
+            position: write.ids.parse("rel", statement.supersedes)
+            for position, statement in enumerate(batch.statements, 1)
+            if statement.supersedes
+        }
+        stored = store(
+            write, "remembered", barred=barred, protect_files=batch.protect_files, chosen=chosen
+        )
         numbers = stored_numbers(write)
         for each in barred:  # Its reply is the relationship that is on hold.
             numbers.insert(each.position - 1, each.relationship_id)
         ended = stored.replaced.ended
-        for statement, number in zip(batch.statements, numbers, strict=True):
-            if statement.supersedes:
-                old = write.ids.parse("rel", statement.supersedes)
-                require_own(write, old, batch.profile, protect_files=batch.protect_files)
-                if _supersede(write, old, number):
-                    ended[old] = []
+        for position, old in chosen.items():
+            require_own(write, old, batch.profile, protect_files=batch.protect_files)
+            if _supersede(write, old, numbers[position - 1]):
+                ended[old] = []
     reply = read_relationships(write, numbers)
     for each in barred:
         if each.relationship_id not in reply:

@@ -1,5 +1,6 @@
 """Withdraw relationships, and hold them so that they stay withdrawn."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from community_memory.database import audit
@@ -58,13 +59,23 @@ def retract(
                     if not (lifts and (number := _lift_purged(write, Statement(*triple)))):
                         raise
             if owner is None:
-                _as_operator(write, number, hold)
+                covered = _as_operator(write, number, hold)
             else:
                 require_own(write, number, owner, protect_files=protect_files)
-                _as_owner(write, number, hold)
-        return read_relationships(attempt.tx, [number])[number]
+                covered = _as_owner(write, number, hold, protect_files=protect_files)
+        # For an ID that had been superseded, it is the one that stood in its place.
+        found = read_relationships(attempt.tx, covered).values()
+        return min(found, key=lambda r: r.status != "retracted")
 
     return write_briefly(team, work)
+
+
+def enforce_holds(write: Write, numbers: Sequence[int]) -> None:
+    """Retract what a merge has turned into the triple of one of these held relationships."""
+    for number in numbers:
+        if active := [row.relationship_id for row in _same_triple(write, number) if row.active]:
+            write.run(SQL["retract"], numbers=active, by="operator")
+            write.run(SQL["set_hold"], numbers=active, hold=True)
 
 
 def require_own(tx: Transaction, number: int, profile: str, *, protect_files: bool) -> None:
@@ -83,19 +94,27 @@ def require_own(tx: Transaction, number: int, profile: str, *, protect_files: bo
         )
 
 
-def _as_owner(write: Write, number: int, hold: bool | None) -> None:
+def _as_owner(write: Write, number: int, hold: bool | None, *, protect_files: bool) -> list[int]:
     if hold is False and tombstones.holders(write, number):
         raise Forbidden("An operator has put this on hold, and only an operator can lift that.")
-    write.run(SQL["retract"], numbers=[number], by="owner")
+    covered = [number]
+    if write.value(SQL["is_superseded"], number=number):
+        own = [r.relationship_id for r in _equivalents(_same_triple(write, number)) if r.same_owner]
+        filed = inputs.filed(write, own) if protect_files else set()
+        covered += [each for each in own if each not in filed]
+    write.run(SQL["retract"], numbers=[number] if hold is False else covered, by="owner")
     if hold is not None:
-        write.run(SQL["set_hold"], numbers=[number], hold=hold)
+        write.run(SQL["set_hold"], numbers=covered, hold=hold)
+    return covered
 
 
-def _as_operator(write: Write, number: int, hold: bool | None) -> None:
+def _as_operator(write: Write, number: int, hold: bool | None) -> list[int]:
     rows = _same_triple(write, number)
     covered = [number]
     if hold is not False:
-        covered += [row.relationship_id for row in rows if row.active and (hold or row.equivalent)]
+        covered += [row.relationship_id for row in _equivalents(rows)]
+    if hold:
+        covered += [row.relationship_id for row in rows if row.active]
     known_id = write.ids.format("rel", number)
     if write.run(SQL["retract"], numbers=covered, by="operator"):
         audit.record(write, "relationship.retract", known_id)
@@ -109,6 +128,13 @@ def _as_operator(write: Write, number: int, hold: bool | None) -> None:
         held = [row.relationship_id for row in rows] if lifted else [number]
         if write.run(SQL["set_hold"], numbers=held, hold=False) or lifted:
             audit.record(write, "relationship.release", known_id)
+    return covered
+
+
+def _equivalents(rows: Sequence[Any]) -> list[Any]:
+    """With a merge's copies, and the times that dated replacements have left of each."""
+    wholes = {row.whole for row in rows if row.equivalent}
+    return [row for row in rows if row.within and row.whole in wholes]
 
 
 def _same_triple(write: Write, number: int) -> list[Any]:

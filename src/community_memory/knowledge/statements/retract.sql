@@ -2,12 +2,19 @@
 SELECT (SELECT name FROM profile WHERE team_id = %(team)s AND profile_id = r.profile_id)
 FROM relationship AS r WHERE team_id = %(team)s AND relationship_id = %(number)s;
 
+-- name: is_superseded
+SELECT status = 'superseded' FROM relationship
+WHERE team_id = %(team)s AND relationship_id = %(number)s;
+
 -- name: same_triple
--- Values are given whatever they say, as only Python can fold them.
-SELECT r.relationship_id, r.status = 'active' AS active, other.id = ends.other AS same_end,
+-- Under any alias of its ends. Values are given whatever they say, as only Python can fold them.
+SELECT r.relationship_id, r.status = 'active' AS active, other.is_same AS same_end,
+       r.profile_id = given.profile_id AS same_owner, coalesce(r.part_of, r.relationship_id) AS whole,
+       other.is_same AND r.variant = given.variant AS equivalent,
        -- Turning down a candidate says nothing against what others have had accepted.
-       other.id = ends.other AND r.variant = given.variant
-           AND (is_accepted_tier(given.tier) OR NOT is_accepted_tier(r.tier)) AS equivalent,
+       (is_accepted_tier(given.tier) OR NOT is_accepted_tier(r.tier))
+           AND tstzrange(r.valid_from, r.valid_to) <@ tstzrange(given.valid_from, given.valid_to)
+           AS within,
        coalesce(r.value, (SELECT name FROM entity WHERE team_id = %(team)s AND entity_id = other.id))
            AS text,
        coalesce(given.value,
@@ -18,11 +25,18 @@ FROM relationship AS given,
          SELECT given.subject_id, given.object_id
          UNION SELECT given.object_id, given.subject_id WHERE given.undirected
      ) AS ends (one, other),
-     LATERAL about(%(team)s, ends.one, given.predicate_id, NULL) AS r,
-     LATERAL (SELECT CASE r.subject_id WHEN ends.one THEN r.object_id ELSE r.subject_id END)
-         AS other (id)
+     LATERAL (SELECT ends.other || ARRAY(SELECT * FROM namesakes(%(team)s, ends.other)) OFFSET 0)
+         AS others (ids),
+     LATERAL namesakes(%(team)s, ends.one) AS one,
+     LATERAL about(%(team)s, one.entity_id, given.predicate_id, NULL) AS r,
+     LATERAL (
+         SELECT id, id = ANY (others.ids) FROM (
+             SELECT CASE r.subject_id WHEN one.entity_id THEN r.object_id ELSE r.subject_id END
+         ) AS found (id)
+     ) AS other (id, is_same)
 WHERE given.team_id = %(team)s AND given.relationship_id = %(number)s
-  AND r.positive = given.positive AND (other.id = ends.other OR other.id < 0 OR ends.other < 0);
+  AND r.positive = given.positive AND (other.is_same OR other.id < 0 OR ends.other < 0)
+ORDER BY 1;
 
 -- name: retract
 -- One that a file has ended would return with the file, so it becomes this retractor's doing.

@@ -17,7 +17,8 @@ from community_memory.search import term_index
 
 SQL = load_sql(__file__)
 
-_STATEMENTS_PER_PAGE = 2_000
+# Each page reads all that its subjects hold, so a long history should take few pages.
+_STATEMENTS_PER_PAGE = 20_000
 _VALUES_LISTED = 20
 
 
@@ -30,7 +31,12 @@ class Replaced:
 
 
 def replace(
-    write: Write, revived: Collection[int], *, from_file: bool, protect_files: bool
+    write: Write,
+    revived: Collection[int],
+    chosen: Mapping[int, int],
+    *,
+    from_file: bool,
+    protect_files: bool,
 ) -> Replaced:
     if number := write.value(SQL["first_ended"]):
         raise needs_revive(write, number, "replace")
@@ -44,9 +50,8 @@ def replace(
             number = row.relationship_id
             question = row.subject_id, row.predicate_id, row.replaces_in
             repeated = number <= write.before.relationship and number not in revived
-            new = Replacement(
-                row.position, question, claims[number], row.accepted, row.single_valued, repeated
-            )
+            traits = row.accepted, row.single_valued, repeated, chosen.get(row.position)
+            new = Replacement(row.position, question, claims[number], *traits)
             try:
                 rivals = [claim.number for claim in timeline.apply(new)]
             except SeveralValues as several:
@@ -134,6 +139,6 @@ def _several_values(write: Write, several: SeveralValues) -> BadInput:
     more = f"; and {len(numbers) - _VALUES_LISTED:,} more" * (len(numbers) > _VALUES_LISTED)
     return BadInput(
         f"{quote_triple(found[new.number])} has replace, but the team holds several values at "
-        f"that time: {listed}{more}. Nothing was stored. Give the ID of the one that has changed "
-        "in supersedes, or leave replace out to add another."
+        f"that time: {listed}{more}. Nothing was stored. Also give the ID of the one that has "
+        "changed in supersedes, or leave replace out to add another."
     )

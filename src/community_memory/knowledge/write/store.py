@@ -51,6 +51,7 @@ def store(
     held_elsewhere: Members = NOBODY,
     protect_files: bool = False,
     rereading: bool = False,
+    chosen: Mapping[int, int] | None = None,
 ) -> Stored:
     """Fills ``stated``, which holds each statement that isn't ``barred``, with its names resolved.
 
@@ -59,6 +60,7 @@ def store(
     With ``whole``, they have the last word on what was imported, unless it is ``held_elsewhere``.
     With ``protect_files``, a replacement changes nothing that a file or a view holds.
     With ``rereading``, they come from a file that may once have been imported as directed.
+    ``chosen`` has, by a statement's position, the only relationship that it may replace.
     """
     quota.note_start(write)
     before = replace(write.last)
@@ -102,6 +104,9 @@ def store(
             term_index.index_relationships(write, [row.relationship_id for row in page])
         for page in write.pages(SQL["with_only_a_new_value"], _INDEXED_PER_PAGE):
             term_index.index_new_values(write, [row.relationship_id for row in page])
+    closed = [r for r in ended if r.stays and r.old_status == "superseded" and not r.old_hold]
+    if closed and origin != "remembered":
+        write.run(SQL["return_parts"], numbers=[row.relationship_id for row in closed])
     created = write.last.relationship - before.relationship
     updated = write.value(SQL["count_touched"], last=write.before.relationship) - touched
     if revived:
@@ -110,7 +115,7 @@ def store(
     if has.replacements:
         from_file = origin != "remembered"
         replaced = replacing.replace(
-            write, revived, from_file=from_file, protect_files=protect_files
+            write, revived, chosen or {}, from_file=from_file, protect_files=protect_files
         )
     superseded = len(replaced.ended) + (supersede.directed_forms(write) if rereading else 0)
     not_revived = holds.count(False)

@@ -205,6 +205,20 @@ WITH revision AS MATERIALIZED (
 SELECT relationship_id, old_status, old_hold, stays FROM revision
 WHERE old_status <> 'active' AND status = 'active';
 
+-- name: return_parts
+-- A row that was closed at a date stays so. The times that it had left go and return with its file.
+WITH returned AS (
+    UPDATE relationship
+    SET status = 'active', ended_by = NULL, revised_at = %(written_at)s,
+        version = version + (revised_in <> %(write)s)::integer, revised_in = %(write)s
+    WHERE team_id = %(team)s AND part_of = ANY (%(numbers)s::bigint[])
+      AND ended_by IN ('import', 'sync') AND revised_in <> %(write)s AND NOT hold
+      AND NOT relationship_id <@ (
+          SELECT coalesce(range_agg(members), '{}') FROM input WHERE team_id = %(team)s)
+    RETURNING relationship_id, subject_id, predicate_id, object_id, is_accepted_tier(tier)
+)
+INSERT INTO touched SELECT * FROM returned;
+
 -- name: add
 -- In the order of the identity index. `stated` was written in that order, but gathering repeats
 -- moves rows. Where there were none, the sort keys are constants, and the planner drops the sort.

@@ -44,16 +44,24 @@ WITH ended AS (
 INSERT INTO touched SELECT * FROM ended;
 
 -- name: parts
-SELECT relationship_id, part_of FROM relationship
-WHERE team_id = %(team)s AND part_of = ANY (%(numbers)s::bigint[]) AND status = 'active';
+-- A candidate takes the place of nothing that is accepted.
+SELECT relationship_id, part_of FROM relationship AS part
+WHERE team_id = %(team)s AND part_of = ANY (%(numbers)s::bigint[]) AND status = 'active'
+  AND (is_tentative(stated_tier) OR NOT is_tentative((
+      SELECT stated_tier FROM relationship
+      WHERE team_id = %(team)s AND relationship_id = part.part_of)));
 
 -- name: inherit
 WITH pair AS MATERIALIZED (
     SELECT * FROM unnest(%(numbers)s::bigint[], %(copies)s::bigint[]) AS pair (number, copy)
+), copies AS MATERIALIZED (
+    -- By their original's number. Looking each up in `pair` would be quadratic.
+    SELECT jsonb_object_agg(number, copies) AS of
+    FROM (SELECT number, array_agg(copy ORDER BY copy) AS copies FROM pair GROUP BY 1) AS grouped
 ), link AS MATERIALIZED (
     -- The rival may have been copied too.
     SELECT pair.copy, unnest(d.rival_id || ARRAY(
-        SELECT other.copy FROM pair AS other WHERE other.number = d.rival_id)) AS rival
+        SELECT jsonb_array_elements((SELECT of FROM copies) -> d.rival_id::text)::bigint)) AS rival
     FROM pair, LATERAL (
         SELECT rival_id FROM dispute WHERE team_id = %(team)s AND relationship_id = number OFFSET 0
     ) AS d
@@ -69,8 +77,7 @@ WITH pair AS MATERIALIZED (
 )
 UPDATE relationship AS r
 SET accepted_source_ids = old.accepted_source_ids,
-    part_of = coalesce(
-        (SELECT min(root.copy) FROM pair AS root WHERE root.number = old.part_of), r.part_of)
+    part_of = coalesce(((SELECT of FROM copies) -> old.part_of::text -> 0)::bigint, r.part_of)
 FROM pair, LATERAL (
     SELECT accepted_source_ids, part_of FROM relationship
     WHERE team_id = %(team)s AND relationship_id = pair.number OFFSET 0

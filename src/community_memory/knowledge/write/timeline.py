@@ -1,10 +1,10 @@
 """What each ``replace`` contradicts, and what is left of that. No database here."""
 
-from bisect import bisect_right, insort
+from bisect import bisect_left, bisect_right, insort
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -43,6 +43,8 @@ class Replacement(NamedTuple):
     single_valued: bool
     #: It was active before this write, so this may be a late retry.
     repeated: bool
+    #: The relationship that it names in ``supersedes``, which is then all that it replaces.
+    chosen: int | None = None
 
 
 class SeveralValues(Exception):
@@ -56,7 +58,35 @@ class _Piece(NamedTuple):
     claim: Claim
 
 
-_END = attrgetter("end")
+class _Pieces:
+    """Finds those that overlap a span, without reading a long history for each statement."""
+
+    _ORDER = attrgetter("end", "claim.number")
+
+    def __init__(self) -> None:
+        # By an upper bound on their length, and then in the order of their ends.
+        self._shorter_than: dict[timedelta, list[_Piece]] = defaultdict(list)
+
+    def add(self, piece: _Piece) -> None:
+        insort(self._of_its_length(piece), piece, key=self._ORDER)
+
+    def remove(self, piece: _Piece) -> None:
+        pieces = self._of_its_length(piece)
+        del pieces[bisect_left(pieces, self._ORDER(piece), key=self._ORDER)]
+
+    def overlapping(self, start: datetime, end: datetime) -> Iterator[_Piece]:
+        for length, pieces in self._shorter_than.items():
+            first = bisect_right(pieces, start, key=attrgetter("end"))
+            last = bisect_left(pieces, length, key=lambda piece: piece.end - end)
+            yield from (piece for piece in pieces[first:last] if piece.start < end)
+
+    def _of_its_length(self, piece: _Piece) -> list[_Piece]:
+        seconds = int((piece.end - piece.start).total_seconds())
+        return self._shorter_than[timedelta(seconds=2 ** seconds.bit_length())]
+
+
+#: A question's claims with one other end, or with None all its positive ones.
+_Group = tuple[Question, int | None]
 
 
 class Timeline:
@@ -66,8 +96,7 @@ class Timeline:
         self._now = now
         self._from_file = from_file
         self._waiting = sorted(claims, key=lambda claim: -claim.stated_at)
-        # In the order of their ends, so that a long history isn't read again for each statement.
-        self._pieces: dict[Question, list[_Piece]] = defaultdict(list)
+        self._pieces: dict[_Group, _Pieces] = defaultdict(_Pieces)
 
     def apply(self, new: Replacement) -> list[Claim]:
         """End what the writer's own claims say otherwise, and give the others' that do."""
@@ -77,12 +106,12 @@ class Timeline:
         start, end = new.claim.validity
         # With no start, it says what holds from now on, and what has already ended is history.
         since = self._now if start == DAWN and self._now < end else start
-        pieces = self._pieces[new.question]
-        rivals = [
+        overlapping = dict.fromkeys(
             piece
-            for piece in pieces[bisect_right(pieces, since, key=_END) :]
-            if piece.start < end and self._is_replaced(piece.claim, new)
-        ]
+            for group in _groups(new.claim, [new.question])
+            for piece in self._pieces[group].overlapping(since, end)
+        )
+        rivals = [piece for piece in overlapping if self._is_replaced(piece.claim, new)]
         if new.claim.positive and not new.single_valued:
             _refuse_several(new, rivals)
         for piece in rivals:
@@ -95,8 +124,7 @@ class Timeline:
             return False
         if self._from_file and _is_news_to(new, old):
             return False  # Importing a file again changes nothing.
-        same_triple = old.answers[new.question] == new.claim.answers[new.question]
-        if not (same_triple or (old.positive and new.claim.positive)):
+        if new.chosen not in (None, old.number):
             return False
         return _may_change(new, old) or (old.accepted and not _agrees(old, new))
 
@@ -104,12 +132,8 @@ class Timeline:
         old, (start, end) = piece.claim, new.claim.validity
         old.successor = old.successor or new.claim.number
         old.left.remove((piece.start, piece.end))
-        for question in old.answers:
-            pieces = self._pieces[question]
-            at = bisect_right(pieces, piece.end, key=_END) - 1
-            while pieces[at] != piece:
-                at -= 1
-            del pieces[at]
+        for group in _groups(old, old.answers):
+            self._pieces[group].remove(piece)
         # The same statement with other dates corrects the dates, and leaves nothing of the old.
         if not _agrees(old, new):
             if piece.start < start:
@@ -119,8 +143,16 @@ class Timeline:
 
     def _add(self, claim: Claim, span: Span) -> None:
         claim.left.append(span)
-        for question in claim.answers:
-            insort(self._pieces[question], _Piece(span[1], span[0], claim), key=_END)
+        for group in _groups(claim, claim.answers):
+            self._pieces[group].add(_Piece(span[1], span[0], claim))
+
+
+def _groups(claim: Claim, questions: Iterable[Question]) -> Iterator[_Group]:
+    """Claims can contradict only if they share a group: they have one triple, or both affirm."""
+    for question in questions:
+        if claim.positive:
+            yield question, None
+        yield question, claim.answers[question]
 
 
 def _may_change(new: Replacement, old: Claim) -> bool:

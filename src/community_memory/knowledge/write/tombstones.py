@@ -29,9 +29,12 @@ def bar(write: Write, *, only_holds: bool = False, revive: bool = False) -> list
     """Find the incoming statements that must not be stored, and set aside names only they use."""
     if not write.value(SQL["any"]):
         return []
+    if not write.small:
+        write.run(SQL["analyse"])
     rules = {"only_holds": only_holds, "revive": revive, "whole_triple": False}
-    if barred := write.records(Barred, SQL["barred"], **rules):
-        write.run(SQL["set_aside"], positions=[each.position for each in barred])
+    with write.hashing_joins():
+        if barred := write.records(Barred, SQL["barred"], **rules):
+            write.run(SQL["set_aside"], positions=[each.position for each in barred])
     return barred
 
 

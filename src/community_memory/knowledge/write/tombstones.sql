@@ -1,9 +1,13 @@
 -- name: any
 SELECT EXISTS (SELECT FROM tombstone WHERE team_id = %(team)s);
 
+-- name: analyse
+-- Unless it knows that numbers are unique, the planner expects each join to multiply the rows.
+ANALYZE mention (number), incoming (position);
+
 -- name: barred
 -- A statement that revives a purged relationship removes the tombstone instead.
-WITH named AS MATERIALIZED (
+WITH named AS NOT MATERIALIZED (
     SELECT number, folded, mention_token(key, entity_id, folded) AS token FROM mention
 ), found AS MATERIALIZED (
     SELECT s.position, t.*, t.hold OR NOT (%(revive)s OR s.revive IS TRUE) AS stands,
@@ -37,12 +41,12 @@ FROM found WHERE stands ORDER BY position, hold DESC, detail = 0 DESC, restates 
 
 -- name: set_aside
 UPDATE mention SET creates = false, resolved = 0, type = NULL, name = NULL
-WHERE number = ANY (ARRAY(
+WHERE number IN (
     SELECT unnest(ARRAY[profile, subject, predicate, object, source]) FROM incoming
     WHERE position = ANY (%(positions)s::integer[])
     EXCEPT
     SELECT unnest(ARRAY[profile, subject, predicate, object, source]) FROM incoming
-    WHERE position <> ALL (%(positions)s::integer[])));
+    WHERE position <> ALL (%(positions)s::integer[]));
 
 -- name: values
 SELECT relationship_id, value FROM relationship
