@@ -19,7 +19,7 @@ NAMES = ["Ada", "ADA", " Ada ", "Zoë", "Zoe\u0308", 'B"o\\b,\tx', "two\nlines",
 CHOICES = {
     "subject": NAMES,
     "object": NAMES,
-    "predicate": ["uses", "Uses", "owner", ""],
+    "predicate": ["uses", "Uses", "owner", "related to"],
     "source": ["", "", "unattributed", "s", "S", "t", "Handbook"],
     "profile": ["", "default"],
 }
