@@ -215,7 +215,7 @@ def test_the_memory_server(content):
     assert found.column("value") == ["Writes", None]
 
 
-@pytest.mark.parametrize("saved_as", ["parquet", "csv of lists", "csv of arrays"])
+@pytest.mark.parametrize("saved_as", ["parquet", "csv of lists", "csv of arrays", "retitled csv"])
 def test_graphrag_documents_are_sources_and_its_chunks_are_not(tmp_path, saved_as):
     tables = {
         "entities": [{"title": "ADA", "type": "PERSON", "description": "A writer."}],
@@ -235,6 +235,8 @@ def test_graphrag_documents_are_sources_and_its_chunks_are_not(tmp_path, saved_a
             pyarrow.parquet.write_table(table, path.with_suffix(".parquet"))
         else:
             frame = table.to_pandas() if "arrays" in saved_as else pandas.DataFrame(rows)
+            if "retitled" in saved_as:
+                frame.columns = frame.columns.str.replace("_", " ").str.title()
             frame.to_csv(path.with_suffix(".csv"))
     described, *edges = read_path(tmp_path).statements
     assert (described.value, described.subject_type) == ("A writer.", "PERSON")

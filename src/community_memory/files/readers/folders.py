@@ -5,6 +5,7 @@ from urllib.parse import unquote
 
 from community_memory.files.report import Reading, listed, shown_name
 from community_memory.files.rows.blocks import Batch, read_batches
+from community_memory.files.rows.columns import column_word
 from community_memory.files.unnamed import ReadablePath
 from community_memory.knowledge.records import Statement
 
@@ -16,7 +17,7 @@ _GRAPHRAG_TABLES = [
     for prefix in ("", "create_final_")
 ]
 # Neo4j's files are often called relationships.csv too, but have none of these columns.
-_GRAPHRAG_COLUMNS = (b"text_unit_ids", b"human_readable_id", b"combined_degree")
+_GRAPHRAG_COLUMNS = ("textunitids", "humanreadableid", "combineddegree")
 _TABLE_ENDINGS = (".csv", ".tsv", ".csv.gz", ".tsv.gz")
 # These keep deleted and replaced rows in their files, and a log of which files count.
 _LOGS = {"_delta_log": "Delta Lake", ".hoodie": "Hudi", "metadata/*.metadata.json": "Iceberg"}
@@ -91,5 +92,5 @@ def _data_in(folder: ReadablePath) -> list[ReadablePath]:
 
 def _is_graphrags(table: ReadablePath) -> bool:
     with table.open("rb") as file:
-        head = file.read(4096).replace(b"\0", b"").lower()  # UTF-16 has a zero after each letter.
+        head = column_word(file.read(4096).decode("latin-1"))  # Which also drops UTF-16's zeros.
     return any(column in head for column in _GRAPHRAG_COLUMNS)

@@ -13,6 +13,7 @@ from community_memory.errors import BadInput
 from community_memory.files.readers.delimited import delimited_rows
 from community_memory.files.report import Reading, shown_name
 from community_memory.files.rows.cells import is_blank
+from community_memory.files.rows.columns import column_word
 from community_memory.files.rows.tables import records_below
 from community_memory.files.streams import open_stream
 from community_memory.files.unnamed import ReadablePath
@@ -78,15 +79,16 @@ def _rows(relationships: ReadablePath, folder: Reading, table: str, *names: str)
         return
     with open_stream(path, reading, lambda _: None) as stream:
         rows = delimited_rows(stream, reading)
-        header = next((row for _, row in rows if any(c.strip().lower() in wanted for c in row)), [])
+        known = {column_word(name): name for name in wanted}
+        header = next((row for _, row in rows if any(column_word(c) in known for c in row)), [])
         if not header and table == "relationships":
             raise reading.error(_NO_ENDS)
-        words = [cell.strip().lower() for cell in header]
+        words = [known.get(column_word(cell), "") for cell in header]
         for line, cells in records_below(header, rows, reading):
             record = {
                 name: _list_items(cell) if name in _LISTS else cell.strip()
                 for name, cell in zip(words, cells, strict=True)
-                if name in wanted
+                if name
             }
             yield reading.name, line, record
 
