@@ -31,6 +31,7 @@ def read_gexf(stream: Stream, reading: Reading) -> Iterator[Statement]:
     nodes: dict[str, dict[str, str]] = {}
     lifetimes: dict[str, list[_Spell]] = {}
     edges = []
+    timeless = declines_times(reading)
     for line, element, graph in graph_elements(stream, reading, ("attributes", *defaults)):
         kind, own = element.tag, element.attrib
         if kind == "attributes":
@@ -47,8 +48,9 @@ def read_gexf(stream: Stream, reading: Reading) -> Iterator[Statement]:
             # A value that holds only for a time must not fill a field for all time.
             suffix = "" if _TIMES.isdisjoint(value.attrib) else " (over time)"
             attributes[titles.get((kind, number), number) + suffix] = value.get("value", "")
-        reading.leave_out(parents.tag for parents in element.findall("parents"))
-        spells = [] if declines_times(reading) else _spells(element, line, reading)
+        if element.find("parents") is not None:
+            reading.leave_out(["parents"])
+        spells = [] if timeless else _spells(element, line, reading)
         if kind == "node":
             nodes.setdefault(own["id"], attributes)
             lifetimes[own["id"]] = spells
