@@ -262,3 +262,13 @@ def test_a_purged_row_does_not_return_with_the_next_sync(team, host):
     result = sync(team, host)
     assert (result.created, result.retracted, result.not_revived) == (0, 0, 1)
     assert sync(team, host, revive=True).created == 1
+
+
+def test_a_view_spares_what_came_another_way_too(team, host):
+    first, second = (cm.Statement(f"n{n}", None, "hub", subject_id=str(n)) for n in (1, 2))
+    cm.remember(team, first)
+    cm.import_statements(team, second)
+    sync(team, host)
+    host.execute("DELETE FROM links WHERE host_id <= 3")
+    assert sync(team, host).retracted == 1
+    assert triples(team, "retracted") == {("n3", "related to", "hub")}

@@ -144,3 +144,15 @@ def test_an_id_from_before_a_merge_or_a_dated_change_still_retracts(team, profil
     assert cm.retract(team, first.relationship_id, profile=profile).status == "retracted"
     left = [r for r in stored(team) if r.status == "active" and r.object.name == "Émile"]
     assert [r.valid_to.year for r in left] == [2002]
+
+
+def test_a_purged_hold_follows_renames_and_merges(team):
+    held, *_ = cm.remember(team, [SECRET, S("Vault", "is", "safe"), S("Émile", "knows", "Emil")])
+    cm.retract(team, held.relationship_id, hold=True)
+    cm.purge(team, held.relationship_id)
+    cm.rename_entity(team, "Vault", "Strongroom")
+    cm.merge_entities(team, ["Émile"], into="Emil")
+    renamed = S("Strongroom", "opens with", "Emil")
+    with pytest.raises(cm.Forbidden, match="on hold and then purged"):
+        cm.remember(team, renamed)
+    assert cm.import_statements(team, renamed).held == 1

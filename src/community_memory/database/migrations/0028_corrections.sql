@@ -76,6 +76,17 @@ RETURN CASE WHEN entity_id IS NOT NULL THEN token('id ', entity_id::text)
             WHEN key IS NOT NULL THEN token('key ', key)
             ELSE token('name ', folded) END;
 
+-- With the numbers of its entity's aliases, as a purged triple can't be hashed under a new name.
+CREATE FUNCTION mention_tokens(team integer, key text, number bigint, folded text) RETURNS bytea[]
+LANGUAGE plpgsql STABLE SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
+BEGIN
+    RETURN mention_token(key, number, folded) || ARRAY(
+        SELECT token('id ', unnest(ARRAY[alias.entity_id, alias.alias_of])::text)
+        FROM entity_meant(team, key, number, folded) AS meant, LATERAL (
+            SELECT entity_id, alias_of FROM entity WHERE team_id = team AND alias_of = meant OFFSET 0
+        ) AS alias);
+END $$;
+
 -- The token of each way in which a statement can mean this entity, and no other.
 CREATE FUNCTION entity_tokens(team integer, number bigint) RETURNS SETOF bytea
 LANGUAGE sql STABLE PARALLEL SAFE AS $$

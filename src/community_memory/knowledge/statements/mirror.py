@@ -75,8 +75,10 @@ def _apply(write: Write, read: int, allow_mass_retraction: bool, revive: bool) -
     before = inputs.mirrored(write)
     barred = tombstones.bar(write, revive=revive)
     stored = store(write, "mirrored", revive=revive, barred=barred, exact=True)
-    holding = inputs.stated(write, [(1, 0)], barred).values()
-    retracted = inputs.retract(write, [before.members], sparing=holding, by="sync")
+    holding = inputs.stated(write, [(1, inputs.VIEW)], barred).get(inputs.VIEW, inputs.NOBODY)
+    sparing = [holding, inputs.held_by_others(write, [inputs.VIEW])]
+    retracted = inputs.retract(write, [before.members], sparing=sparing, by="sync")
+    inputs.record(write, inputs.VIEW, holding, and_no_more=True)
     if not allow_mass_retraction:
         inputs.refuse_mass_retraction(write, before, "that came from this view")
     set_names(write, dict(write.rows(SQL["renamed_by_host"])))

@@ -18,6 +18,8 @@ SQL = load_sql(__file__)
 
 Members = NewType("Members", str)
 NOBODY = Members("{}")
+#: The key of the view that a team mirrors, as an input.
+VIEW = 1
 
 
 class Input(NamedTuple):

@@ -157,8 +157,10 @@ WITH revision AS MATERIALIZED (
                     THEN old.tier
                     ELSE tier_of(new.stated_tier, new.source_ids, %(require_source)s,
                                  old.tier = 'fact' OR cardinality(new.source_ids) > 1) END AS tier,
-               CASE WHEN old.status = 'active' THEN greatest(old.origin, %(origin)s::origin)
-                    ELSE %(origin)s::origin END AS origin,
+               -- What a person stated first doesn't go when it leaves a view.
+               CASE WHEN old.status <> 'active' THEN %(origin)s::origin
+                    WHEN old.origin = 'remembered' THEN old.origin
+                    ELSE greatest(old.origin, %(origin)s::origin) END AS origin,
                CASE WHEN new.rejudged THEN s.host_conflict_key
                     ELSE old.host_conflict_key END AS host_conflict_key,
                CASE WHEN new.rejudged THEN s.host_conflict_resolved

@@ -8,24 +8,26 @@ ANALYZE mention (number), incoming (position);
 -- name: barred
 -- A statement that revives a purged relationship removes the tombstone instead.
 WITH named AS NOT MATERIALIZED (
-    SELECT number, folded, mention_token(key, entity_id, folded) AS token FROM mention
+    SELECT number, folded,
+           CASE WHEN kind = 'entity' THEN mention_tokens(%(team)s, key, entity_id, folded) END AS tokens
+    FROM mention OFFSET 0
 ), found AS MATERIALIZED (
     SELECT s.position, t.*, t.hold OR NOT (%(revive)s OR s.revive IS TRUE) AS stands,
            coalesce(s.status, 'active') = 'active'
            AND t.detail = detail_hash(s.variant, s.value_id, author.folded, NULL) AS restates
     FROM incoming AS s
     JOIN named AS head ON head.number = s.subject
-    JOIN named AS verb ON verb.number = s.predicate
-    JOIN named AS author ON author.number = s.profile
-    JOIN named AS cited ON cited.number = s.source
+    JOIN mention AS verb ON verb.number = s.predicate
+    JOIN mention AS author ON author.number = s.profile
+    JOIN mention AS cited ON cited.number = s.source
     LEFT JOIN named AS tail ON tail.number = s.object,
     LATERAL (
         SELECT * FROM tombstone
-        WHERE team_id = %(team)s AND (hold OR NOT %(only_holds)s) AND triple = ANY ((SELECT ARRAY[
-            triple_hash(head.token, verb.folded, coalesce(s.value_token, tail.token), s.positive),
-            CASE WHEN s.undirected
-                 THEN triple_hash(tail.token, verb.folded, head.token, s.positive) END
-        ])::bigint[])
+        WHERE team_id = %(team)s AND (hold OR NOT %(only_holds)s) AND triple = ANY (ARRAY(
+            SELECT unnest(ARRAY[
+                triple_hash(one, verb.folded, other, s.positive),
+                CASE WHEN s.undirected THEN triple_hash(other, verb.folded, one, s.positive) END])
+            FROM unnest(head.tokens) AS one, unnest(coalesce(tail.tokens, ARRAY[s.value_token])) AS other))
         OFFSET 0
     ) AS t
     WHERE %(whole_triple)s OR t.detail IN (
