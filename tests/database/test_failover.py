@@ -12,6 +12,7 @@ from psycopg.conninfo import conninfo_to_dict, make_conninfo
 import community_memory as cm
 from community_memory.database import audit
 from community_memory.database.embedded.cluster import PORT
+from tests.support.meaning import vector_count
 from tests.support.postgres import scratch_folder
 from tests.support.replication import replicated
 from tests.support.services import PgBouncer
@@ -116,3 +117,29 @@ def test_with_the_synchronous_standby_down_reads_go_on_and_writes_wait():
         finally:
             pair.standby.start()
         assert all(write.result() for write in writes)
+
+
+@pytest.mark.parametrize("behind_a_write", [False, True])
+def test_a_recall_that_embeds_and_renews_waits_for_no_standby(model, behind_a_write):
+    waiting = "SELECT count(*) FROM pg_stat_activity WHERE wait_event = 'SyncRep'"
+    with (
+        scratch_folder() as folder,
+        replicated(folder, synchronous=True) as pair,
+        cm.connect(pair.url) as database,
+        ThreadPoolExecutor(2) as threads,
+    ):
+        team = database.team(create=True)
+        cm.remember(team, [cm.Statement("Leaf", "married to", "Ann")])
+        cm.detect(team)
+        with team.transaction() as tx:
+            tx.run("UPDATE run SET completed_at = completed_at - interval '2 days'")
+        pair.standby.stop()
+        try:
+            if behind_a_write:
+                threads.submit(cm.create_key, team)
+                wait_until(lambda: pair.primary.ask(waiting))
+            asked = threads.submit(cm.recall, team, "Who is Leaf's wife?", renew=True)
+            assert asked.result(timeout=30).results
+            assert behind_a_write or (vector_count(team) and len(cm.list_runs(team)) == 2)
+        finally:
+            pair.standby.start()

@@ -2,14 +2,15 @@
 
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, TypeVar
+
+import psycopg
 
 from community_memory.database import audit
 from community_memory.database.deadlines import current_deadline, deadline
 from community_memory.database.scope import Team
-from community_memory.errors import BadInput, Unavailable
+from community_memory.errors import BadInput, Busy, Unavailable
 from community_memory.search import term_index
 from community_memory.search.meaning import upkeep
 from community_memory.search.meaning.choice import chosen_model
@@ -74,29 +75,41 @@ def take_step(team: Team) -> bool:
     return embed_batch(team, model) is not None
 
 
-def catch_up(team: Team) -> None:
-    """For a reader that may have no worker. It never fails: the recall says what it lacked."""
+def catch_up(team: Team) -> str | None:
+    """For a reader that may have no worker. It never fails, but may say why a backlog is left."""
     if current_deadline().is_limited:
-        return  # A server's request, which leaves this to a worker.
-    with suppress(Unavailable, BadInput), deadline(None, lock_seconds=0):
-        with team.transaction(snapshot=True) as tx:
-            state = read_state(tx)
-            outdated = state.words_version < WORDS_VERSION
-            renews = outdated and term_index.name_count(tx) <= 10 * SMALL_BACKLOG
-        if renews:
-            _renew_words(team)
-        # Even for a complete index, as the recall itself wouldn't wait for a download.
-        model = _model_for(team, Patience.CATCH_UP)
-        if model is None or (state.model and not state.behind):
-            return
-        from community_memory.search.meaning.backlog import backlog, embed_batch
+        return None  # A server's request, which leaves this to a worker.
+    try:
+        with deadline(None, lock_seconds=0):
+            is_complete = _catch_up(team)
+    except (Busy, psycopg.OperationalError):
+        return None  # A write is in progress, and the next reader will do it.
+    except (Unavailable, BadInput) as error:
+        return str(error)
+    return None if is_complete else "Start a worker, or run: community-memory reindex"
 
-        with team.transaction(snapshot=True) as tx:
-            if backlog(tx, most=SMALL_BACKLOG) > SMALL_BACKLOG:
-                return
-        end = time.monotonic() + CATCH_UP_SECONDS
-        while embed_batch(team, model, Patience.CATCH_UP) is not None and time.monotonic() < end:
-            pass
+
+def _catch_up(team: Team) -> bool:
+    with team.transaction(snapshot=True) as tx:
+        state = read_state(tx)
+        outdated = state.words_version < WORDS_VERSION
+        renews = outdated and term_index.name_count(tx) <= 10 * SMALL_BACKLOG
+    if renews:
+        _renew_words(team)
+    # Even for a complete index, as the recall itself wouldn't wait for a download.
+    model = _model_for(team, Patience.CATCH_UP)
+    if model is None or (state.model and not state.behind):
+        return True
+    from community_memory.search.meaning.backlog import backlog, embed_batch
+
+    with team.transaction(snapshot=True) as tx:
+        if backlog(tx, most=SMALL_BACKLOG) > SMALL_BACKLOG:
+            return False
+    end = time.monotonic() + CATCH_UP_SECONDS
+    while embed_batch(team, model, Patience.CATCH_UP) is not None:
+        if time.monotonic() >= end:
+            return False
+    return True
 
 
 def _patiently(step: Callable[[], T]) -> T:

@@ -71,7 +71,7 @@ def test_only_the_text_that_is_too_long_is_cut(team, endpoint, server):
     assert values(team, ", ".join([PARAPHRASE] * 10)) == [long]
 
 
-@pytest.mark.parametrize(("status", "most_requests"), [(400, 12), (401, 1), (500, 1)])
+@pytest.mark.parametrize(("status", "most_requests"), [(400, 2), (401, 2), (500, 2), (503, 1)])
 def test_an_endpoint_that_refuses_everything_is_soon_left(team, endpoint, status, most_requests):
     endpoint.behave = lambda texts: (status, {"error": "No."})
     with pytest.raises(cm.Unavailable, match=f"status {status}"):
@@ -79,11 +79,30 @@ def test_an_endpoint_that_refuses_everything_is_soon_left(team, endpoint, status
     assert len(endpoint.requests) <= most_requests
 
 
+@pytest.mark.parametrize("status", [403, 500])
+def test_a_text_that_always_fails_holds_up_no_other(team, endpoint, status):
+    endpoint.behave = lambda texts: "Ω" in "".join(texts) and (status, {})
+    note(team, "Ω marks the end", *lunches(5), NOTE)
+    cm.reindex(team)
+    assert set(lunches(5)) <= set(endpoint.texts)
+    assert (values(team), values(team, "marks")) == ([NOTE], ["Ω marks the end"])
+
+
+def test_a_passing_failure_cuts_no_text(team, endpoint):
+    note(team, "Lunch is at noon")
+    cm.reindex(team)
+    note(team, NOTE)
+    failures = [(500, {})]
+    endpoint.behave = lambda texts: failures and failures.pop()
+    cm.reindex(team)
+    assert not failures and NOTE in endpoint.texts
+
+
 def test_one_teams_failure_degrades_no_other(team, other_team, endpoint):
     note(team, NOTE)
     cm.reindex(team)
     note(other_team, "Poison")
-    endpoint.behave = lambda texts: "Poison" in texts and (500, {})
+    endpoint.behave = lambda texts: "Poison" in texts and (503, {})
     with pytest.raises(cm.Unavailable):
         cm.reindex(other_team)
     assert values(team) == [NOTE]

@@ -70,8 +70,11 @@ def test_a_recall_with_no_worker_embeds_a_small_backlog(known, monkeypatch):
     before = vector_count(known)
     monkeypatch.setattr("community_memory.administration.indexes.SMALL_BACKLOG", 2)
     cm.remember(known, [cm.Statement(note=f"Gate {n} is shut") for n in range(3)])
-    cm.recall(known, PARAPHRASE)
+    [degradation] = cm.recall(known, PARAPHRASE, limit=1).degradations
+    assert degradation.code == "meaning_unavailable" and "reindex" in degradation.message
     assert vector_count(known) == before
+    cm.reindex(known)
+    assert cm.recall(known, PARAPHRASE, limit=1).degradations == ()
 
 
 def test_only_reindex_changes_a_teams_model(known, other_team, monkeypatch, cli):

@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Self
@@ -14,7 +15,7 @@ from psycopg_pool import ConnectionPool, PoolTimeout
 from community_memory.database.connections.failures import noticing_loss, reporting_failures
 from community_memory.database.connections.plans import PlanningConnection, Plans
 from community_memory.database.connections.primary import connect_to_primary
-from community_memory.database.connections.queries import QuickListDumper
+from community_memory.database.connections.queries import Queries, QuickListDumper
 from community_memory.database.connections.session import (
     CONNECT_TIMEOUT_SECONDS,
     connection_options,
@@ -38,6 +39,9 @@ class _Server:
     watchdog: Watchdog
     #: Why the last attempt to connect failed. The pool itself reports only a timeout.
     refusal: str | None = None
+
+
+_for_a_read = ContextVar("for_a_read", default=False)
 
 
 class _Connection(PlanningConnection):
@@ -148,6 +152,8 @@ class Pool:
                         if connection.broken and time.monotonic() < give_up_at:
                             continue
                         raise
+                    if _for_a_read.get() and not snapshot:
+                        Queries(connection).set_local(synchronous_commit="local", lock_timeout="1s")
                     yield connection
                     connection.commit()
                     return
@@ -170,6 +176,19 @@ class Pool:
         stack.enter_context(connection)  # Rolls back on an error, while it is still watched.
         stack.enter_context(noticing_loss(connection))
         return connection
+
+
+@contextmanager
+def on_behalf_of_a_read() -> Iterator[None]:
+    """For writes of derived data, which must not hold a reader while a synchronous standby is down.
+
+    They wait neither for the standby, nor for long behind a write that is waiting for it.
+    """
+    token = _for_a_read.set(True)
+    try:
+        yield
+    finally:
+        _for_a_read.reset(token)
 
 
 def _retry_while_wanted(pool: ConnectionPool[Any]) -> None:

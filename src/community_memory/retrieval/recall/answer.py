@@ -8,6 +8,7 @@ import psycopg
 
 from community_memory.administration.indexes import catch_up
 from community_memory.communities.freshness import read_current
+from community_memory.database.connections.pool import on_behalf_of_a_read
 from community_memory.database.replicas import replica_read
 from community_memory.database.scope import Plans, Team
 from community_memory.errors import BadInput, CommunityMemoryError
@@ -24,7 +25,7 @@ from community_memory.retrieval.clues.fill import fill_slots
 from community_memory.retrieval.recall.direct import Direct, Request, recall_directly
 from community_memory.retrieval.recall.opening import open_recall
 from community_memory.retrieval.recall.question.grammar import Question
-from community_memory.retrieval.records import DEFAULT_LIMIT, Recall
+from community_memory.retrieval.records import DEFAULT_LIMIT, Degradation, Recall
 from community_memory.search.meaning.copies import drop_erased
 from community_memory.settings.team import read_settings
 
@@ -59,10 +60,10 @@ def recall(
     check_slots(limit, "limit", least=1)
     check_value_chars(max_value_chars)
     at = parse_time(valid_at, "valid_at")
-    if question.text:
-        catch_up(team)
-    if renew and at is None:
-        _renew(team)
+    with on_behalf_of_a_read():
+        why_behind = catch_up(team) if question.text else None
+        if renew and at is None:
+            _renew(team)
     # Under filters, the best index depends on which there are, so no plan is kept.
     with team.transaction(snapshot=True, plans=Plans.PROBES if filters else Plans.KEPT) as tx:
         settings, state, view = open_recall(tx, at, filters)
@@ -88,11 +89,18 @@ def recall(
         direct.results,
         filled.clues,
         direct.hypotheses,
-        direct.degradations + filled.degradations,
+        _with_backlog(direct.degradations, why_behind) + filled.degradations,
         direct.paths,
         direct.spelling,
         direct.unknown_words,
     )
+
+
+def _with_backlog(found: tuple[Degradation, ...], why: str | None) -> tuple[Degradation, ...]:
+    if why is None or any(each.code == "meaning_unavailable" for each in found):
+        return found
+    message = f"Some texts aren't embedded yet, so only their words were matched. {why}"
+    return (*found, Degradation("meaning_unavailable", message))
 
 
 def _renew(team: Team) -> None:

@@ -1,7 +1,6 @@
 """A sentence model behind an OpenAI-compatible ``/embeddings`` route."""
 
 import hashlib
-import re
 from collections.abc import Iterator, Sequence
 
 import httpx2
@@ -19,10 +18,8 @@ _TEXTS_PER_REQUEST = 32
 _TEXTS_IN_FIRST_REQUEST = 16
 # Gemini's 429 has no Retry-After.
 _DEFAULT_WAIT_SECONDS = 10.0
-# vLLM and OpenAI refuse a long text with 400, and Hugging Face's server with 413 or 422.
-_REFUSALS = (400, 413, 422)
-# llama.cpp and Ollama use 500, so only their words tell a long text from a breakdown.
-_TOO_LONG = re.compile("too large|exceeds")
+# Any working endpoint embeds this.
+_PLAIN_TEXT = "."
 
 
 class EndpointEncoder:
@@ -52,17 +49,22 @@ class EndpointEncoder:
         return None
 
     def _encode(self, texts: Sequence[str], seconds: float) -> Iterator[Vectors]:
-        """No server says which text is too long. So halve the batch, and then halve that text."""
+        """No server says which text it refuses. So halve the batch, and then halve that text."""
         reply = self._post(texts, seconds)
-        status = reply.status_code
-        refused = status in _REFUSALS or (status == 500 and _TOO_LONG.search(reply.text))
-        if refused and (half := len(texts) // 2):
+        if not _may_be_refusal(reply):
+            yield _vectors(reply, len(texts))
+            return
+        # Servers give the same statuses when they are broken, and then this raises.
+        plain = _vectors(self._post([_PLAIN_TEXT], seconds), 1)
+        if half := len(texts) // 2:
             yield from self._encode(texts[:half], seconds)
             yield from self._encode(texts[half:], seconds)
-        elif refused and (half := len(texts[0]) // 2):
+        elif not _may_be_refusal(reply := self._post(texts, seconds)):
+            yield _vectors(reply, 1)  # The failure was a passing one, so the text stays whole.
+        elif half := len(texts[0]) // 2:
             yield from self._encode([texts[0][:half]], seconds)
         else:
-            yield _vectors(reply, len(texts))
+            yield plain  # So that it holds up no other text. Its words still find it.
 
     def _post(self, texts: Sequence[str], seconds: float) -> httpx2.Response:
         body = {**self._model, "input": list(texts)}
@@ -70,6 +72,12 @@ class EndpointEncoder:
             return self._client.post(self._url, json=body, timeout=seconds)
         except (httpx2.HTTPError, httpx2.InvalidURL) as error:
             raise Unavailable(f"Its endpoint didn't answer ({type(error).__name__}).") from None
+
+
+def _may_be_refusal(reply: httpx2.Response) -> bool:
+    """A long text gets 400 from vLLM, 413 from Hugging Face's server, and 500 from llama.cpp."""
+    is_rate_limit = reply.status_code == 429 or "retry-after" in reply.headers
+    return 400 <= reply.status_code <= 500 and not is_rate_limit
 
 
 def _vectors(reply: httpx2.Response, count: int) -> Vectors:
