@@ -183,6 +183,21 @@ def test_an_oversize_body_gives_413(site, path, declared):
     assert refusal(reply)[:2] == (413, "body_too_large")
 
 
+def test_more_words_than_can_be_indexed_in_time_are_refused_by_their_cause(site, monkeypatch):
+    monkeypatch.setattr("community_memory.api.actions.statements.MAX_TERMS", 500)
+    _, key = site.empty_team()
+
+    def remember(*notes):
+        body = {"relationships": [{"note": note} for note in notes]}
+        return site.call(key, "POST", "/v1/remember", json=body)
+
+    varied = "".join(map(chr, range(0x4E00, 0x4E00 + 200)))
+    status, code, message = refusal(remember(varied, varied[::-1]))
+    assert (status, code) == (422, "bad_input") and "500 words to index" in message
+    assert site.call(key, "GET", "/v1/relationships").json()["relationships"] == []
+    assert remember(varied, "社区" * 1_000).status_code == 200
+
+
 def test_the_rate_limit_stops_one_key_and_no_other(site, monkeypatch):
     monkeypatch.setenv("COMMUNITY_MEMORY_REQUESTS_PER_SECOND", "1")
     tenant = site.tenants[0]

@@ -3,6 +3,7 @@
 import json
 from dataclasses import dataclass
 from functools import partial
+from itertools import accumulate
 from typing import Any, Literal
 
 from pydantic import ConfigDict, Field
@@ -12,8 +13,11 @@ from community_memory.access.callers import Caller
 from community_memory.api.fields import Body, OptionalText
 from community_memory.api.threads import write
 from community_memory.knowledge.records import Notice
+from community_memory.search.words import terms
 
 MAX_BATCH = 1_000
+#: Each is a row of the search index, and many more can't be stored within a request's deadline.
+MAX_TERMS = 1_500_000
 
 _SCALARS = ("value", "subject_id", "object_id")
 
@@ -106,14 +110,17 @@ class Remembered:
 async def remember(caller: Caller, request: RememberRequest) -> Remembered:
     caller.require_writer()
     statements = [cm.Statement(**_fields(new)) for new in request.relationships]
-    work = partial(
-        cm.remember,
-        caller.team,
-        statements,
-        profile=caller.profile,
-        request_id=request.request_id,
-        protect_files=caller.shares_profile,
-    )
+
+    def work() -> cm.Remembered:
+        _check_terms(request.relationships)
+        return cm.remember(
+            caller.team,
+            statements,
+            profile=caller.profile,
+            request_id=request.request_id,
+            protect_files=caller.shares_profile,
+        )
+
     stored = await write(caller, work)
     return Remembered(list(stored), stored.notices, stored.replaced)
 
@@ -123,6 +130,19 @@ async def retract(caller: Caller, request: RetractRequest) -> cm.Relationship:
     profile = None if caller.operator else caller.profile
     work = partial(cm.retract, caller.team, profile=profile, protect_files=caller.shares_profile)
     return await write(caller, partial(work, **_fields(request)))
+
+
+def _check_terms(batch: list[NewRelationship]) -> None:
+    texts = [t for s in batch for t in (s.subject, s.object, s.value, s.note, s.evidence) if t]
+    # Counting is slow, and no character gives more than a few terms.
+    if sum(len(str(text)) for text in texts) < MAX_TERMS // 4:
+        return
+    if any(total > MAX_TERMS for total in accumulate(len(terms(str(text))) for text in texts)):
+        raise cm.BadInput(
+            f"These texts have over {MAX_TERMS:,} words to index, which is too many for one "
+            "request, so nothing was stored. In a script without spaces, each pair of characters "
+            "is a word. Send fewer at once, or import them as a file."
+        )
 
 
 def _fields(request: Body) -> dict[str, Any]:
