@@ -189,7 +189,7 @@ def test_more_words_than_can_be_indexed_in_time_are_refused_by_their_cause(site,
 
     def remember(*notes):
         body = {"relationships": [{"note": note} for note in notes]}
-        return site.call(key, "POST", "/v1/remember", json=body)
+        return site.call(key, "POST", "/v1/remember", body)
 
     varied = "".join(map(chr, range(0x4E00, 0x4E00 + 200)))
     status, code, message = refusal(remember(varied, varied[::-1]))
