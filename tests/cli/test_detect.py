@@ -46,7 +46,8 @@ def test_only_a_team_named_by_its_file_is_replaced(cli, file):
     named = [["--team", "flag"], None], [[], {"COMMUNITY_MEMORY_TEAM": "variable"}], [[], None]
 
     def edge_counts():
-        runs = [document(cli("detect", file, "--json", *flags, env=env)) for flags, env in named]
+        command = "detect", file, "--json", "--allow-mass-retraction"
+        runs = [document(cli(*command, *flags, env=env)) for flags, env in named]
         return {run["team_id"]: run["edge_count"] for run in runs}
 
     edge_counts()

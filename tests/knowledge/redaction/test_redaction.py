@@ -195,3 +195,10 @@ def test_the_vector_of_a_rewritten_text_is_made_again(team, model):
         assert old not in tx.column("SELECT digest FROM text_vector")
     cm.reindex(team)
     assert cm.recall(team, "login keeps failing").results[0].value.startswith("[erased] says")
+
+
+def test_a_key_is_erased_from_text_only_if_it_is_an_email_address(team):
+    one(team, NAME, "leads", "Zebbie Quux", subject_id="n.okonkwo@example.com", object_id="12")
+    cm.remember(team, S(note="Write to n.okonkwo@example.com within 12 days."))
+    cm.purge(team, NAME)
+    assert values(team) == ["Write to [erased] within 12 days."]

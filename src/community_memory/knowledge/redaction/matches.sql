@@ -1,5 +1,8 @@
 -- name: names
-SELECT name FROM entity
+-- An email address names someone too. Other keys, such as 12, would match unrelated text.
+SELECT known.name
+FROM entity, unnest(entity.name || ARRAY(
+    SELECT key WHERE key LIKE '%%_@_%%' AND key <> entity.name)) AS known (name)
 WHERE team_id = %(team)s AND entity_id = ANY (ARRAY(SELECT * FROM namesakes(%(team)s, %(number)s)))
 ORDER BY alias_of IS NOT NULL, entity_id;
 
