@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from community_memory.database.directory import team_name
-from community_memory.database.scope import Database, Queries, Team, Transaction
+from community_memory.database.scope import Database, Queries, Team
 from community_memory.database.statements import load_sql
 from community_memory.database.system_mode import this_process
 
@@ -27,7 +27,7 @@ class Entry:
     uses: int
 
 
-def record(tx: Transaction, action: str, target: str = "") -> None:
+def record(tx: Queries, action: str, target: str = "") -> None:
     """Note an operator's action in its own transaction. ``target`` is an ID or a setting."""
     tx.run(SQL["record"], actor=actor.get() or this_process(), action=action, target=target)
 
@@ -38,7 +38,7 @@ def record_read(team: Team, action: str) -> None:
     with team.database.begin(team=team.id) as connection:
         queries = Queries(connection, team=team.id)
         queries.set_local(synchronous_commit="local")
-        queries.run(SQL["record"], actor=actor.get() or this_process(), action=action, target="")
+        record(queries, action)
 
 
 def team_entries(

@@ -10,6 +10,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from community_memory import wording
 from community_memory.communities.records import STALE_BECAUSE, Community
 from community_memory.detection import run_text
+from community_memory.knowledge.records import RETRACTORS
 from community_memory.portal.addresses import with_pages
 
 STATIC = Path(__file__).with_name("static")
@@ -73,6 +74,7 @@ _templates.filters.update(
     score=lambda value: "–" if value is None else f"{value:.3f}",
     hue=lambda community: hue_of(int(community.lineage_id.rpartition("_")[2])),
     stale_because=STALE_BECAUSE.get,
+    by_whom=RETRACTORS.get,
     with_pages=with_pages,
     kind_of=run_text.kind_of,
     left_out=run_text.left_out,

@@ -1,6 +1,6 @@
 """Who wins a conflict. Neither the number of authors nor recency has a vote."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Literal, NamedTuple
 
 from community_memory.knowledge.conflicts.clashes import Position, PositionKey
@@ -19,8 +19,8 @@ def qualifies(sources: Collection[object], authoritative: bool) -> bool:
     return authoritative or len(sources) > 1
 
 
-def positions_digest(conflict: Sequence[Position]) -> int:
-    return digest(*sorted(position.key for position in conflict))
+def positions_digest(keys: Iterable[PositionKey]) -> int:
+    return digest(*sorted(keys))
 
 
 def judge(conflict: Sequence[Position], operator_choice: PositionKey | None) -> Verdict:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from community_memory.database.statements import load_sql
 from community_memory.knowledge.conflicts.clashes import PositionKey
+from community_memory.knowledge.conflicts.verdicts import positions_digest
 from community_memory.knowledge.read import read_relationships
 from community_memory.knowledge.redaction.matches import MARKER, Action, Search, Text, identity
 from community_memory.knowledge.statements import requests
@@ -96,4 +97,4 @@ def _decided(write: Write) -> dict[int, int]:
     positions: dict[int, list[PositionKey]] = defaultdict(list)
     for row in write.rows(SQL["decided_positions"]):
         positions[row.conflict_id].append(row[1:])
-    return {number: digest(*sorted(keys)) for number, keys in positions.items()}
+    return {number: positions_digest(keys) for number, keys in positions.items()}

@@ -80,7 +80,7 @@ def _rejudge(write: Write, sides: dict[int, Side]) -> None:
         old = _take_predecessor(conflict, former)
         write.last.conflict += old is None
         number = write.last.conflict if old is None else old.conflict_id
-        positions = positions_digest(conflict)
+        positions = positions_digest(position.key for position in conflict)
         stands = old and old.decided_by == "operator" and old.positions_digest in (positions, 0)
         chosen = sides.get(old.preferred_id) if stands else None
         winner, decided_by = judge(conflict, chosen.position if chosen else None)
